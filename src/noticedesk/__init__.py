@@ -1,0 +1,1 @@
+"""Turns a payment processor's notices into guarded letters to merchants."""

@@ -1,0 +1,1 @@
+"""The rules of the job, pure: no files, network, clock or logging."""

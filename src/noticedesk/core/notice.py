@@ -1,0 +1,94 @@
+"""A message as it was read: labelled cells, grouped into one item for each payment."""
+
+from dataclasses import dataclass
+from datetime import date
+from enum import Enum, auto
+from functools import cached_property
+
+from noticedesk.core.reasons import Refusal
+from noticedesk.core.vocabulary import plain_label
+
+
+class Zone(Enum):
+    """Where a cell stands, which settles how much it may decide."""
+
+    SUBJECT = auto()
+    BODY = auto()
+    QUOTED = auto()  # An earlier message: it may fill a gap, but the newest message outranks it.
+    ASIDE = auto()  # A footer, signature, legend or list of past payments: decides nothing.
+    MEMO = auto()  # The payer's own words: decides nothing.
+
+
+@dataclass(frozen=True)
+class Cell:
+    """A field with its label, or a sentence with none."""
+
+    label: str
+    text: str
+    zone: Zone = Zone.BODY
+
+    @cached_property
+    def key(self) -> str:
+        """The label in plain lower-case words: `TXN_AMT` is "transaction amount"."""
+        return plain_label(self.label)
+
+    @property
+    def line(self) -> str:
+        return f"{self.label}: {self.text}" if self.label else self.text
+
+    @property
+    def is_current(self) -> bool:
+        return self.zone in (Zone.SUBJECT, Zone.BODY)
+
+
+@dataclass(frozen=True)
+class Span:
+    """A stretch of a cell's text."""
+
+    cell: Cell
+    start: int
+    end: int
+
+    @property
+    def text(self) -> str:
+        return self.cell.text[self.start : self.end]
+
+    def before(self, reach: int = 120) -> str:
+        return self.cell.text[max(0, self.start - reach) : self.start]
+
+    def after(self, reach: int = 120) -> str:
+        return self.cell.text[self.end : self.end + reach]
+
+
+@dataclass(frozen=True)
+class Item:
+    """One payment: a whole message, or one row of a report with the report's own text as `context`."""
+
+    cells: tuple[Cell, ...]
+    context: tuple[Cell, ...] = ()
+    is_row: bool = False
+    fault: Refusal | None = None
+
+    @property
+    def all_cells(self) -> tuple[Cell, ...]:
+        return self.context + self.cells
+
+
+@dataclass(frozen=True)
+class Envelope:
+    """What the headers say. `sender` is None unless there is exactly one From with exactly one address."""
+
+    sender: str | None = None
+    authentication_results: str | None = None
+    subject: str = ""
+    sent_on: date | None = None
+    is_automatic_reply: bool = False
+
+
+@dataclass(frozen=True)
+class Notice:
+    """Always holds at least one item; a message that cannot be read has one with a fault."""
+
+    envelope: Envelope
+    items: tuple[Item, ...]
+    remarks: tuple[str, ...] = ()

@@ -1,0 +1,39 @@
+"""What can come of a notice, and why."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Outcome(StrEnum):
+    DRAFT = "draft"
+    HELD = "held"
+    NO_DRAFT = "no_draft"
+
+
+class Reason(StrEnum):
+    UNSURE = "unsure"
+    GUARD = "guard"
+    OUT_OF_SCOPE = "out_of_scope"
+    NOT_A_NOTICE = "not_a_notice"
+    UNTRUSTED_SENDER = "untrusted_sender"
+    MISSING_FIELD = "missing_field"
+    CONFLICT = "conflict"
+    UNREADABLE = "unreadable"
+    TOO_LARGE = "too_large"
+    EMPTY_REPORT = "empty_report"
+    MODEL_UNAVAILABLE = "model_unavailable"
+    INVALID_ANSWER = "invalid_answer"
+    UNSUPPORTED = "unsupported"
+    INTERNAL_ERROR = "internal_error"
+
+    @property
+    def outcome(self) -> Outcome:
+        return Outcome.HELD if self in (Reason.UNSURE, Reason.GUARD) else Outcome.NO_DRAFT
+
+
+@dataclass(frozen=True)
+class Refusal:
+    """Why there is no draft. The explanation is in our words and never quotes the notice."""
+
+    reason: Reason
+    explanation: str

@@ -1,0 +1,134 @@
+"""The only values that can enter a letter.
+
+Each has a plain form, `str(value)`, used in answers and JSON, and a written form for the letter.
+"""
+
+from dataclasses import dataclass
+from datetime import date
+from enum import StrEnum
+from typing import Self
+
+import regex
+
+# Not strftime, whose names follow the machine's locale.
+MONTHS = (
+    "January", "February", "March", "April", "May", "June",
+    "July", "August", "September", "October", "November", "December",
+)  # fmt: skip
+
+
+def _require(pattern: str, text: str, what: str) -> None:
+    if not regex.fullmatch(pattern, text):
+        raise ValueError(f"not {what}")
+
+
+@dataclass(frozen=True)
+class Money:
+    cents: int
+
+    def __post_init__(self) -> None:
+        if self.cents < 0:
+            raise ValueError("an amount has no sign")
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        _require(r"[0-9]{1,10}\.[0-9]{2}", text, "an amount like 1284.50")
+        return cls(int(text.replace(".", "")))
+
+    def __str__(self) -> str:
+        return f"{self.cents // 100}.{self.cents % 100:02}"
+
+    def written(self) -> str:
+        return f"${self.cents // 100:,}.{self.cents % 100:02}"
+
+
+@dataclass(frozen=True)
+class LastFour:
+    digits: str
+
+    def __post_init__(self) -> None:
+        _require(r"[0-9]{4}", self.digits, "four digits")
+
+    def __str__(self) -> str:
+        return self.digits
+
+    def written(self) -> str:
+        return self.digits
+
+
+@dataclass(frozen=True)
+class Day:
+    date: date
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        _require(r"[0-9]{4}-[0-9]{2}-[0-9]{2}", text, "a date like 2026-11-30")
+        return cls(date.fromisoformat(text))
+
+    def __str__(self) -> str:
+        return self.date.isoformat()
+
+    def written(self) -> str:
+        return f"{MONTHS[self.date.month - 1]} {self.date.day}, {self.date.year}"
+
+
+@dataclass(frozen=True)
+class ReturnCode:
+    """Its written forms depend on the kind of letter: see `return_codes`."""
+
+    code: str
+
+    def __post_init__(self) -> None:
+        _require(r"R[0-9]{2}", self.code, "a return code like R01")
+
+    def __str__(self) -> str:
+        return self.code
+
+
+class Document(StrEnum):
+    INVOICE = "invoice"
+    AGREEMENT = "agreement"
+    PROOF_OF_WORK = "proof_of_work"
+    PHOTOS = "photos"
+    RECEIPTS = "receipts"
+    AUTHORIZATION = "authorization"
+    CORRESPONDENCE = "correspondence"
+    STATEMENTS = "statements"
+    LICENSE = "license"
+
+
+_DOCUMENT_WORDING = {
+    Document.INVOICE: "the invoice",
+    Document.AGREEMENT: "the contract, estimate or work order",
+    Document.PROOF_OF_WORK: "proof that the work was done or delivered",
+    Document.PHOTOS: "photos of the work",
+    Document.RECEIPTS: "the receipts",
+    Document.AUTHORIZATION: "your customer's authorization for the payment",
+    Document.CORRESPONDENCE: "your messages with the customer",
+    Document.STATEMENTS: "recent statements for your business",
+    Document.LICENSE: "your business license",
+}
+
+
+@dataclass(frozen=True)
+class DocumentKinds:
+    """A choice from our own list, so that the processor's wording never reaches the merchant."""
+
+    kinds: frozenset[Document]
+
+    def __post_init__(self) -> None:
+        if not self.kinds:
+            raise ValueError("no document is named")
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        return cls(frozenset(Document(name.strip()) for name in text.split(",")))
+
+    def __str__(self) -> str:
+        return ",".join(kind for kind in Document if kind in self.kinds)
+
+    def written(self) -> str:
+        return "\n".join(f"  - {_DOCUMENT_WORDING[kind]}" for kind in Document if kind in self.kinds)
+
+
+Value = Money | LastFour | Day | ReturnCode | DocumentKinds

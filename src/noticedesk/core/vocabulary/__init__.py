@@ -1,0 +1,81 @@
+"""The trade's words, kept as data in the TOML files beside this module.
+
+A list named `file.list` holds regular expressions over plain lower-case words, matched on word boundaries.
+`<name>` in one stands for the list `terms.name`. The files are part of the package, read once and never written.
+"""
+
+import tomllib
+from functools import cache, lru_cache
+from importlib.resources import files
+from typing import Any
+
+import regex
+
+_CAMEL_HUMP = regex.compile(r"(?<=[a-z])(?=[A-Z][a-z])|(?<=[A-Za-z]{3})(?=4\b)")
+_LABEL_WORD = regex.compile(r"[^\W_]+|#")
+_CONTRACTIONS = (
+    (regex.compile(r"\bwon't\b"), "will not"),
+    (regex.compile(r"\bcan(?:'t|not)\b"), "can not"),
+    (regex.compile(r"n't\b"), " not"),
+    (regex.compile(r"'ll\b"), " will"),
+    (regex.compile(r"'ve\b"), " have"),
+    (regex.compile(r"'re\b"), " are"),
+    (regex.compile(r"\bi'm\b"), "i am"),
+    (regex.compile(r"'d\b"), " would"),
+    (regex.compile(r"(?<=\b(?:it|that|there|here|what|he|she|nothing|everything))'s\b"), " is"),
+    (regex.compile(r"_|(?<=[a-z])[./-](?=[a-z])|[\"“”]"), " "),
+)
+
+
+@cache
+def table(name: str) -> dict[str, Any]:
+    return tomllib.loads(files(__name__).joinpath(f"{name}.toml").read_text(encoding="utf-8"))
+
+
+def _alternatives(name: str) -> str:
+    file, _, key = name.partition(".")
+    source = "|".join(table(file)[key])
+    return "(?:" + regex.sub(r"(?<!\?P?)<(\w+)>", lambda term: _alternatives(f"terms.{term[1]}"), source) + ")"
+
+
+@cache
+def pattern(name: str) -> regex.Pattern[str]:
+    # Boundaries that also hold where an entry starts or ends with a space or a mark.
+    return regex.compile(rf"(?:(?<!\w)|(?!\w)){_alternatives(name)}(?:(?!\w)|(?<!\w))")
+
+
+@cache
+def _ending(name: str) -> regex.Pattern[str]:
+    return regex.compile(rf"(?r)(?:(?<!\w)|(?!\w)){_alternatives(name)}\s*$")
+
+
+def mentions(name: str, words: str) -> bool:
+    return pattern(name).search(words) is not None
+
+
+def is_exactly(name: str, words: str) -> bool:
+    return pattern(name).fullmatch(words.strip()) is not None
+
+
+def starts_with(name: str, words: str) -> bool:
+    return pattern(name).match(words.lstrip()) is not None
+
+
+def ends_with(name: str, words: str) -> bool:
+    return _ending(name).match(words) is not None
+
+
+@lru_cache(maxsize=4096)
+def plain(text: str) -> str:
+    """Lower-case words with contractions spelt out, so that one pattern serves "won't" and "WILL_NOT"."""
+    words = _CAMEL_HUMP.sub(" ", text).lower().replace("’", "'")
+    for contraction, spelt in _CONTRACTIONS:
+        words = contraction.sub(spelt, words)
+    return " ".join(words.split())
+
+
+@lru_cache(maxsize=4096)
+def plain_label(label: str) -> str:
+    abbreviations = table("labels")["abbreviations"]
+    words = _LABEL_WORD.findall(regex.sub(r"['’]s\b|\(s\)", "", _CAMEL_HUMP.sub(" ", label).lower()))
+    return " ".join(abbreviations.get(word, word) for word in words)
