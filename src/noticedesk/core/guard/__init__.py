@@ -1,0 +1,1 @@
+"""The guard: deterministic checks that stand between a drafted letter and a merchant."""

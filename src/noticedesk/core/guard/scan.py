@@ -1,0 +1,47 @@
+"""Scans a text for anything that must not reach a merchant."""
+
+from collections.abc import Iterable
+
+from noticedesk.core.guard.contacts import Contacts
+from noticedesk.core.guard.denylist import Denylist
+from noticedesk.core.guard.detection import find_details, in_original, joined
+from noticedesk.core.guard.findings import Finding, Hit, Rule
+from noticedesk.core.guard.folding import Folded
+from noticedesk.core.guard.requests import find_requests
+from noticedesk.core.guard.vocabulary.leftovers import HIDING_CHARACTERS, LEFTOVERS
+
+
+class Guard:
+    """A desk's guard. It keeps nothing between scans, so threads may share one.
+
+    `contacts` are the email addresses, URLs and phone numbers that a letter may give; anything else among them
+    raises ValueError. Every other contact is blocked, whether or not it is on one of the `internal_domains`.
+    """
+
+    def __init__(self, contacts: Iterable[str] = (), internal_domains: Iterable[str] = ()) -> None:
+        self._contacts = Contacts(_strings(contacts), _strings(internal_domains))
+
+    def scan(self, text: str, denylist: Iterable[str] = ()) -> list[Finding]:
+        """The findings in order of position; empty when the text may go out. Never raises: a failure is a finding."""
+        try:
+            hits = self._hits(text, _strings(denylist))
+        except Exception:  # the error's own message may quote the text, so it is not passed on
+            return [Rule.SCAN_FAILED.finding("")]
+        return [rule.finding(text[start:end], start, end) for start, end, rule in hits]
+
+    def _hits(self, text: str, terms: Iterable[str]) -> list[Hit]:
+        folded = Folded(text)
+        hits, without_links = find_details(folded, self._contacts)
+        hits += Denylist(terms, self._contacts.own_words).find(folded)
+        hits += find_requests(folded)
+        for detector in LEFTOVERS:
+            hits += detector.find(without_links, folded.lowered)
+        hits = in_original(hits, folded)
+        if folded.text is not text:
+            hits += [Hit(*match.span(), Rule.HIDDEN_TEXT) for match in HIDING_CHARACTERS.finditer(text)]
+        return joined(hits)
+
+
+def _strings(values: Iterable[str]) -> Iterable[str]:
+    """A bare string is one value, not a list of its characters."""
+    return (values,) if isinstance(values, str) else values

@@ -1,0 +1,140 @@
+"""The numbers that a letter may hold, and the names for those that it may not."""
+
+from noticedesk.core.guard.findings import Rule
+from noticedesk.core.guard.patterns import Detector, Pattern
+
+_MONTH_NAME = r"(?i: jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec ) [a-zA-Z]{0,6}"
+_MONTH = r"(?: 1[0-2] | 0?[1-9] )"
+_DAY = r"(?: 3[01] | [12][0-9] | 0?[1-9] )"
+_YEAR = r"(?: (?: 19|20 ) [0-9]{2} )"
+_CLOCK = r"""(?: (?: 2[0-4] | [01]?[0-9] ) (?: (?: :[0-5][0-9] ){1,2} (?: \.[0-9]{1,6} )? (?i: [ap]\.?m )?
+                                           | (?: \.[0-5][0-9] )? (?i: [ap]\.?m ) ) )"""
+# Nine bare digits are a routing number, whatever sign stands before them.
+_FIGURE = r"(?: (?: [1-9][0-9]{0,2} (?: ,[0-9]{3} ){1,3} | [1-9][0-9]{0,7} | 0 ) (?: \.[0-9]{1,4} )? )"
+_VALUE = rf"""(?:
+    (?<= [$€£] [ ]? | (?: USD|CAD|EUR|GBP ) [ ] ) {_FIGURE} (?: [kKmM] | USD )?
+  | {_DAY} (?= ,[ ] ) ,[ ] {_YEAR}
+  | {_FIGURE} (?= [ ]? (?: % | USD \b | (?i: dollars|cents|percent ) \b ) ) (?: USD )?
+  | (?: [1-9][0-9]{{0,2}} (?: ,[0-9]{{3}} ){{1,3}} | [1-9][0-9]{{0,6}} | 0 ) \.[0-9]{{2}}
+  | [1-9][0-9]{{0,2}} ,[0-9]{{3}} (?: ,000 )?
+  | {_YEAR} [-/.] {_MONTH} [-/.] {_DAY} (?: T {_CLOCK} (?: Z | [+-][0-9]{{2}} :? [0-9]{{2}} )? )?
+  | (?: {_MONTH} [-/.] {_DAY} | {_DAY} [-/.] {_MONTH} ) [-/.] (?: {_YEAR} | [0-9]{{2}} )
+  | {_DAY} [-/]? {_MONTH_NAME} [-/]? (?: {_YEAR} | [0-9]{{2}} )
+  | {_MONTH} / (?: {_YEAR} | {_DAY} ) | {_YEAR} [-/] (?: {_YEAR} | [0-3][0-9] )
+  | {_CLOCK} (?: [ ] [+-][01][0-9][03]0 )?
+  | 24/7 (?: /365 )?
+)"""
+
+# Amounts, dates and times, alone or as a range. A value counts only when it is the whole token,
+# so the head of 10.4.36.151 is no date and the tail of AB-12.50 is no amount.
+VALUES = Pattern(rf"""
+    (?= [0-9] ) (?<! \w | [0-9][.,:/_-] | [A-Z][_-] )
+    (?: {_DAY} - )? {_VALUE} (?: - (?: {_VALUE} | {_DAY} ) )?
+    (?! \w | [.,:/_-][0-9] | -[A-Z] )
+""")
+
+# The mask before a last four. The digits stay, so that a label such as "SSN" can still object to them.
+LAST_FOUR_MASK = Pattern(r"(?<![\w*-]) (?: [xX*]{1,16}+ [ -]? ){1,4}+ (?= [0-9]{4} \b )")
+
+# The rest of what a letter may hold. Rarer, and so looked for only when digits are left over.
+OTHER_VALUES = Pattern(rf"""
+    (?<![\w-])
+    (?: R[0-9]{{2}} (?: [/-] R[0-9]{{2}} ){{0,8}}                                  # return codes
+      | (?: USD|CAD|EUR|GBP ) {_FIGURE}
+      | {_MONTH_NAME} [-/.]? {_DAY} (?: [-/,] {_YEAR} )? | (?: Q[1-4] | FY | {_MONTH_NAME} ) [-/]? {_YEAR}
+      | (?: UTC|GMT ) [+-] [0-9]{{1,2}} (?: :?[03]0 )?
+      | (?i: covid-19 | w-?[249] | 1099-? (?: k|misc|nec|int ) | w-?8ben | net-?[0-9]{{2}} | last-?4 )
+      | (?: (?i: invoice | estimate | work[ ]order | purchase[ ]order ) s? :?      # the merchant's own papers
+            (?: [ ] (?i: number | no\.? ) :? )? [ ] \(? \#? (?: [A-Z]{{1,4}} -? )?
+          | INV -? )
+        (?: {_YEAR} - )? [0-9]{{1,6}} (?: - [A-Z0-9]{{1,2}} )? (?! [ ][0-9]{{3}} )
+      | (?i: box | suite | store | unit ) [ ] \#? [0-9]{{1,5}} [A-Z]?
+      | (?<= [a-z],[ ] ) (?! ID ) [A-Z]{{2}} [ ] [0-9]{{5}} (?: -[0-9]{{4}} )?          # state and ZIP code
+    )
+    (?! \w | [.,:/_-][0-9] | -[A-Za-z]*+[0-9] )
+""")
+
+# Shapes that are known on sight. They give a finding its name; what fits none of them is blocked all the same.
+SHAPES = (
+    Detector(
+        Rule.IBAN,
+        Pattern(r"""
+            \b [A-Za-z]{2} [0-9]{2}
+            (?: [A-Z]{0,4} [0-9]{8} [A-Z0-9]{3,22}
+              | [ -] [A-Za-z0-9]{4} [ -] [0-9]{4} (?: [ -] (?= [A-Z]{0,3}[0-9] ) [A-Z0-9]{1,4} ){1,6} ) \b
+        """),
+        hits=("DE48226180538821737883", "GB29 NWBK 6016 1331 9268 19"),
+        misses=("BA42KQX22322B75NWT8R4DM6Z", "A1 Plumbing"),
+    ),
+    Detector(
+        Rule.IP_ADDRESS,
+        Pattern(r"""
+            (?<![\w.]) [0-9]{1,3} (?: (?: \. | \[\.\] | [ ]dot[ ] ) (?: [0-9]{1,3} | [xX*]{1,3} ) ){3} (?! \w | \.[0-9] )
+          | (?<![\w:]) (?= [0-9a-fA-F:]{0,30} :: | (?: [0-9a-fA-F]{1,4} : ){7} )
+            (?: [0-9a-fA-F]{0,4} : ){2,7} [0-9a-fA-F]{1,4} \b
+        """),
+        hits=("203.0.113.186", "10.4.x.x", "2001:db8:b3f9::0ae", "::1"),
+        misses=("11.04.2026", "15:45:10"),
+    ),
+    Detector(
+        Rule.TAX_ID,
+        Pattern(r"""
+            (?<![\w-]) (?: [0-9xX*]{3} - [0-9xX*]{2} - [0-9]{4} | [0-9xX*]{2} - [0-9xX*]{3} [0-9]{4} ) (?![\w-])
+        """),
+        hits=("283-95-5891", "87-1890436", "***-**-5891"),
+        misses=("09-28-2026", "****5891"),
+    ),
+    Detector(
+        Rule.CARD_NUMBER,
+        Pattern(r"(?<![\w*]) [0-9]{4} [ -]? (?: [0-9]{2} )? (?: [xX*] [ -]? ){4,12} [0-9]{4} \b"),
+        hits=("4111 11** **** 2840", "4111-XXXX-XXXX-2840"),
+        misses=("**** **** **** 2840",),
+    ),
+)
+
+# A label names the number after it, and makes a finding of one too short to stand out alone.
+# Each row: the rule, the fewest digits that count, and the labels.
+LABELS = (
+    (Rule.TAX_ID, 4, "ssn ein tin itin fein social tax taxpayer"),
+    (Rule.TRACE_NUMBER, 4, "trace"),
+    (Rule.ROUTING_NUMBER, 4, "routing aba rtn transit sort swift bic"),
+    (Rule.IBAN, 5, "iban"),
+    (Rule.CARD_NUMBER, 5, "card pan visa mastercard amex"),
+    (Rule.CARD_NUMBER, 3, "cvv cvc pin"),
+    (Rule.ACCOUNT_NUMBER, 5, "account accounts acct checking savings dda ending"),
+    (Rule.PHONE_NUMBER, 5, "phone call text tel fax mobile cell dial"),
+    (Rule.TICKET_NUMBER, 3, "ticket tickets case cases incident issue escalation alert jira zendesk inquiry"),
+    (Rule.PROCESSOR_ID, 3, "id ids identifier reference ref token batch mandate txn mid confirmation approval auth"),
+)
+# What may stand between a label and its number.
+LABEL_FILLERS = """
+    number numbers no num nr code is was are as of the their its our s id ending ends in with last four 4 digits
+    security on file used reads listed shown given
+"""
+# These give a bare number a meaning that no letter needs, as in "logged under 4821".
+FILING_VERBS = "logged tracked filed quote quoting recorded referenced"
+
+DIGIT_NAMES = "zero oh one two three four five six seven eight nine"
+
+# Ids of letters alone that only their label gives away.
+LETTER_CODES = (
+    Detector(
+        Rule.ROUTING_NUMBER,
+        Pattern(
+            r"\b (?i: swift | bic ) \b (?: [ :/]{1,2} (?i: code|is|bic ) ){0,3} [ :]{1,2} \K [A-Z]{6} [A-Z0-9]{2,5} \b"
+        ),
+        cues=("swift", "bic"),
+        hits=("SWIFT code DEUTDEFF",),
+        misses=("Swift Plumbing",),
+    ),
+    Detector(
+        Rule.PROCESSOR_ID,
+        Pattern(r"""
+            \b (?i: id | reference | ref | token | ticket ) (?: [ ] (?: is|was|code|number ) ){0,2} [ :\#]{1,3}
+            \K (?: [A-Z]{6,40}+ (?! [ ][A-Z]{2} ) | [A-Z]{2,12} (?: - [A-Z]{2,12} ){1,5} ) \b
+        """),
+        cues=(" id ", " id:", "reference", "ref ", "ref:", "token", "ticket"),
+        hits=("The reference is KQXAMOTZ", "ticket OPS-ABQ"),
+        misses=("For reference we attach it", "a photo ID is enough"),
+    ),
+)
