@@ -3,9 +3,14 @@
 from collections.abc import Iterable
 
 from noticedesk.core.guard.findings import Hit
-from noticedesk.core.guard.folding import Folded, words_of
-from noticedesk.core.guard.patterns import Pattern, mask
-from noticedesk.core.guard.vocabulary.contact_shapes import DISGUISED, EMAIL, LINK, PLAIN_PATH, SIGN_OF_LINK
+from noticedesk.core.guard.folding import Folded, sketch, words_of
+from noticedesk.core.guard.patterns import Pattern, detect, mask
+from noticedesk.core.guard.vocabulary.contact_shapes import (
+    DISGUISED,
+    EMAIL,
+    LINK,
+    PLAIN_PATH,
+)
 
 _HOST = r"(?: [a-zA-Z0-9-]{1,63} \. ){1,10} [a-zA-Z] [a-zA-Z0-9-]{1,62}"
 _ADDRESS = Pattern(rf"(?: mailto: )? (?P<address> [a-zA-Z0-9._%+'-]{{1,64}} @ {_HOST} )")
@@ -21,7 +26,7 @@ class Contacts:
         self._internal = tuple(filter(None, (domain.strip().strip("@*.").lower() for domain in internal_domains)))
         self._addresses: set[str] = set()
         self._pages: list[tuple[str, str, str]] = []
-        self._phones: list[Pattern] = []
+        self._phones: list[tuple[str, Pattern]] = []
         for contact in contacts:
             self._allow(contact.strip())
         hosts = [address.partition("@")[2] for address in self._addresses] + [host for _, host, _ in self._pages]
@@ -34,7 +39,7 @@ class Contacts:
             scheme = (page["scheme"] or "https://").lower()
             self._pages.append((scheme, page["host"].lower(), (page["path"] or "").rstrip("/")))
         elif _PHONE.fullmatch(contact):
-            self._phones.append(_ways_to_write(contact))
+            self._phones.append((_digits(contact)[-2:], _ways_to_write(contact)))
         else:
             raise ValueError(
                 f"The contact {contact!r} is not an email address, a URL or a phone number. "
@@ -46,20 +51,19 @@ class Contacts:
         foreign: list[Hit] = []
         text = folded.text
         # What is allowed is compared as written: folding would turn a look-alike into the real thing.
-        if addresses := _trimmed(EMAIL.find(text, folded.lowered), text):
+        if addresses := _trimmed(detect([EMAIL], text, folded.sketch), text):
             foreign += [hit for hit in addresses if not self._is_own_address(folded.as_written(hit.start, hit.end))]
             text = mask(text, [hit[:2] for hit in addresses])
-        if SIGN_OF_LINK.search(text):
-            links = _trimmed(LINK.find(text, folded.lowered), text)
+        left = sketch(text) if addresses else folded.sketch
+        if links := _trimmed(detect([LINK], text, _without_prose_marks(left)), text):
             foreign += [hit for hit in links if not self._is_own_page(folded.as_written(hit.start, hit.end))]
             text = mask(text, [hit[:2] for hit in links])
-        for detector in DISGUISED:
-            foreign += detector.find(folded.text, folded.lowered)
-        return foreign, text
+        return foreign + detect(DISGUISED, folded.text, folded.sketch), text
 
     def mask_own_phones(self, text: str) -> str:
-        for phone in self._phones:
-            text = phone.mask(text)
+        for ending, phone in self._phones:
+            if ending in text:
+                text = mask(text, phone.spans(text))
         return text
 
     def _is_own_address(self, written: str) -> bool:
@@ -82,18 +86,30 @@ class Contacts:
         return False
 
 
+def _without_prose_marks(left: str) -> str:
+    """Drops the dots and slashes that no link can rest on, so that most letters need no search for one."""
+    return left.rstrip(".").replace(". ", "").replace(".\n", "").replace("9.9", "").replace("9/9", "")
+
+
 def _trimmed(hits: list[Hit], text: str) -> list[Hit]:
     """The hits without the punctuation of the sentence around them."""
     return [Hit(start, start + len(text[start:end].rstrip(_SENTENCE_MARKS)), rule) for start, end, rule in hits]
 
 
+def _digits(phone: str) -> str:
+    return "".join(filter(str.isdigit, phone))
+
+
 def _ways_to_write(phone: str) -> Pattern:
     """Matches the number in any usual punctuation, and never as a part of a longer one."""
-    digits = "".join(filter(str.isdigit, phone))
+    digits = _digits(phone)
     gap = r"[ \n()./-]{0,3}"
     north_american = (len(digits) == 11 and digits[0] == "1") or (len(digits) == 10 and not phone.startswith("+"))
     number = rf"(?: 1 {gap} )? {gap.join(digits[-10:])}" if north_american else gap.join(digits)
-    return Pattern(rf"""
+    return Pattern(
+        rf"""
         [+(]{{0,2}} (?<! \w | [0-9][.-]\(? | \+[0-9]{{1,3}}[ (]{{1,2}} | [0-9]{{3}}[ ] ) {number}
         (?! \w | [.-][0-9] | [ ][0-9]{{3}} | [ ]x[0-9] )
-    """)
+    """,
+        skip="[^0-9+(]++",
+    )

@@ -8,6 +8,7 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from enum import IntEnum
 from functools import cache
+from itertools import filterfalse, pairwise
 
 from noticedesk.core.guard.findings import Hit, Rule
 from noticedesk.core.guard.folding import Folded, fold, words_of
@@ -20,14 +21,19 @@ _TITLES = word_set(names.TITLES)
 _MONTHS = word_set(names.MONTHS)
 _DATE_LEADS = word_set(names.DATE_LEADS)
 _ACTS = word_set(names.ACTS)
+_PARTICLES = word_set(names.PARTICLES)
 _GENERIC = word_set(names.GENERIC)
 
 _LONGEST_KEY = 64  # a longer term matches by its beginning, which bounds the work for each word of the text
 _SPELL_OUT = str.maketrans(SPELLED_OUT)
 _READINGS = [str.maketrans(STAND_INS, letters) for letters in STAND_IN_READINGS]
-_CODE = Pattern(r"[0-9_@/] | \.[a-z]{2}")
-_STAND_IN = Pattern(r"[0134578@$|] (?: (?<= [A-Za-z]{2}. ) | (?= [A-Za-z]{2} ) ) | I (?<= [a-z]I )")
-_CAPITAL_I_FOR_L = Pattern(r"(?<= [A-Za-z] ) I (?<= [a-z]I | I(?=[a-z]) )")
+_CODE_MARKS = frozenset("0123456789_@")
+_DOMAIN = Pattern(r"\.[a-z]{2}")
+# A digit or sign among the letters of a word, or a capital I where a small L belongs.
+_STAND_IN = Pattern(r"""
+    [0134578@$|I]
+    (?: (?<! I ) (?: (?<= [A-Za-z]{2}. ) | (?= [A-Za-z]{2} ) ) | (?<= [a-z]I ) | (?<= [A-Z]I ) (?= [a-z] ) )
+""")
 
 
 class _Match(IntEnum):
@@ -72,27 +78,32 @@ class Denylist:
         self._as_flagged.add(tuple(words))
         if "&" in term:
             self._add("".join(words_of(term.replace("&", " and "))), _Match.ALWAYS)
-        if _CODE.search(term):  # the pieces of an id or a link name nobody
-            if " " not in term:
-                return
-            words = words_of(" ".join(piece for piece in term.split() if not _CODE.search(piece)))
-        ordinary = _ordinary_words()
-        is_phrase = term.islower() and not ordinary.isdisjoint(words)
-        if "and" in words:
-            self._add("".join(word for word in words if word != "and"), _Match.AS_NAME)
-        if 2 <= len(words) <= 4 and not is_phrase:
-            for order in ((words[-1], *words[:-1]), (*words[1:], words[0]), (words[0], words[-1])):
-                self._add("".join(order), _Match.AS_NAME if ordinary.issuperset(order) else _Match.AS_WORD)
-        for index, word in enumerate(words):
-            if len(word) == 1:
-                if word in "od" and index + 1 < len(words):  # O'Driscoll, typed ODriscoll
-                    self._add(word + words[index + 1], _Match.AS_NAME)
-            elif word in _GENERIC or word in self._own_words:
-                self._add(word, _Match.AFTER_TITLE)
-            elif word in ordinary or is_phrase or len(word) == 2:
-                self._add(word, _Match.AS_NAME)
-            else:
-                self._add_rare(word)
+        if _is_code(term):  # the pieces of an id or a link name nobody
+            words = words_of(" ".join(piece for piece in term.split() if not _is_code(piece))) if " " in term else []
+        is_phrase = term.islower() and not _ordinary_words().isdisjoint(words)
+        if not is_phrase:
+            self._add_rearranged(words)
+        for word in words:
+            self._add_word(word, is_phrase)
+
+    def _add_rearranged(self, words: list[str]) -> None:
+        """Surname first, surname last, without the middle names, without "and", and O'Driscoll as ODriscoll."""
+        orders = [[word for word in words if word != "and"]] if "and" in words else []
+        if 2 <= len(words) <= 4:
+            orders += [[words[-1], *words[:-1]], [*words[1:], words[0]], [words[0], words[-1]]]
+            orders += [[prefix, name] for prefix, name in pairwise(words) if prefix in _PARTICLES]
+        for order in orders:
+            self._add("".join(order), _Match.AS_NAME if _ordinary_words().issuperset(order) else _Match.AS_WORD)
+
+    def _add_word(self, word: str, is_phrase: bool) -> None:
+        if len(word) == 1:
+            return
+        if word in _GENERIC or word in self._own_words:
+            self._add(word, _Match.AFTER_TITLE)
+        elif word in _ordinary_words() or is_phrase or len(word) == 2:
+            self._add(word, _Match.AS_NAME)
+        else:
+            self._add_rare(word)
 
     def _add_rare(self, word: str) -> None:
         self._add(word, _Match.AS_WORD)
@@ -118,9 +129,9 @@ class Denylist:
     def _spellings(self, folded: Folded) -> Iterator[tuple[int, int, str]]:
         """Each run of tokens that spells a key: its first token, its last, and the key."""
         tokens = folded.tokens
-        initials = {key[0] for key in self._sorted}
+        openings = {key[:length] for key in self._sorted for length in (1, 2)}
         for word in folded.vocabulary:
-            if word[0] not in initials or not self._is_start_of_key(word[:_LONGEST_KEY]):
+            if word[:2] not in openings or not self._is_start_of_key(word[:_LONGEST_KEY]):
                 continue
             for first in folded.positions[word]:
                 letters = ""
@@ -150,10 +161,21 @@ class Denylist:
 def _readings(folded: Folded) -> Iterator[Folded]:
     """The text, and where it has "0kafor" or "KowaIski", the text with letters put back. Positions are the same."""
     yield folded
-    if _STAND_IN.search(folded.text):
-        text = mask(folded.text, [match.span() for match in _CAPITAL_I_FOR_L.finditer(folded.text)], "l")
-        for respelled in {text.translate(reading) for reading in _READINGS}:
-            yield Folded(respelled)
+    if _may_hold_stand_in(folded) and (spans := _STAND_IN.spans(folded.text)):
+        text = mask(folded.text, [span for span in spans if folded.text[span[0]] == "I"], "l")
+        yield from map(Folded, {text.translate(reading) for reading in _READINGS})
+
+
+def _may_hold_stand_in(folded: Folded) -> bool:
+    """A quick look that spares most letters the search."""
+    if "@" in folded.text or "|" in folded.text or "I" in folded.text or "$" in folded.sketch.replace("$9", ""):
+        return True
+    mixed = (word for word in filterfalse(str.isalpha, folded.vocabulary) if 2 < len(word) < 20)
+    return any(2 * sum(map(str.isalpha, word)) >= len(word) for word in mixed)
+
+
+def _is_code(piece: str) -> bool:
+    return not _CODE_MARKS.isdisjoint(piece) or ("." in piece and bool(_DOMAIN.search(piece)))
 
 
 def _is_coincidence(folded: Folded, first: int, last: int, key: str, words: tuple[str, ...]) -> bool:

@@ -11,5 +11,5 @@ def internal_details(text: str) -> list[tuple[str, str]]:
     Raises TimeoutError if a pattern runs out of time: a partial list would look like a whole one.
     """
     folded = Folded(text)
-    hits, _ = find_details(folded, Contacts())
+    hits = find_details(folded, Contacts())
     return [(rule.name.lower(), text[start:end]) for start, end, rule in joined(in_original(hits, folded))]

@@ -1,16 +1,23 @@
 """What scanning a letter and reading a notice share: the detectors for internal details, and how hits are joined."""
 
+from collections.abc import Iterable
+
 from noticedesk.core.guard.contacts import Contacts
 from noticedesk.core.guard.findings import Hit
-from noticedesk.core.guard.folding import Folded
+from noticedesk.core.guard.folding import Folded, sketch
 from noticedesk.core.guard.identifiers import find_identifiers
+from noticedesk.core.guard.patterns import Detector, detect, mask
 from noticedesk.core.guard.risk import find_risk_reasoning
+from noticedesk.core.guard.vocabulary.number_shapes import USUAL_VALUES
 
 
-def find_details(folded: Folded, contacts: Contacts) -> tuple[list[Hit], str]:
-    """Foreign contacts, ids and risk reasoning, and the folded text with its links and addresses masked."""
+def find_details(folded: Folded, contacts: Contacts, further: Iterable[Detector] = ()) -> list[Hit]:
+    """Foreign contacts, ids and risk reasoning, and what `further` detectors find outside links and addresses."""
     hits, text = contacts.find(folded)
-    return hits + find_identifiers(folded, text, contacts) + find_risk_reasoning(folded), text
+    text = mask(text, USUAL_VALUES.spans(text, folded.sketch))
+    left = sketch(text)
+    hits += detect(further, text, left)
+    return hits + find_identifiers(folded, text, left, contacts) + find_risk_reasoning(folded)
 
 
 def in_original(hits: list[Hit], folded: Folded) -> list[Hit]:

@@ -8,16 +8,16 @@ from bisect import bisect_left, bisect_right
 from functools import cached_property, lru_cache
 from itertools import accumulate
 
-from noticedesk.core.guard.patterns import Pattern
 from noticedesk.core.guard.vocabulary.characters import FILLERS, LOOKALIKES
 
 _READ_AS = {character: plain for plain, characters in LOOKALIKES.items() for character in characters}
 _UNSEEN = frozenset({"Mn", "Me", "Cf", "Cc", "Cs"})  # accents, format characters, controls, stray surrogates
 
-# A word, or a mark that ends a clause. An apostrophe splits: "payer's" is "payer", "s".
-_ASCII_TOKEN = Pattern(r"[a-z0-9]++ | [.,;:!?] | \n[ ]*+\n")
-# Chinese and Japanese have no spaces, so each of their characters is a word.
-_TOKEN = Pattern(r"[\p{Han}\p{Hiragana}\p{Katakana}] | [^\W_\p{Han}\p{Hiragana}\p{Katakana}]++ | [.,;:!?] | \n[ ]*+\n")
+_CLAUSE_MARKS = ".,;:!?"
+_NOT_IN_TOKENS = bytes(code for code in range(128) if not chr(code).isalnum() and chr(code) not in _CLAUSE_MARKS)
+_TO_SPACES = bytes.maketrans(_NOT_IN_TOKENS, b" " * len(_NOT_IN_TOKENS))
+_TO_NINES = bytes.maketrans(b"012345678", b"9" * 9)
+_UNSPACED_SCRIPTS = "\u3040", "\u9fff"  # Chinese and Japanese, where each character counts as a word
 
 
 @lru_cache(maxsize=4096)
@@ -46,14 +46,34 @@ def fold(text: str) -> str:
     return "".join(map(_fold_character, text))
 
 
-def _tokenizer(lowered: str) -> Pattern:
-    return _ASCII_TOKEN if lowered.isascii() else _TOKEN
+def _spaced(character: str) -> str:
+    if _UNSPACED_SCRIPTS[0] <= character <= _UNSPACED_SCRIPTS[1] and character.isalnum():
+        return f" {character} "
+    return character if character.isalnum() or character in _CLAUSE_MARKS else " "
+
+
+def tokens_of(lowered: str) -> list[str]:
+    """The words, and the marks that end a clause. An apostrophe splits: "payer's" is "payer", "s".
+
+    String methods do this several times faster than a pattern would.
+    """
+    text = lowered.encode().translate(_TO_SPACES).decode() if lowered.isascii() else "".join(map(_spaced, lowered))
+    for mark in _CLAUSE_MARKS:
+        if mark in text:
+            text = text.replace(mark, f" {mark} ")
+    return text.split()
 
 
 def words_of(folded: str) -> list[str]:
     """The lower-case words of a folded text, without its punctuation."""
-    lowered = folded.lower()
-    return [token for token in _tokenizer(lowered).findall(lowered) if token[0].isalnum()]
+    if folded.replace(" ", "").isalnum() and folded.isascii():
+        return folded.lower().split()
+    return [token for token in tokens_of(folded.lower()) if token not in _CLAUSE_MARKS]
+
+
+def sketch(folded: str) -> str:
+    """The text in lower case with each digit as 9, which is the form that a detector's cues are written in."""
+    return folded.lower().encode().translate(_TO_NINES).decode()
 
 
 class Folded:
@@ -62,15 +82,17 @@ class Folded:
     def __init__(self, original: str) -> None:
         self.original = original
         self.text = fold(original)
-        self.lowered = self.text.lower()  # as long as `text`: the one letter that grows, a dotted I, has been folded
-        self.tokens = _tokenizer(self.lowered).findall(self.lowered)
+        self.sketch = sketch(self.text)
+        # A blank line ends a sentence. Lengths hold: the one letter that grows in lower case, İ, has been folded.
+        self._lowered = self.text.lower().replace("\n\n", ".\n").replace("\n \n", ". \n")
+        self.tokens = tokens_of(self._lowered)
         self.vocabulary = frozenset(self.tokens)
 
     @cached_property
     def _token_starts(self) -> list[int]:
         starts, position = [], 0
         for token in self.tokens:
-            position = self.lowered.index(token, position)
+            position = self._lowered.index(token, position)
             starts.append(position)
             position += len(token)
         return starts

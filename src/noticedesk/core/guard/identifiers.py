@@ -8,63 +8,67 @@ from itertools import groupby
 
 from noticedesk.core.guard.contacts import Contacts
 from noticedesk.core.guard.findings import Hit, Rule
-from noticedesk.core.guard.folding import Folded
-from noticedesk.core.guard.patterns import MASK, Match, Pattern, mask
+from noticedesk.core.guard.folding import Folded, sketch, tokens_of
+from noticedesk.core.guard.patterns import MASK, Pattern, detect, mask
 from noticedesk.core.guard.vocabulary import number_shapes as shapes
 from noticedesk.core.guard.vocabulary.contact_shapes import PHONES
 
 _LABELS = {label: (rule, fewest) for rule, fewest, labels in shapes.LABELS for label in labels.split()}
 _LABELS |= dict.fromkeys(shapes.FILING_VERBS.split(), (Rule.TICKET_NUMBER, 4))
 _FILLERS = frozenset(shapes.LABEL_FILLERS.split())
+_ABBREVIATIONS = frozenset(shapes.LABEL_ABBREVIATIONS.split())
 _DIGIT_NAMES = frozenset(shapes.DIGIT_NAMES.split())
 _LABEL_REACH = 60  # characters
 
-_DIGIT_OR_UNDERSCORE = Pattern(r"[0-9_]")
-# Letters and digits, held together by the marks that ids use, with a digit or an underscore somewhere.
-_JOINT = r"(?: [_/:\#=+-]{1,2}+ | \.(?=[0-9]) | (?<=[0-9]),(?=[0-9]) | -\n )"
+# Letters and digits, held together by the marks that ids use. Groups of digits hold across a space as well.
+_JOINT = r"(?: [_/:\#=+-]{1,2}+ \n? | \.(?=[0-9]) | (?<=[0-9]),(?=[0-9]) )"
 _CHUNK = rf"[A-Za-z0-9]++ (?: {_JOINT} [A-Za-z0-9]++ )*+"
-_TOKEN = Pattern(rf"{_CHUNK} (?: (?<= [0-9] ) (?: [ \n*]{{1,3}}+ | [ ][./-][ ] ) (?= [0-9] ) {_CHUNK} )*+")
-_RUN = Pattern(r"[0-9]++ | [A-Za-z]++")
-_LABEL_WORD = Pattern(r"[a-z0-9]++ | [!?;\x00] | (?<! \b(?:no|ref|acct|num|nr) ) \. (?= \s )")
+_TOKEN = Pattern(
+    rf"{_CHUNK} (?: (?<= [0-9] ) (?: [ \n*]{{1,3}}+ | [ ][./-][ ] ) (?= [0-9] ) {_CHUNK} )*+",
+    skip=r"[A-Za-z]++ (?! [0-9_/:\#=+.-] \S ) (?! [0-9] ) | [^A-Za-z0-9]++",
+)
 _CASE_RUN = Pattern(r"[A-Z]?[a-z]++ | [A-Z]")
 _TICKET = Pattern(r"[A-Z]{2,12} (?: -[A-Z]{1,12} ){0,2} - [0-9]{2,12}")
 _CAPITALISED_WORD = Pattern(r"[ ] (?: [A-Z][a-z]{2} | LLC | Co \b | & | team \b )")
 _CONSONANTS = Pattern(r"[b-df-hj-np-tv-xz]{7} | q[^u].*+ (?<= [b-df-hj-np-tv-xz]{4} .{0,40} )")
 
 
-def find_identifiers(folded: Folded, text: str, contacts: Contacts) -> list[Hit]:
-    """The ids and foreign phone numbers in `text`, which is the folded copy with links and addresses masked."""
+def find_identifiers(folded: Folded, text: str, left: str, contacts: Contacts) -> list[Hit]:
+    """The ids and foreign phone numbers in `text`, the folded copy as masked so far, whose sketch is `left`."""
     hits = [*_letter_ids(folded, text), *_spelled_numbers(folded)]
-    for detector in shapes.LETTER_CODES:
-        hits += detector.find(text, folded.lowered)
-    text = shapes.VALUES.mask(text)
-    if not _DIGIT_OR_UNDERSCORE.search(text):
+    hits += detect(shapes.LETTER_CODES, text, folded.sketch)
+    if "9" not in left and "_" not in left and "::" not in left:
         return hits
-    text = shapes.OTHER_VALUES.mask(contacts.mask_own_phones(text))
-    if not _DIGIT_OR_UNDERSCORE.search(text):
-        return hits
-    known = [hit for detector in (*shapes.SHAPES, *PHONES) for hit in detector.find(text, folded.lowered)]
+    if values := shapes.VALUES.spans(text, left):
+        text = mask(text, values)
+        left = sketch(text)
+    if "999" in left:
+        text = contacts.mask_own_phones(text)
+    for shape in shapes.RARER_VALUES:
+        text = mask(text, shape.spans(text, left))
+    known = detect((*shapes.SHAPES, *PHONES), text, left)
     text = mask(text, [hit[:2] for hit in known])
-    if masks := [match.span() for match in shapes.LAST_FOUR_MASK.finditer(text)]:
-        text = mask(text, masks, " ")
-    for token in _TOKEN.finditer(text):
-        if not token[0].isalpha() and (rule := _broken_rule(token, text)):
-            hits.append(Hit(*token.span(), rule))
+    text = mask(text, shapes.LAST_FOUR_MASK.spans(text, left), " ")
+    for start, end in _TOKEN.spans(text):
+        if rule := _broken_rule(text, start, end):
+            hits.append(Hit(start, end, rule))
     return known + hits
 
 
-def _broken_rule(token: Match, text: str) -> Rule | None:
-    written = token[0]
+def _broken_rule(text: str, start: int, end: int) -> Rule | None:
+    written = text[start:end]
     digits = "".join(filter(str.isdigit, written))
     if not digits and "_" not in written:
         return None
-    before = text[max(0, token.start() - _LABEL_REACH) : token.start()]
+    if len(written) <= 3 and len(digits) <= 2 and "_" not in written:  # R01, A1, 30
+        return None
+    before = text[max(0, start - _LABEL_REACH) : start]
     rule, fewest = _label(before)
     is_number = not any(map(str.isalpha, written))
     if rule and is_number and len(digits) >= fewest:
         return rule
     # "Route 66 Towing" and "12500 Main Street": a number before a capitalised word is part of a name.
-    in_name = not rule and bool(_CAPITALISED_WORD.match(text, token.end()))
+    in_name = not rule and bool(_CAPITALISED_WORD.match(text, end))
     if is_number:
         if before.endswith("#") and len(digits) >= 4 and not rule and not in_name:
             return Rule.TICKET_NUMBER
@@ -84,7 +88,10 @@ def _broken_rule(token: Match, text: str) -> Rule | None:
 def _label(before: str) -> tuple[Rule | None, int]:
     """The rule of the label that the text ends with, and the fewest digits that count under it."""
     found: tuple[Rule | None, int] = None, 0
-    for word in reversed(_LABEL_WORD.findall(before.lower())):
+    words = tokens_of(before.rpartition(MASK)[2].lower())
+    for index, word in reversed(list(enumerate(words))):
+        if word in ",:" or (word == "." and words[index - 1] in _ABBREVIATIONS):
+            continue
         if word in _LABELS:
             found = _LABELS[word]
         if word not in _FILLERS:  # "id" and "ending" are both, and yield to a label further back: "tax id"
@@ -94,9 +101,8 @@ def _label(before: str) -> tuple[Rule | None, int]:
 
 def _reads_as_name(written: str, in_name: bool) -> bool:
     """True of A1, H2O, 7-Eleven, Clean4U and 30-day; false of 04K7Q2, AB1234 and txn_1."""
-    runs = _RUN.findall(written)
-    numbers = [run for run in runs if run.isdigit()]
-    words = [run for run in runs if not run.isdigit()]
+    numbers = ["".join(run) for is_digit, run in groupby(written, str.isdigit) if is_digit]
+    words = ["".join(run) for is_letter, run in groupby(written, str.isalpha) if is_letter]
     digits = sum(map(len, numbers))
     if "_" in written or digits > 4 or len(numbers) > 2:
         return False
@@ -114,8 +120,13 @@ def _reads_as_name(written: str, in_name: bool) -> bool:
 def _is_pronounceable(word: str, in_name: bool) -> bool:
     if word.isupper() and not in_name:
         return False
-    cased_like_words = word.isupper() or all(len(part) >= 2 for part in _CASE_RUN.findall(word))
+    cased_like_words = word.isupper() or min(_case_runs(word)) >= 2
     return cased_like_words and any(vowel in word.lower() for vowel in "aeiouy") and not _is_random(word)
+
+
+def _case_runs(word: str) -> list[int]:
+    """The lengths of the pieces that capitals cut a word into."""
+    return [end - start for start, end in _CASE_RUN.spans(word)]
 
 
 def _is_random(word: str) -> bool:
@@ -123,8 +134,8 @@ def _is_random(word: str) -> bool:
     if len(word) < 10:
         return False
     if not word.isupper():
-        parts = _CASE_RUN.findall(word)
-        if sum(len(part) > 1 for part in parts) >= 2 and len(parts) >= 5 and len(word) < 2.8 * len(parts):
+        parts = _case_runs(word)
+        if sum(part > 1 for part in parts) >= 2 and len(parts) >= 5 and len(word) < 2.8 * len(parts):
             return True
     lowered = word.lower()
     vowels = sum(map(lowered.count, "aeiouy"))

@@ -20,7 +20,7 @@ _OPTIONAL_REACH = 4
 
 
 def ends_sentence(token: str) -> bool:
-    return token[0] in ".;!?\n"
+    return token in ".;!?"
 
 
 def forms(word: str) -> set[str]:
@@ -45,10 +45,11 @@ _Phrase = tuple[_Slot, ...]
 
 
 class Phrases:
-    """A set of phrases, one a line. Text after `#` is a comment."""
+    """A set of phrases, one a line. A line indented further continues the one above, and `#` starts a comment."""
 
     def __init__(self, lines: str, classes: Mapping[str, str]) -> None:
-        self.lines = [phrase for line in lines.splitlines() if (phrase := line.partition("#")[0].strip())]
+        unwrapped = lines.replace("|\n        ", "|").replace("\n        ", " ").splitlines()
+        self._lines = [phrase for line in unwrapped if (phrase := line.partition("#")[0].strip())]
         self._classes = classes
         self._word_sets: dict[str, frozenset[str]] = {}
 
@@ -63,7 +64,7 @@ class Phrases:
         reach, passable = 0, None
         for part in line.split():
             if part in _GAPS:
-                reach = _GAPS[part]
+                reach, passable = _GAPS[part], None
             elif part.startswith("?"):
                 reach, passable = _OPTIONAL_REACH, self._words(part[1:])
             else:
@@ -76,7 +77,7 @@ class Phrases:
         """Each phrase under the words of its likely rarest slot, so that a text calls up few phrases."""
         index: dict[str, list[_Phrase]] = {}
         everyday = self._words("EVERYDAY")
-        for phrase in map(self._parse, self.lines):
+        for phrase in map(self._parse, self._lines):
             for word in min(phrase, key=lambda slot: len(slot.words & everyday)).words:
                 index.setdefault(word, []).append(phrase)
         return index
@@ -86,9 +87,9 @@ class Phrases:
         return frozenset(self._by_word)
 
     def find(self, folded: Folded) -> Iterator[tuple[int, int]]:
-        """The first and last token of each occurrence, in no particular order."""
+        """The first and last token of each occurrence, in no particular order and perhaps more than once."""
         present = folded.vocabulary
-        for phrase in {phrase for word in self._cues & present for phrase in self._by_word[word]}:
+        for phrase in [phrase for word in self._cues & present for phrase in self._by_word[word]]:
             for slot in phrase:
                 if slot.words.isdisjoint(present):
                     break

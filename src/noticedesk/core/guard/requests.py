@@ -1,6 +1,8 @@
 """Finds requests for bank details, and tells them from the safety notices that use the same words."""
 
 from collections.abc import Iterable, Iterator
+from functools import partial
+from itertools import takewhile
 
 from noticedesk.core.guard.findings import Hit, Rule
 from noticedesk.core.guard.folding import Folded
@@ -24,6 +26,8 @@ _SUBJECTS = word_set(wording.SUBJECTS)
 _OTHER_ACTORS = word_set(wording.OTHER_ACTORS)
 _AUXILIARIES = word_set(wording.AUXILIARIES)
 _NOT_OBJECTS = word_set(wording.NOT_OBJECTS)
+_STATE_VERBS = word_set(wording.STATE_VERBS)
+_STATEMENT_WORDS = word_set(wording.STATEMENT_WORDS)
 _DETERMINERS = word_set(wording.DETERMINERS)
 
 _REACH_BEFORE = 16  # tokens from a verb to the secret, enough for a short list of other things
@@ -34,7 +38,7 @@ _Span = tuple[int, int]
 
 def find_requests(folded: Folded) -> list[Hit]:
     secrets = list(_SECRETS.find(folded))
-    asks = [ask for ask in _REDIRECTIONS.find(folded) if _is_addressed_to_merchant(folded, ask[0])]
+    asks = [ask for ask in _REDIRECTIONS.find(folded) if _is_redirection(folded, *ask)]
     if secrets:
         asks += _asks_for(secrets, folded)
     if not asks:
@@ -43,25 +47,37 @@ def find_requests(folded: Folded) -> list[Hit]:
     return [Hit(*folded.span(*ask), Rule.BANK_DETAILS_REQUEST) for ask in asks if ask[0] not in excused]
 
 
+def _is_redirection(folded: Folded, first: int, last: int) -> bool:
+    asks_about_state = folded.token(first) in ("confirm", "verify") and folded.token(last + 1) in _STATE_VERBS
+    return not asks_about_state and _is_addressed_to_merchant(folded, first)
+
+
 def _asks_for(secrets: list[_Span], folded: Folded) -> Iterator[_Span]:
-    sentence = Sentences(folded).of_token
-    before = {
-        last: first for first, last in sorted(_ASKS_BEFORE.find(folded)) if _is_addressed_to_merchant(folded, first)
-    }
+    sentences = Sentences(folded)
+    sentence = sentences.of_token
+    verbs = (ask for ask in sorted(_ASKS_BEFORE.find(folded)) if _is_addressed_to_merchant(folded, ask[0]))
+    before = {last: first for first, last in verbs}
     after = dict(sorted(_ASKS_AFTER.find(folded)))
     for first, last in secrets:
         for index in range(max(0, first - _REACH_BEFORE), first + 1):
-            if index in before and before[index] < first and sentence[index] == sentence[first]:
+            if before.get(index, first) < first and sentence[index] == sentence[first]:
                 yield before[index], last
-        for index in range(last + 1, last + 1 + _REACH_AFTER):
-            if folded.token(index) in _NEGATIONS or folded.token(index) == "," or ends_sentence(folded.token(index)):
-                break
+        for index in takewhile(partial(_continues_claim, folded), range(last + 1, last + 1 + _REACH_AFTER)):
             if index in after:
                 yield first, after[index]
+        is_merchants = "your" in folded.tokens[max(0, first - 4) : first + 1]
+        is_denied = not _NEGATIONS.isdisjoint(folded.tokens[last + 1 : last + 4])  # "... is not needed"
+        if is_merchants and not is_denied and _STATEMENT_WORDS.isdisjoint(sentences.words[sentence[first]]):
+            yield first, last
     naming_a_secret = {sentence[first] for first, _ in secrets}
     for first, last in _ASKS_FOR_IT.find(folded):
         if {sentence[first], sentence[first] - 1} & naming_a_secret and _is_addressed_to_merchant(folded, first):
             yield first, last
+
+
+def _continues_claim(folded: Folded, index: int) -> bool:
+    token = folded.token(index)
+    return not (token in _NEGATIONS or token == "," or ends_sentence(token))
 
 
 def _is_addressed_to_merchant(folded: Folded, verb: int) -> bool:

@@ -8,6 +8,7 @@ from noticedesk.core.guard.detection import find_details, in_original, joined
 from noticedesk.core.guard.findings import Finding, Hit, Rule
 from noticedesk.core.guard.folding import Folded
 from noticedesk.core.guard.requests import find_requests
+from noticedesk.core.guard.risk import find_remarks_on_payer
 from noticedesk.core.guard.vocabulary.leftovers import HIDING_CHARACTERS, LEFTOVERS
 
 
@@ -31,14 +32,13 @@ class Guard:
 
     def _hits(self, text: str, terms: Iterable[str]) -> list[Hit]:
         folded = Folded(text)
-        hits, without_links = find_details(folded, self._contacts)
+        hits = find_details(folded, self._contacts, LEFTOVERS)
         hits += Denylist(terms, self._contacts.own_words).find(folded)
         hits += find_requests(folded)
-        for detector in LEFTOVERS:
-            hits += detector.find(without_links, folded.lowered)
-        hits = in_original(hits, folded)
+        # A remark is a whole sentence, and would swallow a more exact finding. It shows once those are fixed.
+        hits = in_original(hits or list(find_remarks_on_payer(folded)), folded)
         if folded.text is not text:
-            hits += [Hit(*match.span(), Rule.HIDDEN_TEXT) for match in HIDING_CHARACTERS.finditer(text)]
+            hits += [Hit(*span, Rule.HIDDEN_TEXT) for span in HIDING_CHARACTERS.spans(text)]
         return joined(hits)
 
 

@@ -7,22 +7,27 @@ from noticedesk.core.guard.patterns import Detector, Pattern
 _ENDING = r"(?i: com|net|org|edu|gov|io|biz|info|example|test|invalid|xyz|ly|dev|uk )"
 _DOT = r"(?: [ ]{0,2} [\[({<] [ ]? (?: (?i:dot) | \. ) [ ]? [\])}>] [ ]{0,2} )"
 _AT = r"(?: [ ]{0,2} [\[({<] [ ]? (?: (?i:at) | @ ) [ ]? [\])}>] [ ]{0,2} )"
+_PLAIN_WORDS = r"\w++ [,.]? [ \n]++ (?! [ \n]?@ )"
+_WRAPPED = (".\ncom", ".\nnet", ".\norg", ".\nio", ".\nexam")
 _REST_OF_LINK = r"""[^\s<>"()\[\]\x00]*+"""
 
 EMAIL = Detector(
-    Rule.EMAIL_ADDRESS,
-    Pattern(r"""
+    Pattern(
+        r"""
         (?<![\w.%+-]) (?: [\w.%+-]++ (?: '[\w.%+-]++ )? )? @ [\w\[] [\w.@%-]*+   # also a handle, or a host with no dot
       | (?<![\w.%+-]) [\w.%+-]++ [ \n]{0,2} @ [ \n]{1,2} [\w-]++ [ ]? \. [ ]? [a-zA-Z] [\w.-]++
-    """),
+    """,
+        skip=_PLAIN_WORDS,
+    ),
+    rule=Rule.EMAIL_ADDRESS,
     cues=("@",),
     hits=("dana@mailbox.example", "returns@localhost", "@dana_pays", "dana @ mailbox.example"),
     misses=("3 items @ $4.00", "Hair @ Home"),
 )
 
 LINK = Detector(
-    Rule.LINK,
-    Pattern(rf"""
+    Pattern(
+        rf"""
         (?<![\w+.@-]) [a-zA-Z] [\w+.-]*+ :// {_REST_OF_LINK}
       | (?<![\w-]) (?<![\w-]\.) [\w-]++ (?: \. [\w-]++ )++
         (?: (?<= \. (?: \p{{Ll}}{{2,24}} | \p{{Lu}}{{2,24}} | \p{{Lo}}{{2,24}} | {_ENDING} | xn--[\w-]{{1,59}} )
@@ -32,22 +37,24 @@ LINK = Detector(
         (?: (?: [/?\#\\] | :[0-9] ) {_REST_OF_LINK} )?
       | (?<![\w/]) (?: go | wiki | intranet | localhost (?: :[0-9]++ )? ) / [a-z] {_REST_OF_LINK}   # hosts with no dot
       | \b localhost \b (?: :[0-9]++ )?
-    """),
+    """,
+        skip=r"(?! localhost ) " + _PLAIN_WORDS,
+    ),
+    rule=Rule.LINK,
+    cues=(".", "/", "localhost"),
     hits=("https://files.example.com/a", "tiny.example/Yhmi2", "QUICKREMIT.EXAMPLE", "Remit.Com", "go/risk-queue"),
     misses=("J.R. Tree Service", "L.L.C.", "9 a.m.", "St.Louis Roofing", "invoice.pdf", "$1.50", "and/or"),
 )
-# Most letters hold no link, and this is much quicker to look for.
-SIGN_OF_LINK = Pattern(r"\. \p{L}{2} | / [/a-z] | localhost")
 
 DISGUISED = (
     Detector(
-        Rule.EMAIL_ADDRESS,
         Pattern(rf"""
             (?<![\w.+-]) [\w.+-]++
             (?: {_AT} [\w-]++ (?: (?: {_DOT} | \. | [ ](?i:dot)[ ] ) [\w-]++ ){{0,6}}
               | [ ] (?i:at) [ ] [\w-]++ (?: (?: {_DOT} | [ ](?i:dot)[ ] ) [\w-]++ ){{1,6}}
               | [ ] (?i:at) [ ] (?i: gmail|hotmail|yahoo|icloud|protonmail ) \b )
         """),
+        rule=Rule.EMAIL_ADDRESS,
         cues=(
             "dot",
             "[",
@@ -66,14 +73,14 @@ DISGUISED = (
         misses=("at noon on the dot", "look at [the guide]"),
     ),
     Detector(
-        Rule.LINK,
         Pattern(rf"""
             (?<![\w-]) [\w-]++
             (?: (?: {_DOT} [\w-]++ ){{1,6}}
               | (?: [ ] (?i:dot) [ ] [\w-]++ ){{0,4}} [ ] (?i:dot) [ ] (?: {_ENDING} | co | us | app ) \b
               | (?: [ ] \. [ ]? | \. [ \n] (?= [a-z] ) ) {_ENDING} \b )
         """),
-        cues=("dot", ".]", ".)", ".}", " .", ". com ", ". com.", ". com/", ". net", ". org", ". exam", ".\n"),
+        rule=Rule.LINK,
+        cues=("dot", ".]", ".)", ".}", " .", ". com ", ". com.", ". com/", ". net", ". org", ". exam", *_WRAPPED),
         hits=("remit[.]example", "remit dot com", "remit . example", "remit.\nexample"),
         misses=("Polka Dot Cleaning", "It is late. Net fees apply."),
     ),
@@ -81,17 +88,27 @@ DISGUISED = (
 
 PHONES = (
     Detector(
-        Rule.PHONE_NUMBER,
-        Pattern(r"""
+        Pattern(
+            r"""
             (?<![\w+]) (?<![0-9][ .-]) (?: \+? 1 [ .-]? )?
             (?: \( [0-9]{3} \) [ .-]? | [0-9]{3} [ ./-] ) [0-9]{3} [ .-]? [0-9]{4} (?! [0-9] | [ .-][0-9]{3} )
           | \+ [0-9] (?: [ ().-]{0,2} [0-9] ){7,14}
-          | (?<![\w-]) (?: 1 [ .-] )? (?: \( 8[0-8]{2} \) [ ]? | 8 (?:00|33|44|55|66|77|88) [.-] )   # letters for digits
+          | (?<![\w-]) (?: 1 [ .-] )? (?: \( 8[0-8]{2} \) [ ]? | 8 (?:00|33|44|55|66|77|88) [.-] )  # spelled
             (?= [A-Za-z0-9-]{7} ) [A-Za-z0-9]{2,12} (?: - [A-Za-z0-9]{2,8} ){0,2}
-          | \b (?i: ext | extension ) \.? [ ]? [0-9]{2,5} \b (?! [ ] (?: business | day ) )     # someone's direct line
-        """),
-        hits=("(415) 555-0156", "646.555.0185", "+44 20 7946 0958", "1-800-PAY-FAST", "ext. 4471"),
-        misses=("2-3 days", "360 Clean Co.", "an extension of 10 days"),
+        """,
+            skip="[^0-9+(]++",
+        ),
+        rule=Rule.PHONE_NUMBER,
+        cues=("999-", "999.9", "999)", "999/", "999 999", "+9"),
+        hits=("(415) 555-0156", "646.555.0185", "+44 20 7946 0958", "1-800-PAY-FAST"),
+        misses=("2-3 days", "360 Clean Co."),
+    ),
+    Detector(
+        Pattern(r"\b (?i: ext | extension ) \.? [ ]? [0-9]{2,5} \b"),  # someone's direct line
+        rule=Rule.PHONE_NUMBER,
+        cues=("ext9", "ext 9", "ext.9", "ext. 9", "extension 9"),
+        hits=("ext. 4471",),
+        misses=("an extension of 10 days", "the next 10 days"),
     ),
 )
 

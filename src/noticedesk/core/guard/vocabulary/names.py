@@ -2,6 +2,9 @@
 
 TITLES = "mr mrs ms miss mx dr prof professor sir madam rev mister doctor"
 
+# These are typed both apart from a surname and joined to it.
+PARTICLES = "o d mc mac de di la le van von al el st"
+
 MONTHS = """
     january february march april may june july august september october november december
     jan feb mar apr jun jul aug sep sept oct nov dec
@@ -38,16 +41,16 @@ COMMON = """
     one two three four five six seven eight nine ten last next new old good best better well great high low long short
     large small big little early late full free fair true real right left sure able clear+ close+ open+ plain simple
     quick fast swift prompt ready safe secure strong smart bright young rich poor noble wise sharp prime major minor
-    main key core direct+ express standard regular routine usual normal current recent prior previous future final
-    total net gross daily weekly monthly annual local public private personal original separate single double extra
-    possible likely available necessary different another additional further valid invalid insufficient unpaid thin
-    bank+ bill+ mark+ grant+ chase+ cash+ check+ price+ rate+ fee+ cost+ charge+ balance+ penny buck+ dollar+ cent+
-    money coin+ bond+ stock+ share+ loan+ tax+ sale+ order+ transfer+ transaction+ statement+ receipt+ record+ report+
-    document+ copy+ file+ form+ page+ letter+ email+ mail+ message+ note+ post+ link+ list+ line+ number+ name+ address+
-    phone+ call+ contact+ question+ answer+ reply+ request+ response+ detail+ information status dashboard portal site
-    history pattern+ activity+ volume+ size+ ticket+ case+ issue+ problem+ error+ result+ step+ way+ mean+ part+ point+
-    time+ day+ week+ weekend+ month+ year+ hour+ minute+ morning evening night period+ term+ end+ start+ begin+ finish+
-    work+ job+ project+ plan+ contract+ agreement+ product+ good+ item+ delivery+ proof author+ authorize+ authorization
+    main key core direct+ express standard regular routine usual normal current recent prior previous future final total
+    net gross daily weekly monthly annual local public private personal original separate single double extra possible
+    likely available necessary different another additional further valid invalid insufficient unpaid thin bank+ bill+
+    mark+ grant+ chase+ cash+ check+ price+ rate+ fee+ cost+ charge+ balance+ penny buck+ dollar+ cent+ money coin+
+    bond+ stock+ share+ loan+ tax+ sale+ order+ transfer+ transaction+ statement+ receipt+ record+ report+ document+
+    copy+ file+ form+ page+ letter+ email+ mail+ message+ note+ post+ link+ list+ line+ number+ name+ address+ phone+
+    call+ contact+ question+ answer+ reply+ request+ response+ detail+ information status dashboard portal site history
+    pattern+ activity+ volume+ size+ ticket+ case+ issue+ problem+ error+ result+ step+ way+ mean+ part+ point+ time+
+    day+ week+ weekend+ month+ year+ hour+ minute+ morning evening night period+ term+ end+ start+ begin+ finish+ work+
+    job+ project+ plan+ contract+ agreement+ product+ good+ item+ delivery+ proof author+ authorize+ authorization
     holder+ owner+ person people member+ staff manager+ agent+ payer+ buyer+ seller+ sender+ receiver+ vendor+ user+
     ask+ tell+ told say+ said send+ sent receive+ give+ gave given take+ took taken make+ made get+ got keep+ kept hold+
     held let+ put+ set+ see+ saw seen show+ shown look+ find+ found know+ known need+ want+ hope+ wait+ try+ use+ go+
@@ -57,15 +60,16 @@ COMMON = """
     appear+ happen+ remain+ expect+ arrange+ attempt+ repeat+ retry+ match+ locate+ move+ turn+ place+ stay+ carry+
     meet+ speak+ talk+ visit+ learn+ understand+ explain+ advise+ regard+ attach+ upload+ submit+ affect+ adjust+ fail+
     please sorry welcome kind+ patience patient care+ faith grace joy love+ charity honor merit earnest frank constant
-    art rob pat sue ray guy drew chip miles dawn rose lily ivy iris amber ruby pearl crystal summer autumn winter spring+
-    fall+ sky sun star+ moon rain snow frost storm river+ lake+ brook+ creek bay harbor port coast ocean sea shore beach
-    hill+ ridge valley mountain summit peak stone+ rock+ wood+ forest field+ park+ garden+ grove meadow oak pine cedar
-    maple birch elm willow bush reed moss berry north south east west northern southern eastern western central city town
-    county state+ country street road lane avenue bridge+ gate+ hall wall+ tower+ mill+ church temple castle market+
-    black white brown green gray grey blue red gold golden silver king+ queen prince knight bishop pope lord baker cook+
-    carpenter mason porter hunter fisher farmer gardener butler barber painter walker fox wolf bird lamb bell+ ball+ book+
-    power+ light+ water+ fire+ energy quality value+ choice premier advance+ level+ source+ action+ access+ method+
-    option+ policy+ rule+ limit+ schedule+ cycle+ batch+ entry+ reference+ security privacy device+ location+ profile+
-    reserve+ increase+ decrease+ dispute+ claim+ risk+ back+ hand+ head+ face+ side+ front top bottom rest+ rush+ due
-    ignore+ earlier later text+ self funding suspect+ abnormal unusual overlap+ terminate+ mismatch+ instruction+
+    art rob pat sue ray guy drew chip miles dawn rose lily ivy iris amber ruby pearl crystal summer autumn winter
+    spring+ fall+ sky sun star+ moon rain snow frost storm river+ lake+ brook+ creek bay harbor port coast ocean sea
+    shore beach hill+ ridge valley mountain summit peak stone+ rock+ wood+ forest field+ park+ garden+ grove meadow oak
+    pine cedar maple birch elm willow bush reed moss berry north south east west northern southern eastern western
+    central city town county state+ country street road lane avenue bridge+ gate+ hall wall+ tower+ mill+ church temple
+    castle market+ black white brown green gray grey blue red gold golden silver king+ queen prince knight bishop pope
+    lord baker cook+ carpenter mason porter hunter fisher farmer gardener butler barber painter walker fox wolf bird
+    lamb bell+ ball+ book+ power+ light+ water+ fire+ energy quality value+ choice premier advance+ level+ source+
+    action+ access+ method+ option+ policy+ rule+ limit+ schedule+ cycle+ batch+ entry+ reference+ security privacy
+    device+ location+ profile+ reserve+ increase+ decrease+ dispute+ claim+ risk+ back+ hand+ head+ face+ side+ front
+    top bottom rest+ rush+ due ignore+ earlier later text+ self funding suspect+ abnormal unusual overlap+ terminate+
+    mismatch+ instruction+
 """

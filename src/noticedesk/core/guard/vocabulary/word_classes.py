@@ -34,10 +34,17 @@ CLASSES = {
     "LIMIT": "threshold+ limit limits cutoff tolerance baseline norm average ceiling",
     "TRACE": "ip device+ browser+ location+ geography country countries fingerprint+ timezone",
     "BAD": "terminated banned barred blocked bad prohibited restricted offboarded delisted",
+    "HOLD": "held hold holds holding paused pause reviewed review reviews reviewing declined stopped delayed selected",
+    "WHY": """
+        size large amount new first pattern+ history activity volume industry category location address name device
+        identity behavior similar unusual concern+ returns disputes chargebacks age profile match+ type nature
+    """,
+    "PAST": "earlier previous prior past other repeated several multiple many frequent",
+    "COUNT": "two three four five six seven eight nine ten twelve twenty 2 3 4 5 6 7 8 9 10 11 12 15 20",
     "LINKED": "link+ tie+ connect+ associate+ relate+ affiliate+ match+ share+ overlap+ trace+",
     "IDENTITY": "identity identities id ownership background credit address",
     "PAPERS": "invoice+ document+ statement+ receipt+ signature+ paperwork id license contract+ records",
-    "MESSAGE": "email+ message+ text+ call+ caller+ link links letter+ request+ sms attachment+ website+ anyone someone",
+    "MESSAGE": "email+ message+ text+ call+ caller+ link+ letter+ request+ sms attachment+ website+ anyone someone",
     "ASK": "ask+ request+ require+ need+ want+ solicit+ demand+",
     "GIVE": """
         send sending resend provide providing give giving share sharing supply submit submitting resubmit enter
@@ -54,7 +61,7 @@ CLASSES = {
     "OWNER": """
         your the a an their its his her us me s new updated current correct full complete valid different another other
         alternate alternative replacement second working active business company preferred primary own up out over of
-        customer payer receiving right latest backup fresh existing linked open us
+        customer payer receiving right latest backup fresh existing linked open
     """,
     "ACCOUNT_KIND": "bank banking checking savings deposit payout settlement funding receiving destination ach",
     "OTHER": "new different another other alternate alternative replacement second backup",
