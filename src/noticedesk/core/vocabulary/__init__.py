@@ -35,7 +35,7 @@ def table(name: str) -> dict[str, Any]:
 def _alternatives(name: str) -> str:
     file, _, key = name.partition(".")
     source = "|".join(table(file)[key])
-    return "(?:" + regex.sub(r"(?<!\?P?)<(\w+)>", lambda term: _alternatives(f"terms.{term[1]}"), source) + ")"
+    return "(?:" + regex.sub(r"<(\w+)>", lambda term: _alternatives(f"terms.{term[1]}"), source) + ")"
 
 
 @cache

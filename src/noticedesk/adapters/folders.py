@@ -1,0 +1,38 @@
+"""Templates and fixtures, as they lie in folders."""
+
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from noticedesk.core.fixture import Fixture, Labels
+from noticedesk.core.validation import problems_in
+from noticedesk.settings import SettingsError, read_text
+
+
+def template_files(folder: Path) -> dict[str, str]:
+    try:
+        files = {str(path): read_text(path) for path in _listed(folder, "*.toml")}
+    except OSError as error:
+        raise SettingsError(f"Cannot read the template {error.filename}: {error.strerror}.") from None
+    if not files:
+        raise SettingsError(f"There are no templates in {folder}.")
+    return files
+
+
+def fixtures_in(folder: Path) -> list[Fixture]:
+    """Each NAME.eml with the NAME.json beside it. A folder that is not there yet holds none."""
+    return [_fixture(path) for path in _listed(folder, "**/*.eml")]
+
+
+def _listed(folder: Path, pattern: str) -> list[Path]:
+    return sorted(path for path in folder.glob(pattern) if not path.name.startswith("."))
+
+
+def _fixture(message: Path) -> Fixture:
+    labels = message.with_suffix(".json")
+    try:
+        return Fixture(message.stem, message.read_bytes(), Labels.model_validate_json(read_text(labels)))
+    except OSError as error:
+        raise SettingsError(f"Cannot read {error.filename}, which a fixture needs: {error.strerror}.") from None
+    except ValidationError as error:
+        raise SettingsError(f"{labels}: {problems_in(error)}.") from None

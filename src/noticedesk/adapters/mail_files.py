@@ -1,0 +1,73 @@
+"""Messages in files, folders and mbox files."""
+
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import BinaryIO
+
+import regex
+
+from noticedesk.core.reading.limits import MESSAGE_BYTES
+
+# Not `mailbox.mbox`: it opens the file for writing, holds a message of any size in memory, and starts a new
+# message at any body line that begins with "From ".
+_MBOX_SEPARATOR = regex.compile(rb"From \S+ +\w{3},? .{0,30}[0-9]{1,2}:[0-9]{2}.{0,40}\r?\n")
+_ESCAPED_FROM = regex.compile(rb">+From ")
+_NOT_MAIL = (".json", ".md", ".toml")
+
+
+@dataclass(frozen=True)
+class MailFile:
+    """One message. `number` counts from 1 in an mbox. With an `error`, the file could not be read."""
+
+    path: str
+    raw: bytes = b""
+    number: int | None = None
+    error: str | None = None
+
+
+def files_under(paths: Iterable[str]) -> list[str]:
+    """The given files, with each folder replaced by the files in it. An empty folder stays, to be reported."""
+    return [file for path in paths for file in _files_in(path) or [path]]
+
+
+def _files_in(folder: str) -> list[str]:
+    found = []
+    for root, folders, names in os.walk(folder, onerror=lambda error: found.append(error.filename)):
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        found += [
+            os.path.join(root, name)
+            for name in sorted(names)
+            if not name.startswith(".") and not name.endswith(_NOT_MAIL)
+        ]  # noqa: PTH118 (a Path would tidy away the "./" that was given)
+    return found
+
+
+def messages_in(path: str) -> Iterator[MailFile]:
+    """At least one entry. An oversized message is read to just past the limit, where the reader refuses it."""
+    try:
+        with Path(path).open("rb") as file:
+            first = file.readline(1000)
+            if _MBOX_SEPARATOR.fullmatch(first):
+                yield from (MailFile(path, raw, number) for number, raw in enumerate(_mbox_messages(file), 1))
+            else:
+                yield MailFile(path, first + file.read(MESSAGE_BYTES + 1))
+    except IsADirectoryError:
+        yield MailFile(path, error="The folder holds no mail")
+    except OSError as error:
+        yield MailFile(path, error=error.strerror or "Cannot be read")
+
+
+def _mbox_messages(file: BinaryIO) -> Iterator[bytes]:
+    message = bytearray()
+    after_blank = False
+    for line in iter(partial(file.readline, 1 << 20), b""):
+        if after_blank and _MBOX_SEPARATOR.fullmatch(line):
+            yield bytes(message)
+            message.clear()
+        elif len(message) <= MESSAGE_BYTES:
+            message += line[1:] if _ESCAPED_FROM.match(line) else line
+        after_blank = not line.strip()
+    yield bytes(message)

@@ -1,0 +1,27 @@
+"""The `noticedesk` command. Each command imports the heavy parts when it runs, so that `--help` is quick."""
+
+import io
+import sys
+
+import typer
+
+from noticedesk.cli import check, draft, init, model
+
+app = typer.Typer(
+    help="Turns a payment processor's notices into guarded letters to merchants.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    # A traceback with its local variables would show the notice.
+    pretty_exceptions_enable=False,
+)
+app.command()(init.init)
+app.command()(draft.draft)
+app.command()(check.check)
+app.add_typer(model.app, name="model")
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # A name must not stop a batch on an ASCII terminal.
+    app()

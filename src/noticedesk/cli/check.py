@@ -1,0 +1,39 @@
+"""`noticedesk check`"""
+
+import json
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from noticedesk.cli.common import BLOCKED, DEFAULT_CONFIG, UNREACHABLE, AsJson, Config, Desk, fail, settings_must_hold
+
+
+def check(
+    file: Annotated[str, typer.Argument(metavar="[FILE]", help="The text to scan; standard input if left out.")] = "-",
+    deny: Annotated[list[str] | None, typer.Option(help="A name or term that must not appear. Repeatable.")] = None,
+    as_json: AsJson = False,
+    config: Config = DEFAULT_CONFIG,
+    desk: Desk = None,
+) -> None:
+    """Run the guard on any text. Exits with 3 when the text may not go out."""
+    from noticedesk import wiring
+    from noticedesk.cli.lines import finding_line
+    from noticedesk.cli.report import finding_text
+    from noticedesk.core.reading.mime import decoded
+    from noticedesk.settings import load_settings
+
+    with settings_must_hold():
+        guard = wiring.guard_for(load_settings(config).desk(desk))
+    try:
+        text = decoded(sys.stdin.buffer.read() if file == "-" else Path(file).read_bytes(), None).removeprefix("\ufeff")
+    except OSError as error:
+        fail(f"Cannot read {file}: {error.strerror}. To check a text itself, give it on standard input.", UNREACHABLE)
+    findings = guard.scan(text, deny or ())
+    for finding in findings:
+        typer.echo(json.dumps(finding_line(finding)) if as_json else finding_text(finding))
+    if findings:
+        raise typer.Exit(BLOCKED)
+    if not as_json:
+        typer.echo("Clear: the guard found nothing.")

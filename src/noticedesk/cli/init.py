@@ -1,0 +1,57 @@
+"""`noticedesk init`"""
+
+import typer
+
+from noticedesk.cli.common import BAD_SETTINGS, DEFAULT_CONFIG, UNREACHABLE, Config, fail
+
+_STARTER = """\
+# Settings for noticedesk. Relative paths start at this file's folder, and an unknown key is an error.
+# The values below fit the bundled sample notices. Replace them with your own.
+
+# For a machine with no access to huggingface.co: a folder that holds the embedded model.
+# model_folder = "model"
+
+[desks.payments]
+# The name that signs the letters.
+platform = "Fieldstone"
+
+# The From addresses of your processors. Mail from any other address never drafts.
+senders = [
+    "returns@northgatepay.example",
+    "risk@northgatepay.example",
+    "no-reply@notify.northgatepay.example",
+    "notifications@lumenpay.example",
+    "achops@firstharbor.example",
+    "underwriting@corvidpayments.example",
+    "support@corvidpayments.example",
+]
+
+# Your mail server: the first word of the topmost Authentication-Results header of any mail that you
+# receive (on Gmail, mx.google.com). On Microsoft 365, replace it with: mail_provider = "microsoft"
+authserv_id = "mx.fieldstone.example"
+
+# The only email addresses, links and phone numbers that a letter may give.
+contacts = ["support@fieldstone.example", "https://help.fieldstone.example/", "(800) 555-0142"]
+
+# Domains that a merchant must never see. The senders' domains count as well.
+internal_domains = ["ops.fieldstone.example"]
+
+# Scrubbed notices with their right answers, which teach the model your processors' layouts.
+fixtures = "fixtures"
+
+# Your own wording of the letters. It replaces the bundled templates whole.
+# templates = "templates"
+"""
+
+
+def init(config: Config = DEFAULT_CONFIG) -> None:
+    """Write a commented settings file to start from."""
+    try:
+        config.parent.mkdir(parents=True, exist_ok=True)
+        with config.open("x", encoding="utf-8") as file:
+            file.write(_STARTER)
+    except FileExistsError as error:
+        fail(f"{error.filename} is already there, and was left as it is.", BAD_SETTINGS)
+    except OSError as error:
+        fail(f"Cannot write {config}: {error.strerror}.", UNREACHABLE)
+    typer.echo(f"Wrote {config}. Put in your platform, senders and mail server, then run: noticedesk draft notice.eml")

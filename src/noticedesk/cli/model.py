@@ -1,0 +1,28 @@
+"""`noticedesk model`"""
+
+import typer
+
+from noticedesk.cli.common import DEFAULT_CONFIG, UNREACHABLE, Config, Desk, fail, settings_must_hold
+
+app = typer.Typer(help="The embedded model.", no_args_is_help=True, rich_markup_mode=None)
+
+
+@app.command()
+def fetch(config: Config = DEFAULT_CONFIG, desk: Desk = None) -> None:
+    """Download the embedded model (23 MB) and fit it to the fixtures, ahead of the first notice."""
+    from noticedesk import wiring
+    from noticedesk.core.extraction.answer import ModelUnavailableError
+    from noticedesk.settings import load_settings
+
+    with settings_must_hold():
+        if config == DEFAULT_CONFIG and not config.exists():
+            models = [wiring.bundled_model()]
+        else:
+            settings = load_settings(config)
+            models = [wiring.model_for(settings, settings.desk(name)) for name in ([desk] if desk else settings.desks)]
+    try:
+        for model in models:
+            model.load()
+    except ModelUnavailableError as error:
+        fail(str(error), UNREACHABLE)
+    typer.echo("The embedded model is ready.")

@@ -1,0 +1,115 @@
+"""Results as a person reads them: the evidence first, then the letter."""
+
+import textwrap
+from collections import Counter
+from collections.abc import Iterator
+
+import regex
+from rich.text import Text
+
+from noticedesk.adapters.mail_files import MailFile
+from noticedesk.core.guard.findings import Finding
+from noticedesk.core.notice import Span
+from noticedesk.core.policy import Field, Tier
+from noticedesk.core.reasons import Outcome
+from noticedesk.core.result import Result
+from noticedesk.core.values import Day, Money
+
+_HEADINGS = {
+    Outcome.DRAFT: ("✓ Draft", "bold green"),
+    Outcome.HELD: ("! Held", "bold yellow"),
+    Outcome.NO_DRAFT: ("✗ No draft", "bold red"),
+}
+_FIELD_NAMES = {
+    Field.AMOUNT: "Amount",
+    Field.LAST4: "Last four",
+    Field.RETURN_CODE: "Return code",
+    Field.RESPOND_BY: "Respond by",
+    Field.DOCUMENTS: "Documents",
+    Field.MERCHANT_NAME: "Merchant?",
+}
+_AROUND = 40  # characters of the source line shown on each side of a value
+_LONG_NUMBER = regex.compile(r"(?<![$.,0-9])[0-9](?=[0-9]{4,}+(?![.,][0-9]))")
+_WIDTH = 78
+
+
+def printable(text: str) -> str:
+    """A notice's text must not be able to steer the terminal."""
+    return regex.sub(r"[\p{Cc}\p{Cf}\p{Cs}]", lambda found: ascii(found[0])[1:-1], text)
+
+
+def finding_text(finding: Finding) -> str:
+    return f'{finding.rule}  "{printable(finding.quote)}"  {finding.fix}'
+
+
+def summary_text(tally: Counter[Outcome]) -> Text:
+    drafts, held, refused = (tally[outcome] for outcome in Outcome)
+    return Text(f"{drafts} drafted, {held} held for a person, {refused} with no draft.", style="bold")
+
+
+def result_text(mail: MailFile, result: Result, row: int | None) -> Text:
+    place = [printable(mail.path), mail.number and f"message {mail.number}", row and f"payment {row}"]
+    heading, style = _HEADINGS[result.outcome]
+    about = [
+        result.refusal and result.refusal.reason,
+        result.template,
+        result.tier is Tier.SENSITIVE and Tier.SENSITIVE,
+    ]
+    lines = [
+        Text(", ".join(str(part) for part in place if part), style="bold"),
+        Text(f"{heading}: {', '.join(str(part) for part in about if part)}", style=style),
+        *(Text(f"  {printable(note)}") for note in _notes(result)),
+        *_evidence(result),
+        *_letter(result),
+    ]
+    return Text("\n").join(lines) + "\n"
+
+
+def _notes(result: Result) -> Iterator[str]:
+    if result.refusal:
+        yield result.refusal.explanation
+    if result.candidates:
+        yield f"It could be: {', '.join(result.candidates)}"
+    yield from result.remarks
+    yield from map(finding_text, result.findings)
+
+
+def _evidence(result: Result) -> Iterator[Text]:
+    def entry(name: str, *text: str | Text) -> Text:
+        return Text.assemble(f"  {name:13}", *text)
+
+    for name, fact in result.facts.items():
+        shown = fact.value.written() if isinstance(fact.value, Money | Day) else str(fact.value).replace(",", ", ")
+        yield entry(_FIELD_NAMES[name], Text(f"{shown:24} ", style="bold"), _source(fact.span))
+    if result.merchant:
+        yield entry(
+            _FIELD_NAMES[Field.MERCHANT_NAME], f"{printable(result.merchant.text):24} ", _source(result.merchant)
+        )
+    for name in result.missing:
+        yield entry(_FIELD_NAMES[name], "missing, and the letter cannot be written without it")
+    for dropped in result.discarded:
+        yield entry("Discarded", printable(f"{dropped.value} as {dropped.field}: {dropped.why}"))
+    if result.withheld:
+        yield entry(
+            "Withheld", ", ".join(f"{kind.replace('_', ' ')} ({count})" for kind, count in result.withheld.items())
+        )
+
+
+def _source(span: Span) -> Text:
+    def masked(text: str) -> str:
+        return _LONG_NUMBER.sub("•", printable(text))
+
+    label = f"{span.cell.label}: " if span.cell.label else ""
+    before = ("…" if span.start > _AROUND else "") + span.before(_AROUND)
+    after = span.after(_AROUND) + ("…" if len(span.cell.text) - span.end > _AROUND else "")
+    value = Text(masked(textwrap.shorten(span.text, 4 * _AROUND, placeholder="…")), style="underline")
+    return Text.assemble(("← ", "dim"), masked(label + before), value, masked(after))
+
+
+def _letter(result: Result) -> Iterator[Text]:
+    if result.draft:
+        yield Text("")
+        yield Text.assemble(("  │ ", "dim"), (f"Subject: {result.draft.subject}", "bold"))
+        for paragraph in ("", *result.draft.body.splitlines()):
+            for line in textwrap.wrap(paragraph, _WIDTH) or [""]:
+                yield Text.assemble(("  │ ", "dim"), line)

@@ -1,0 +1,86 @@
+"""Which account or card the payment itself used."""
+
+from enum import Enum, auto
+
+import regex
+
+from noticedesk.core.extraction.candidates import accounts_in
+from noticedesk.core.extraction.parties import Parties
+from noticedesk.core.facts import Sourced
+from noticedesk.core.notice import Cell, Span, Zone
+from noticedesk.core.policy import CUSTOMER_RETURNS, Kind
+from noticedesk.core.vocabulary import ends_with, mentions, plain, starts_with
+
+_MASK = regex.compile(r"(?r)(?:[*•●·∙×#…. -]|(?<![a-wyz])x)*$")
+_EARLIER_NUMBER = regex.compile(r"(?r)(?<![0-9$.,/])[0-9]{4}(?![0-9/])\)?(?<=(?:[*x•]|ending(?: in)? )[0-9]{4}\)?)|; ")
+_NOUN_PHRASE = regex.compile(r"(?r)\b(?:from|to|on|into|with|against|using|used|via|and|but|for|by)\b")
+
+
+class _Owner(Enum):
+    NOBODY = auto()  # Not an account that the payment touched.
+    UNSAID = auto()
+    CUSTOMER = auto()
+    MERCHANT = auto()
+    PAYOUT = auto()  # The merchant's, as the place where deposits go.
+
+
+# For each kind, the owners that fit, and those that fit only when the notice gives no better.
+_FITTING = {
+    Kind.PAYOUT: ({_Owner.UNSAID, _Owner.MERCHANT, _Owner.PAYOUT}, set[_Owner]()),
+    Kind.MERCHANT_DEBIT: ({_Owner.UNSAID, _Owner.MERCHANT}, {_Owner.PAYOUT}),
+    **{kind: ({_Owner.UNSAID, _Owner.CUSTOMER}, set[_Owner]()) for kind in CUSTOMER_RETURNS},
+}
+# A review's letter can do without, so there only an account that is plainly the payer's counts.
+_FITTING_A_REVIEW = ({_Owner.CUSTOMER}, set[_Owner]())
+
+
+def payment_accounts(cells: tuple[Cell, ...], kind: Kind, parties: Parties, platform: str) -> list[Sourced]:
+    owners = [(found, _owner(found.span, parties, platform)) for cell in cells for found in accounts_in(cell)]
+    for zones in ((Zone.BODY, Zone.SUBJECT), (Zone.QUOTED,)):
+        for fitting in _FITTING.get(kind, _FITTING_A_REVIEW):
+            if accounts := [found for found, owner in owners if owner in fitting and found.span.cell.zone in zones]:
+                return accounts
+    return []
+
+
+def _owner(span: Span, parties: Parties, platform: str) -> _Owner:
+    key = span.cell.key
+    before = _MASK.sub("", plain(parties.with_roles(span.before(200))).replace(plain(platform), "platform"))
+    if earlier := _EARLIER_NUMBER.search(before):
+        before = before[earlier.end() :]
+    is_field = bool(key) and len(before.split()) <= 5
+    if ends_with("accounts.other_number", before or key) or ends_with(
+        "amounts.superseded_before", _without_noun(before)
+    ):
+        return _Owner.NOBODY
+    if mentions("accounts.later_use", f"{key} {before}" if is_field else before):
+        return _Owner.NOBODY
+    if starts_with("accounts.unaffected", plain(span.after())):
+        return _Owner.NOBODY
+    if is_field:
+        is_account = mentions("labels.account", f"{key} {before}") or mentions("labels.holder", key)
+        owner = _named_owner(f"{key} {before}")
+        return owner if is_account or owner is not _Owner.UNSAID else _Owner.NOBODY
+    start = _NOUN_PHRASE.search(before)
+    owner = _named_owner(before[start.end() if start else 0 :])
+    if owner is _Owner.UNSAID and mentions("terms.payout", before):
+        return _Owner.PAYOUT
+    return owner
+
+
+def _without_noun(before: str) -> str:
+    return regex.sub(r"(?: (?:the|account|card|one|ending|in))+$", "", before)
+
+
+def _named_owner(words: str) -> _Owner:
+    is_merchants = mentions("accounts.merchant", words)
+    if mentions("accounts.customer", words):
+        return _Owner.CUSTOMER
+    if mentions("accounts.aside", words) and not (is_merchants and mentions("accounts.everyday", words)):
+        return _Owner.NOBODY
+    if mentions("accounts.settlement", words) and not (is_merchants or "their" in words.split()):
+        # To a bank, the settlement account is the platform's own.
+        return _Owner.NOBODY
+    if mentions("accounts.payout", words):
+        return _Owner.PAYOUT
+    return _Owner.MERCHANT if is_merchants else _Owner.UNSAID

@@ -1,0 +1,47 @@
+"""Which return code is this return's."""
+
+import regex
+
+from noticedesk.core.clauses import cues_of, statement_of
+from noticedesk.core.extraction.candidates import codes_in
+from noticedesk.core.facts import Sourced
+from noticedesk.core.notice import Cell, Zone
+from noticedesk.core.return_codes import TITLES
+from noticedesk.core.vocabulary import ends_with, mentions, plain, starts_with
+
+_TITLES = {code: regex.compile(rf"\W*(?:{title})\b") for code, title in TITLES.items()}
+_ANY_CODE = regex.compile(r"\br[0-9]{2}\b")
+
+
+def return_codes(cells: tuple[Cell, ...]) -> list[Sourced]:
+    found = [code for cell in cells if cell.is_current or cell.zone is Zone.QUOTED for code in codes_in(cell)]
+    withdrawn = {code.value for code in found if code.span.cell.is_current and _is_withdrawn(code)}
+    fitting = [code for code in found if code.value not in withdrawn and _fits(code)]
+    fitting.sort(key=lambda code: not code.span.cell.label)
+    return [code for code in fitting if code.span.cell.is_current] or fitting
+
+
+def has_another_title(code: Sourced) -> bool:
+    """As in "R01 (account closed)", where either the code or the words are wrong."""
+    after = plain(code.span.after())
+    return code.value in _TITLES and any(title.match(after) for other, title in _TITLES.items() if other != code.value)
+
+
+def _is_withdrawn(code: Sourced) -> bool:
+    before = regex.sub(r"(?: (?:an?|as|code))+$", "", plain(code.span.before()))
+    return ends_with("amounts.superseded_before", before) or starts_with(
+        "amounts.superseded_after", plain(code.span.after())
+    )
+
+
+def _fits(code: Sourced) -> bool:
+    cell = code.span.cell
+    if cell.label and code.span.start == 0:
+        return not mentions("labels.superseded", cell.key) and (
+            mentions("labels.code", cell.key) or not mentions("labels.identifier", cell.key)
+        )
+    return any(
+        cue.words == str(code.value).lower()
+        and not (cue.is_supposed or cue.is_recalled or mentions("events.another_time", cue.clause))
+        for cue in cues_of(_ANY_CODE, statement_of(cell))
+    )

@@ -1,0 +1,144 @@
+"""Checking a model's answer against the source, value by value."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from noticedesk.core.extraction.accounts import payment_accounts
+from noticedesk.core.extraction.amounts import is_other_currency, payment_amounts
+from noticedesk.core.extraction.answer import REFUSALS, Answer, Question
+from noticedesk.core.extraction.codes import has_another_title, return_codes
+from noticedesk.core.extraction.names import same_name
+from noticedesk.core.extraction.parties import Parties
+from noticedesk.core.extraction.requests import deadlines, requested_documents
+from noticedesk.core.extraction.second_reading import NOT_A_NOTICE, Reading, second_reading
+from noticedesk.core.facts import Discarded, Facts, Sourced
+from noticedesk.core.notice import Span
+from noticedesk.core.policy import OWN_ACCOUNT_RETURNS, Field, Kind, optional_fields, required_fields
+from noticedesk.core.reasons import Reason, Refusal
+from noticedesk.core.values import Day, DocumentKinds, LastFour, Money, ReturnCode, Value
+
+_PARSERS: dict[Field, Callable[[str], Value]] = {
+    Field.AMOUNT: Money.parse,
+    Field.LAST4: LastFour,
+    Field.RETURN_CODE: ReturnCode,
+    Field.RESPOND_BY: Day.parse,
+    Field.DOCUMENTS: DocumentKinds.parse,
+}
+_IN_WORDS = {
+    Field.AMOUNT: "the payment's amount",
+    Field.LAST4: "the last four digits of the payment's account",
+    Field.RETURN_CODE: "the return code",
+    Field.RESPOND_BY: "the deadline",
+}
+
+
+@dataclass
+class Corroborated:
+    """With no refusal, `kind` is settled and `facts` holds all that its letter needs."""
+
+    kind: Kind | None = None
+    candidates: frozenset[Kind] = frozenset()
+    facts: Facts = field(default_factory=dict)
+    merchant: Span | None = None
+    discarded: list[Discarded] = field(default_factory=list)
+    rivals: list[Field] = field(default_factory=list)
+    missing: list[Field] = field(default_factory=list)
+    refusal: Refusal | None = None
+
+
+def corroborate(question: Question, answer: Answer, parties: Parties) -> Corroborated:
+    reading = second_reading(question.item, parties, question.envelope.sent_on)
+    chosen = next((kind for kind, name in question.template_ids.items() if name == answer.template_id), None)
+    result = Corroborated(candidates=reading.kinds | ({chosen} if chosen else set()))
+    if chosen is None and (not reading.kinds or answer.template_id == Reason.OUT_OF_SCOPE):
+        reason = Reason(answer.template_id)
+        return Corroborated(refusal=reading.objection or Refusal(reason, REFUSALS[reason]))
+    if reading.objection is NOT_A_NOTICE:
+        return Corroborated(refusal=NOT_A_NOTICE)
+    # In doubt, the values are checked for the likeliest letter, so that a person finds them ready.
+    likeliest = chosen if chosen and (chosen in reading.kinds or not reading.kinds) else min(reading.kinds)
+    _check_fields(result, question, answer, parties, likeliest)
+    result.kind = likeliest if len(result.candidates) == 1 and reading.kinds and chosen else None
+    result.refusal = _refusal(result, question, reading, likeliest)
+    return result
+
+
+def _check_fields(result: Corroborated, question: Question, answer: Answer, parties: Parties, kind: Kind) -> None:
+    given = {name: text for name, text in answer.fields.items() if text}
+    if name := given.pop(Field.MERCHANT_NAME, None):
+        result.merchant = _merchant(name, parties, kind)
+        if result.merchant is None:
+            result.discarded.append(Discarded(Field.MERCHANT_NAME, name, "the notice does not give it as the merchant"))
+    for wanted in (*required_fields(kind), *optional_fields(kind)):
+        supported = _supported(wanted, question, parties, kind)
+        text = given.pop(wanted, None)
+        if len({found.value for found in supported}) > 1 or (
+            wanted is Field.RETURN_CODE and any(map(has_another_title, supported))
+        ):
+            result.rivals.append(wanted)
+            why = "the notice gives rival values"
+        elif supported and _parsed(wanted, text) == supported[0].value:
+            result.facts[wanted] = supported[0]
+            continue
+        else:
+            result.missing += [wanted] if wanted in required_fields(kind) else []
+            why = "it does not stand in the notice under a fitting label"
+        result.discarded += [Discarded(wanted, text, why)] if text else []
+    result.discarded += (Discarded(name, text, "this letter has no place for it") for name, text in given.items())
+
+
+def _parsed(name: Field, text: str | None) -> Value | None:
+    try:
+        return _PARSERS[name](text or "")
+    except ValueError:
+        return None
+
+
+def _supported(name: Field, question: Question, parties: Parties, kind: Kind) -> list[Sourced]:
+    # A row's values must stand in the row: the text around a report speaks of all its rows.
+    cells = question.item.cells
+    match name:
+        case Field.AMOUNT:
+            return payment_amounts(cells, kind)
+        case Field.LAST4:
+            return payment_accounts(cells, kind, parties, question.platform)
+        case Field.RETURN_CODE:
+            return return_codes(cells)
+        case Field.RESPOND_BY:
+            return deadlines(cells, question.envelope.sent_on)
+        case _:
+            return requested_documents(cells)
+
+
+def _merchant(name: str, parties: Parties, kind: Kind) -> Span | None:
+    holders = parties.holders if kind in OWN_ACCOUNT_RETURNS and not parties.is_labelled else ()
+    spans = [span for span in (*parties.merchants, *holders) if same_name(span.text, name)]
+    return max(spans, key=lambda span: span.text == name, default=None)
+
+
+def _refusal(result: Corroborated, question: Question, reading: Reading, kind: Kind) -> Refusal | None:
+    amount = result.facts.get(Field.AMOUNT)
+    if reading.objection and reading.objection.reason is not Reason.UNSURE:
+        return reading.objection
+    if is_other_currency(question.item.all_cells, kind):
+        result.facts.pop(Field.AMOUNT, None)
+        return Refusal(Reason.UNSUPPORTED, "The payment is not in US dollars.")
+    if amount and amount.value == Money(0):
+        return Refusal(Reason.UNSUPPORTED, "The amount is zero, as on a test entry, so no money moved.")
+    if not reading.kinds and Field.AMOUNT in result.missing + result.rivals:
+        return NOT_A_NOTICE
+    if result.rivals:
+        return Refusal(Reason.CONFLICT, f"The notice gives more than one value for {_listed(result.rivals)}.")
+    if reading.objection:
+        return reading.objection
+    if result.missing:
+        return Refusal(Reason.MISSING_FIELD, f"The notice does not clearly give {_listed(result.missing)}.")
+    if result.kind is None:
+        return Refusal(Reason.UNSURE, "It is not certain which letter fits. A person must choose.")
+    if result.kind not in question.template_ids:
+        return Refusal(Reason.UNSUPPORTED, "The desk's registry has no template for this kind of notice.")
+    return None
+
+
+def _listed(fields: list[Field]) -> str:
+    return " or ".join(_IN_WORDS[name] for name in fields)

@@ -1,0 +1,63 @@
+"""Stretches of text that could be the name of a business or a person."""
+
+import unicodedata
+from collections.abc import Iterator
+from functools import lru_cache
+
+import regex
+
+from noticedesk.core.notice import Cell, Span
+from noticedesk.core.vocabulary import is_exactly, pattern, plain_label
+
+PARTY_LABELS = ("merchant", "originator", "payer", "holder", "staff")
+
+_WORD = r"(?:(?:St|Mt|Dr|Bros|\p{Lu})\.(?= \p{Lu})|\p{Lu}[\p{L}\p{M}]*+(?:(?:-|['’](?![sS]\b|ll|ve|re|m\b|d\b)|['’](?=s \p{Lu}\p{Ll}))[\p{L}0-9]++)*+(?![\w@]))"
+_CAPITALISED = regex.compile(
+    rf"(?<![\w@/.'’-]){_WORD}(?: (?:(?:&|and|of|de|van|[0-9]{{1,3}}) )?{_WORD}){{0,7}}(?:,? (?:Inc|INC|LLC|Ltd|Co|Corp)\b)?(?:(?<=Inc|INC|Ltd|Co|CO|Corp)\.)?"
+)
+# What follows a name in a field: an id, a mask, an address or a role.
+_AFTER_NAME = regex.compile(
+    r"(?<! ) *+(?:[(<\[|·•*#]| [-–—/] |,(?! *(?i:inc|llc|ltd|co|corp|jr|sr)\b)(?= \S+ )| \S*[0-9]{4}| \S+[_@]).*"
+)
+
+
+def party_label(cell: Cell) -> str | None:
+    return _party_label(cell.key)
+
+
+@lru_cache(maxsize=4096)
+def _party_label(key: str) -> str | None:
+    return next((party for party in PARTY_LABELS if is_exactly(f"labels.{party}", key)), None)
+
+
+@lru_cache(maxsize=8192)
+def names_in(cell: Cell) -> tuple[Span, ...]:
+    if party_label(cell):
+        name = _AFTER_NAME.sub("", cell.text[:200])
+        if regex.search(r"\p{L}{2}", name) and not regex.search(r"[0-9]{4}|[_@$]", name) and len(name.split()) <= 8:
+            return (Span(cell, 0, len(name)),)
+    if cell.text.isupper() and len(cell.text.split()) > 8:
+        return ()
+    return tuple(span for found in _CAPITALISED.finditer(cell.text) for span in _trimmed(cell, *found.span()))
+
+
+def _trimmed(cell: Cell, start: int, end: int) -> Iterator[Span]:
+    """Without the ordinary words that capitals bring in at either end. One word alone is too little to go on."""
+    words = list(regex.finditer(r"\S+", cell.text, pos=start, endpos=end))
+    for side in (0, -1):
+        while words and (is_exactly("parties.not_a_name", words[side][0].lower()) or not words[side][0][0].isupper()):
+            words.pop(side)
+    if len(words) > 1:
+        yield Span(cell, words[0].start(), words[-1].end())
+
+
+@lru_cache(maxsize=8192)
+def _bare(name: str) -> str:
+    letters = regex.sub(r"\p{M}|['’]", "", unicodedata.normalize("NFD", name))
+    return "".join(pattern("parties.legal_form").sub("", plain_label(letters)).split())
+
+
+def same_name(one: str, other: str) -> bool:
+    """Allows for case, accents, legal forms, and the cutting of names in ACH records."""
+    shorter, longer = sorted((_bare(one), _bare(other)), key=len)
+    return bool(shorter) and (shorter == longer or (len(shorter) >= 11 and longer.startswith(shorter)))

@@ -1,0 +1,93 @@
+"""The reading of an item by code alone, against which the model's choice of template is checked."""
+
+from dataclasses import dataclass
+from datetime import date
+
+from noticedesk.core.clauses import cues, statement_of, states
+from noticedesk.core.extraction.codes import return_codes
+from noticedesk.core.extraction.parties import Parties
+from noticedesk.core.extraction.returns import is_refund, return_kinds
+from noticedesk.core.extraction.reviews import review_kinds
+from noticedesk.core.notice import Cell, Item, Zone
+from noticedesk.core.policy import RETURNS, Kind
+from noticedesk.core.reasons import Reason, Refusal
+from noticedesk.core.return_codes import kinds_for
+from noticedesk.core.values import ReturnCode
+from noticedesk.core.vocabulary import mentions
+
+NOT_A_NOTICE = Refusal(Reason.NOT_A_NOTICE, "The message is not about a returned ACH payment or a payment review.")
+_UNKNOWN_CODE = Refusal(
+    Reason.UNSUPPORTED, "The return code is unknown, or is one that banks use between themselves. Ask the processor."
+)
+_WRONG_DIRECTION = Refusal(
+    Reason.CONFLICT, "The return code cannot apply to this direction of payment, so one of the two is wrong."
+)
+_OTHER_RAIL = Refusal(Reason.UNSUPPORTED, "What came back is not an ACH payment, so no template fits.")
+_REFUND = Refusal(Reason.UNSUPPORTED, "A refund to a customer or a test entry came back, and no template fits that.")
+_RETRACTED = Refusal(Reason.UNSURE, "The message suggests that the return was withdrawn or has since been made good.")
+_CONTRADICTORY = Refusal(Reason.UNSURE, "The message gives mixed signs of whose payment came back.")
+_PARTIAL = Refusal(Reason.UNSURE, "The message seems to treat parts of the payment differently.")
+_WHOLE_ACCOUNT = Refusal(Reason.UNSURE, "The review may be of the merchant's whole account, and not of one payment.")
+
+
+@dataclass(frozen=True)
+class Reading:
+    """`kinds` is empty when nothing in the item points to any letter."""
+
+    kinds: frozenset[Kind] = frozenset()
+    objection: Refusal | None = None
+
+
+def second_reading(item: Item, parties: Parties, sent_on: date | None) -> Reading:
+    cells = [parties.masked(cell) for cell in item.cells]
+    around = [cell for cell in item.context if cell.is_current]
+    current = [cell for cell in cells if cell.is_current]
+    if _says("automatic_reply", current):
+        return Reading(objection=NOT_A_NOTICE)
+    codes = {found.value for found in return_codes(item.cells) if isinstance(found.value, ReturnCode)}
+    reviews = review_kinds(cells + [Cell(cell.label, cell.text, Zone.QUOTED) for cell in around], sent_on)
+    came_back = _says("returned", current + around) or any(
+        not cue.is_supposed for cell in current for cue in cues("events.did_not_arrive", statement_of(cell))
+    )
+    if codes and (came_back or item.is_row or any(cell.label and cell.is_current for cell in _cells_with_codes(item))):
+        return _return(cells, around, parties, codes)
+    if reviews:
+        return Reading(reviews, _review_objection(current))
+    if came_back and not _says("not_a_notice", current):
+        return _return(cells, around, parties, codes)
+    return Reading()
+
+
+def _cells_with_codes(item: Item) -> list[Cell]:
+    return [found.span.cell for found in return_codes(item.cells)]
+
+
+def _says(name: str, cells: list[Cell]) -> bool:
+    return any(states(f"events.{name}", statement_of(cell)) for cell in cells)
+
+
+def _return(cells: list[Cell], around: list[Cell], parties: Parties, codes: set[ReturnCode]) -> Reading:
+    current = [cell for cell in cells if cell.is_current]
+    described = return_kinds(cells, parties)
+    if described == RETURNS and around:
+        described = return_kinds(around, parties)
+    by_code = frozenset().union(*map(kinds_for, codes)) if codes else RETURNS - {Kind.CUSTOMER_UNAUTHORIZED}
+    if not by_code:
+        return Reading(described, _UNKNOWN_CODE)
+    if _says("other_rail", current) and not any(mentions("events.ach", statement_of(cell)) for cell in current):
+        return Reading(objection=_OTHER_RAIL)
+    if is_refund(cells) or _says("test_entry", current):
+        return Reading(objection=_REFUND)
+    if described and not described & by_code:
+        return Reading(described, _WRONG_DIRECTION)
+    objection = _RETRACTED if _says("retracted", current + around) else None
+    # Evidence that contradicts itself settles nothing.
+    return Reading((described or RETURNS) & by_code, objection or (None if described else _CONTRADICTORY))
+
+
+def _review_objection(cells: list[Cell]) -> Refusal | None:
+    if _says("at_checkout", cells) and not _says("held", cells):
+        return NOT_A_NOTICE
+    if _says("partial", cells):
+        return _PARTIAL
+    return _WHOLE_ACCOUNT if _says("whole_account", cells) else None

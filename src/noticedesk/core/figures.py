@@ -1,0 +1,68 @@
+"""How amounts and return codes are written. Only whole tokens count, and only ASCII digits."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import regex
+
+from noticedesk.core.notice import Cell, Span
+from noticedesk.core.values import Money
+from noticedesk.core.vocabulary import mentions
+
+CODE = regex.compile(r"(?<![\w/=#@]|[\w][.-](?=R[0-9]{2}-\w*[0-9]))R[0-9]{2}(?![^\W_]|[-.,/][0-9])")
+
+OTHER_CURRENCIES = "AUD|BRL|CAD|CHF|CNY|DKK|EUR|GBP|HKD|INR|JPY|MXN|NOK|NZD|PLN|SEK|SGD|ZAR"
+_AMOUNT = regex.compile(
+    rf"""(?x)
+    (?<! [\w.,/\#$€£¥₹] | [0-9][-:] )
+    (?: (?: (?P<dollar> (?:USD[ ]?|US)?\$ | USD ) | (?P<other> (?:{OTHER_CURRENCIES})[ ]?\$? | [A-Z]{{1,3}}\$ | [€£¥₹] ) )
+        [ ]? [-−(]? )?
+    (?> (?P<whole> [0-9]{{1,3}} (?:,[0-9]{{3}})+ | [0-9]{{1,10}} ) (?: \. (?P<cents> [0-9]{{2}} ) )? )
+    (?! [.,'’/:]? [0-9] | [^\W0-9_](?<! [UCD] ) | [UCD](?! SD\b | [RB]\b ) | _ | [ ]?% | [ ] (?i:thousand|million|billion|grand|k) \b )
+    (?(cents) | (?! \p{{N}} | [ ][0-9]{{3}}\b ) )
+    (?: [ )]{{0,2}} \(? (?: (?P<dollar> USD | (?i: (?:U\.?S\.?[ ])? dollars ) )
+        | (?P<other> (?i: {OTHER_CURRENCIES} | euros? | pounds | pesos | canadian | australian ) | € ) ) (?!\w) )?
+    """
+)
+# `1.284,50`, as a whole field. With exactly two digits after the comma it can mean nothing else.
+_DECIMAL_COMMA = regex.compile(
+    r"[-−(]?(?:\$|USD)? ?-?(?P<whole>[0-9]{1,3}(?:[. ][0-9]{3}){0,2}|[0-9]{1,10}),(?P<cents>[0-9]{2})[-)]?(?: (?:USD|CR|DR))?"
+)
+_ONE_DECIMAL = regex.compile(r"-?(?P<whole>[0-9]{1,10})\.(?P<cents>[0-9])")
+_WHOLE_NUMBER = regex.compile(r"-?([0-9]{1,12})")
+
+
+@dataclass(frozen=True)
+class Figure:
+    money: Money
+    span: Span
+    is_dollars: bool = True
+
+
+def is_amount_label(key: str) -> bool:
+    """Whether a label names a payment's own amount."""
+    return mentions("labels.amount", key) and not (
+        mentions("labels.other_amount", key) or mentions("labels.superseded", key)
+    )
+
+
+@lru_cache(maxsize=8192)
+def amounts_in(cell: Cell) -> tuple[Figure, ...]:
+    """Every amount of money in a cell. The sign is left out: it tells the direction at most."""
+    whole_field = Span(cell, 0, len(cell.text))
+    if number := _WHOLE_NUMBER.fullmatch(cell.text):
+        # `amount=12845` may be dollars or cents, so the label must say which.
+        unit = 1 if mentions("labels.cents", cell.key) else 100 if mentions("labels.dollars", cell.key) else 0
+        return (Figure(Money(int(number[1]) * unit), whole_field),) if unit else ()
+    found = _DECIMAL_COMMA.fullmatch(cell.text)
+    if found := found or (_ONE_DECIMAL.fullmatch(cell.text) if is_amount_label(cell.key) else None):
+        return (Figure(_money(found), whole_field),)
+    return tuple(
+        Figure(_money(found), Span(cell, *found.span()), is_dollars=not found["other"])
+        for found in _AMOUNT.finditer(cell.text)
+        if found["cents"] or found["dollar"] or found["other"] or ("," in found["whole"] and found[0] == cell.text)
+    )
+
+
+def _money(found: regex.Match[str]) -> Money:
+    return Money(int(regex.sub(r"[^0-9]", "", found["whole"])) * 100 + int((found["cents"] or "").ljust(2, "0")))

@@ -1,0 +1,38 @@
+"""A notice together with its right answer."""
+
+from dataclasses import dataclass
+
+from pydantic import BaseModel, ConfigDict
+
+from noticedesk.core.policy import Field, Kind
+from noticedesk.core.reasons import Outcome, Reason
+
+
+class Expected(BaseModel):
+    """What must come of one payment: a template with its values, or any of the reasons."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    outcome: Outcome
+    template: Kind | None = None
+    fields: dict[Field, str] = {}
+    reasons: list[Reason] = []
+
+
+class Labels(BaseModel):
+    """The JSON file beside a fixture's message."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    synthetic: bool = True
+    layout: str = ""
+    about: str = ""
+    items: list[Expected]
+    secrets: list[str] = []
+
+
+@dataclass(frozen=True)
+class Fixture:
+    name: str
+    message: bytes
+    labels: Labels

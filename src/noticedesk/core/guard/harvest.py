@@ -1,0 +1,37 @@
+"""The guard's own list of what must not leave a notice, so that a model that flags nothing loses nothing."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from noticedesk.core.guard.details import internal_details
+from noticedesk.core.notice import Cell, Zone
+from noticedesk.core.vocabulary import is_exactly, mentions, plain
+
+
+@dataclass(frozen=True)
+class Term:
+    kind: str
+    text: str
+
+
+def harvest(cells: Iterable[Cell], payers: Iterable[str], staff: Iterable[str]) -> frozenset[Term]:
+    terms = {Term("payer_name", name) for name in payers} | {Term("staff_name", name) for name in staff}
+    lines = []
+    for cell in cells:
+        lines.append(cell.line)
+        if cell.zone is Zone.MEMO and is_distinctive(cell.text):
+            terms.add(Term("payer_memo", cell.text))
+        elif mentions("labels.risk", cell.key) and is_distinctive(cell.text):
+            terms.add(Term("risk_reasoning", cell.text))
+    return frozenset(terms | {Term(kind, text) for kind, text in internal_details("\n".join(lines))})
+
+
+def is_distinctive(text: str) -> bool:
+    """Whether a phrase says something of its own. "Under review" does not, and every review's letter has it."""
+    words = plain(text).split()
+    return len(words) > 1 and not all(is_exactly("labels.word", word) or len(word) <= 5 for word in words)
+
+
+def kinds_withheld(terms: Iterable[Term]) -> dict[str, int]:
+    return dict(sorted(Counter(term.kind for term in terms).items()))

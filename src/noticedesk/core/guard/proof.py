@@ -1,0 +1,37 @@
+"""The proof that a letter is its template's literals plus written values. It does not use the renderer."""
+
+import regex
+
+from noticedesk.core.guard.findings import Finding, Rule
+from noticedesk.core.letter import Draft, written_blanks
+
+_BLANK = regex.compile(r"\{\{ ?(\w+) ?\}\}")
+_QUOTED = 60
+
+
+def prove(draft: Draft) -> list[Finding]:
+    """Empty when every character of the letter is accounted for."""
+    written = written_blanks(draft.template, draft.values, draft.platform)
+    kept = [part for part in draft.template.body.split("\n\n") if written.keys() >= set(_BLANK.findall(part))]
+    return [
+        *_unaccounted(draft.subject, draft.template.subject, written),
+        *_unaccounted(draft.body, "\n\n".join(kept), written),
+    ]
+
+
+def _unaccounted(text: str, source: str, written: dict[str, str]) -> list[Finding]:
+    position = 0
+    # Splitting gives literals and the names of blanks by turns.
+    for turn, piece in enumerate(_BLANK.split(source)):
+        due = written.get(piece) if turn % 2 else piece
+        if due is None or not text.startswith(due, position):
+            position += next(
+                (at for at, pair in enumerate(zip(due or "", text[position:], strict=False)) if pair[0] != pair[1]), 0
+            )
+            break
+        position += len(due)
+    else:
+        if position == len(text):
+            return []
+    quote = text[position : position + _QUOTED]
+    return [Rule.PROOF.finding(quote, position, position + len(quote))]

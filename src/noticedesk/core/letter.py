@@ -1,0 +1,65 @@
+"""Templates, their typed blanks, and the drafts made from them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+
+from noticedesk.core.policy import Field, Kind
+from noticedesk.core.return_codes import written_next_step, written_reason
+from noticedesk.core.values import ReturnCode, Value
+
+
+class BlankType(StrEnum):
+    """There is no type for text out of a notice."""
+
+    MONEY = "money"
+    LAST_FOUR = "last_four"
+    DAY = "day"
+    DOCUMENT_LIST = "document_list"
+    RETURN_REASON = "return_reason"
+    NEXT_STEP = "next_step"
+    PLATFORM = "platform"
+
+
+FILLED_FROM = {
+    BlankType.MONEY: Field.AMOUNT,
+    BlankType.LAST_FOUR: Field.LAST4,
+    BlankType.DAY: Field.RESPOND_BY,
+    BlankType.DOCUMENT_LIST: Field.DOCUMENTS,
+    BlankType.RETURN_REASON: Field.RETURN_CODE,
+    BlankType.NEXT_STEP: Field.RETURN_CODE,
+}
+
+
+@dataclass(frozen=True)
+class Template:
+    """A paragraph of the body is left out whole when an optional blank in it has no value."""
+
+    id: str
+    kind: Kind
+    subject: str
+    body: str
+    blanks: Mapping[str, BlankType]
+
+
+@dataclass(frozen=True)
+class Draft:
+    template: Template
+    values: Mapping[Field, Value]
+    platform: str
+    subject: str
+    body: str
+
+
+def written_blanks(template: Template, values: Mapping[Field, Value], platform: str) -> dict[str, str]:
+    """The text of each blank that has a value."""
+    written = {}
+    for name, blank in template.blanks.items():
+        if blank is BlankType.PLATFORM:
+            written[name] = platform
+        elif isinstance(value := values.get(FILLED_FROM[blank]), ReturnCode):
+            is_step = blank is BlankType.NEXT_STEP
+            written[name] = written_next_step(value, template.kind) if is_step else written_reason(value)
+        elif value is not None:
+            written[name] = value.written()
+    return written

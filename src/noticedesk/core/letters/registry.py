@@ -1,0 +1,110 @@
+"""The registry: template files, checked as they are loaded."""
+
+import keyword
+import tomllib
+from collections.abc import Callable, Iterator, Mapping
+from datetime import date
+
+import regex
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from noticedesk.core.letter import FILLED_FROM, BlankType, Draft, Template
+from noticedesk.core.letters.rendering import PARAGRAPH_BREAK, blanks_in, render
+from noticedesk.core.policy import RETURNS, Field, Kind, optional_fields, required_fields
+from noticedesk.core.reasons import Reason
+from noticedesk.core.return_codes import DRAFTABLE, kinds_for
+from noticedesk.core.validation import problems_in
+from noticedesk.core.values import Day, Document, DocumentKinds, LastFour, Money, Value
+
+# Checked on the text, because Jinja's parser drops comments and obeys `{{-` without leaving a trace.
+_BARE_BLANK = regex.compile(r"\{\{ ?([a-z][a-z0-9_]*) ?\}\}")
+_JINJA_WORDS = frozenset({"true", "false", "none", "self"})
+_SAMPLE: dict[Field, Value] = {
+    Field.AMOUNT: Money(128_450),
+    Field.LAST4: LastFour("0042"),
+    Field.RESPOND_BY: Day(date(2026, 11, 30)),
+    Field.DOCUMENTS: DocumentKinds(frozenset(Document)),
+}
+
+
+class RegistryError(ValueError):
+    """A template that may not be used. Drafting stays off until it is mended."""
+
+
+class _TemplateFile(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    id: str
+    kind: Kind
+    subject: str
+    body: str
+    blanks: dict[str, BlankType]
+
+
+def load_registry(
+    files: Mapping[str, str], platform: str, objections: Callable[[Draft], list[str]]
+) -> dict[Kind, Template]:
+    """The templates in `files` (name to text). `objections` gives what the guard would say against a letter."""
+    registry: dict[Kind, Template] = {}
+    for name, text in files.items():
+        try:
+            template = _parse(text)
+            _check_text(template)
+            _check_blanks(template)
+            if any(template.kind is other.kind or template.id == other.id for other in registry.values()):
+                raise RegistryError("another template has the same id or kind")
+            for values in _trial_values(template.kind):
+                if found := objections(render(template, values, platform)):
+                    raise RegistryError(f"the guard would block this letter: {found[0]}")
+        except RegistryError as error:
+            raise RegistryError(f"{name}: {error}") from None
+        registry[template.kind] = template
+    return registry
+
+
+def _parse(text: str) -> Template:
+    try:
+        file = _TemplateFile.model_validate(tomllib.loads(text))
+    except tomllib.TOMLDecodeError as error:
+        raise RegistryError(f"not valid TOML: {error}") from None
+    except ValidationError as error:
+        raise RegistryError(problems_in(error)) from None
+    if not regex.fullmatch(r"[a-z][a-z0-9_.-]{0,63}", file.id) or file.id in set(Reason):
+        raise RegistryError("the id must be a short lower-case name, and not that of a refusal")
+    return Template(file.id, file.kind, file.subject, file.body, file.blanks)
+
+
+def _check_text(template: Template) -> None:
+    text = f"{template.subject}\n{template.body}"
+    names = set(_BARE_BLANK.findall(text))
+    if regex.search(r"[{}]", _BARE_BLANK.sub("", text)) or any(map(keyword.iskeyword, names)) or names & _JINJA_WORDS:
+        raise RegistryError("only literal text and bare blanks such as {{ amount }} are allowed")
+    if (
+        "\n" in template.subject
+        or not template.subject.strip()
+        or regex.search(r"(?!\n)[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]", text)
+    ):
+        raise RegistryError("the subject must be one line, and no control character is allowed")
+    if odd := names ^ template.blanks.keys():
+        raise RegistryError(f"the text and [blanks] must name the same blanks; only one has {', '.join(sorted(odd))}")
+
+
+def _check_blanks(template: Template) -> None:
+    def fields_in(text: str) -> set[Field]:
+        return {FILLED_FROM[blank] for name in blanks_in(text) if (blank := template.blanks[name]) in FILLED_FROM}
+
+    required, optional = set(required_fields(template.kind)), set(optional_fields(template.kind))
+    if foreign := (fields_in(template.subject) - required) | (fields_in(template.body) - required - optional):
+        raise RegistryError(f"a letter of this kind cannot be sure of {', '.join(sorted(foreign))} in that place")
+    kept = [fields for fields in map(fields_in, template.body.split(PARAGRAPH_BREAK)) if fields <= required]
+    if absent := required.difference(*kept):
+        raise RegistryError(f"the body must show {', '.join(sorted(absent))} in a paragraph with no optional blank")
+
+
+def _trial_values(kind: Kind) -> Iterator[dict[Field, Value]]:
+    """Values that between them bring out every wording that the letter can have."""
+    if kind in RETURNS:
+        yield from ({**_SAMPLE, Field.RETURN_CODE: code} for code in DRAFTABLE if kind in kinds_for(code))
+    else:
+        yield _SAMPLE
+        yield {Field.AMOUNT: _SAMPLE[Field.AMOUNT]}

@@ -1,0 +1,113 @@
+"""The way of a notice: read, admit, ask the model, corroborate, render, guard."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+from noticedesk.core.admission.scope import out_of_scope
+from noticedesk.core.admission.sender import Trust, distrust
+from noticedesk.core.extraction.answer import Answer, Model, ModelUnavailableError, Question, parse_answer
+from noticedesk.core.extraction.corroboration import corroborate
+from noticedesk.core.extraction.parties import Parties, parties_of
+from noticedesk.core.guard.clearance import findings_in
+from noticedesk.core.guard.findings import Rule
+from noticedesk.core.guard.harvest import Term, harvest, kinds_withheld
+from noticedesk.core.guard.scan import Guard
+from noticedesk.core.letter import Template
+from noticedesk.core.letters.rendering import render
+from noticedesk.core.notice import Envelope, Item
+from noticedesk.core.policy import Field, Kind, tier_of
+from noticedesk.core.reading.message import read
+from noticedesk.core.reasons import Reason, Refusal
+from noticedesk.core.result import Result
+from noticedesk.core.values import ReturnCode
+
+_AUTOMATIC_REPLY = Refusal(Reason.NOT_A_NOTICE, "The message is an automatic reply or a delivery report.")
+_HELD_BY_GUARD = Refusal(Reason.GUARD, "The guard found something in the letter that must not go out.")
+
+
+@dataclass(frozen=True)
+class Drafter:
+    platform: str
+    trust: Trust
+    registry: Mapping[Kind, Template]
+    guard: Guard
+    model: Model
+
+    def draft(self, raw: bytes, *, vouched: bool = False) -> list[Result]:
+        """One result for each payment in a message, and always at least one. `vouched` skips the sender check."""
+        try:
+            notice = read(raw)
+        except Exception as error:
+            return [Result(_failure(error), is_trusted=vouched)]
+        untrusted = None if vouched else distrust(notice.envelope, self.trust)
+        results = []
+        for item in notice.items:
+            try:
+                result = self._item(notice.envelope, item, untrusted)
+            except Exception as error:
+                result = Result(_failure(error))
+            results.append(replace(result, is_trusted=not untrusted, remarks=result.remarks + notice.remarks))
+        return results
+
+    def _item(self, envelope: Envelope, item: Item, untrusted: Refusal | None) -> Result:
+        if refusal := _not_admitted(envelope, item, untrusted):
+            remarks = (untrusted.explanation,) if untrusted and refusal is not untrusted else ()
+            return Result(refusal, remarks=remarks)
+        question = Question(envelope, item, self.platform, {kind: entry.id for kind, entry in self.registry.items()})
+        try:
+            answer = parse_answer(self.model.answer(question), set(question.template_ids.values()))
+        except ModelUnavailableError as error:
+            answer = Refusal(Reason.MODEL_UNAVAILABLE, str(error))
+        if isinstance(answer, Refusal):
+            return Result(answer)
+        return self._answered(question, answer, parties_of(item, self.platform))
+
+    def _answered(self, question: Question, answer: Answer, parties: Parties) -> Result:
+        checked = corroborate(question, answer, parties)
+        terms = _harvest(question.item, parties)
+        template = self.registry.get(checked.kind) if checked.kind else None
+        values = {name: fact.value for name, fact in checked.facts.items()}
+        code = values.get(Field.RETURN_CODE)
+        result = Result(
+            checked.refusal,
+            template=template.id if template else None,
+            tier=tier_of(template.kind, code if isinstance(code, ReturnCode) else None) if template else None,
+            candidates=tuple(
+                entry.id for kind, entry in self.registry.items() if kind in checked.candidates and not template
+            ),
+            facts=checked.facts,
+            merchant=checked.merchant,
+            missing=tuple(checked.missing),
+            discarded=tuple(checked.discarded),
+            withheld=kinds_withheld(terms or ()),
+        )
+        if checked.refusal or template is None:
+            return result
+        draft = render(template, values, self.platform)
+        if terms is None:
+            findings = [Rule.SCAN_FAILED.finding("")]
+        else:
+            findings = findings_in(draft, self.guard, [*answer.denylist_terms, *(term.text for term in terms)])
+        return replace(result, refusal=_HELD_BY_GUARD if findings else None, draft=draft, findings=tuple(findings))
+
+
+def _not_admitted(envelope: Envelope, item: Item, untrusted: Refusal | None) -> Refusal | None:
+    if item.fault and item.fault.reason is Reason.TOO_LARGE:
+        return item.fault
+    # Scope comes before trust, since vouching for a sender must never bring a bank-detail change into scope.
+    return out_of_scope(item) or untrusted or (_AUTOMATIC_REPLY if envelope.is_automatic_reply else item.fault)
+
+
+def _harvest(item: Item, parties: Parties) -> frozenset[Term] | None:
+    """None when the guard ran out of time."""
+    try:
+        return harvest(item.all_cells, parties.outsiders(), (span.text for span in parties.staff))
+    except TimeoutError:
+        return None
+
+
+def _failure(error: Exception) -> Refusal:
+    """One message must never stop a batch. Only the error's type is given, as its text may quote the notice."""
+    return Refusal(
+        Reason.INTERNAL_ERROR, f"noticedesk failed on this message ({type(error).__name__}). Please report it."
+    )

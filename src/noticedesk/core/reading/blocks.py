@@ -1,0 +1,51 @@
+"""What plain text and HTML are both reduced to, before labels and zones are settled."""
+
+from dataclasses import dataclass
+
+import regex
+
+_INVISIBLE = regex.compile(r"[\p{Cf}\u034f\p{Cs}\x00-\x08\x0e-\x1f\x7f-\x9f]")
+_ODD_SPACE = regex.compile(r"[\p{Zs}\x0b\x0c]")
+
+
+@dataclass(frozen=True)
+class Line:
+    """A paragraph or heading, on one line."""
+
+    text: str
+    quoted: bool = False
+
+
+@dataclass(frozen=True)
+class Pair:
+    label: str
+    value: str
+    quoted: bool = False
+
+
+@dataclass(frozen=True)
+class Grid:
+    """A table whose first row names the columns."""
+
+    header: tuple[str, ...]
+    rows: tuple[tuple[str, ...], ...]
+    quoted: bool = False
+
+
+@dataclass(frozen=True)
+class Gap:
+    """A blank line or a rule."""
+
+    quoted: bool = False
+
+
+Block = Line | Pair | Grid | Gap
+
+
+def visible(text: str) -> str:
+    """Drop what a reader cannot see. No NFKC: it would turn `$120¹` into `$1201`."""
+    return _ODD_SPACE.sub(" ", _INVISIBLE.sub("", text))
+
+
+def squeezed(text: str) -> str:
+    return " ".join(text.split())

@@ -1,0 +1,98 @@
+"""Fields and tables that plain text lays out by position."""
+
+from collections import Counter
+from itertools import pairwise
+
+import regex
+
+from noticedesk.core.reading.blocks import Line, Pair
+from noticedesk.core.reading.fields import split_fields, undelimited
+from noticedesk.core.reading.labels import could_be_label, is_known_label
+from noticedesk.core.vocabulary import is_exactly, plain_label
+
+_CHUNK = regex.compile(r"\S+(?: \S+)*")
+_TOKEN = regex.compile(r"\S+")
+WIDEST_LINE = 600  # Nothing laid out by position is wider; longer lines are prose.
+
+
+def chunks(line: str) -> list[str]:
+    """The stretches of a line between gaps of two spaces or more."""
+    return _CHUNK.findall(line)
+
+
+def split_table(header: str, rows: list[str]) -> list[list[str]]:
+    """The header and rows of a fixed-width table, cut into the same columns."""
+    names = chunks(header)
+    if all(len(chunks(row)) == len(names) for row in rows) and all(map(_is_one_heading, names)):
+        return [names, *map(chunks, rows)]
+    columns = _columns(header, rows)
+    return [_cut(line, columns) for line in (header, *rows)]
+
+
+def _is_one_heading(name: str) -> bool:
+    return all(_belong_together(left, right) for left, right in pairwise(name.split()))
+
+
+def _belong_together(left: str, right: str) -> bool:
+    return (
+        not (is_known_label(left) and is_known_label(right))
+        or is_exactly("labels.tail", plain_label(right))
+        or is_exactly("labels.qualifier", plain_label(left))
+    )
+
+
+def _columns(header: str, rows: list[str]) -> list[tuple[int, int]]:
+    """Where each column stands: between gutters that the header and nearly all rows leave blank."""
+    filled = Counter(at for row in rows for at, character in enumerate(row) if character != " ")
+    width = max(map(len, (header, *rows)))
+    header = header.ljust(width)
+    ink = "".join("x" if header[at] != " " or filled[at] > len(rows) // 4 else " " for at in range(width))
+    columns: list[tuple[int, int]] = []
+    for run in _TOKEN.finditer(ink):
+        start, end = run.span()
+        name = header[start:end].split()
+        last = header[slice(*columns[-1])] if columns else ""
+        one_space_apart = bool(last.strip()) and not last.endswith(" ") and header[columns[-1][1] + 1] != " "
+        if columns and (not name or (one_space_apart and _belong_together(last.split()[-1], name[0]))):
+            start = columns.pop()[0]
+        columns.append((start, end))
+    return columns
+
+
+def _cut(line: str, columns: list[tuple[int, int]]) -> list[str]:
+    """Give each whole word to the column that it overlaps most, so that no value is ever cut in two."""
+    words: list[list[str]] = [[] for _ in columns]
+    for token in _TOKEN.finditer(line):
+        overlaps = [min(end, token.end()) - max(start, token.start()) for start, end in columns]
+        words[overlaps.index(max(overlaps))].append(token[0])
+    return [" ".join(column) for column in words]
+
+
+def value_columns(lines: list[str]) -> set[int]:
+    """The positions at which several lines start a value after a label and a gap."""
+    starts: Counter[int] = Counter()
+    for line in lines:
+        found = list(_CHUNK.finditer(line)) if len(line) <= WIDEST_LINE else []
+        starts.update(value.start() for label, value in pairwise(found) if is_known_label(label[0]))
+    return {at for at, count in starts.items() if count >= 2}
+
+
+def aligned_fields(line: str, starts: set[int]) -> list[Line | Pair]:
+    """`CO NAME    ACME      CO ID   123`: labels and values with only spacing between them."""
+    if len(line) > WIDEST_LINE or regex.search(r"[:=](?:\s|$)|\.{3} ", line):
+        return []
+    pieces = list(_CHUNK.finditer(line))
+    blocks: list[Line | Pair] = []
+    while pieces:
+        piece = pieces.pop(0)
+        # A long label leaves a single space before the value's column.
+        tight = next((at for at in sorted(starts) if piece.start() < at < piece.end() and line[at - 1] == " "), None)
+        if tight and is_known_label(label := line[piece.start() : tight].strip()):
+            blocks.append(Pair(label, undelimited(line[tight : piece.end()])))
+        elif pieces and (is_known_label(piece[0]) or (could_be_label(piece[0]) and pieces[0].start() in starts)):
+            blocks.append(Pair(piece[0], undelimited(pieces.pop(0)[0])))
+        elif blocks:
+            blocks += split_fields(piece[0])
+        else:
+            return []
+    return blocks

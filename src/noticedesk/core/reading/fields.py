@@ -1,0 +1,139 @@
+"""The labelled fields in one line of text."""
+
+import regex
+
+from noticedesk.core.reading.blocks import Line, Pair, squeezed
+from noticedesk.core.reading.labels import could_be_label, is_known_label
+from noticedesk.core.vocabulary import mentions, plain_label
+
+_BULLET = regex.compile(r"^\s*(?:[-*+•▪◦]|#{1,6}|[0-9]{1,2}[.)])\s+(?:\[[ xX]\]\s+)?")
+_EMPHASIS = regex.compile(r"(?<![*\w])(\*\*|__)(?=[^\s*])(.{1,300}?)(?<=[^\s*])\1(?!\*)|(`)([^`]{1,300})`")
+_MARKDOWN_LINK = regex.compile(r"\[([^\[\]]{1,200})\]\((https?://[^)\s]{1,2000})\)")
+# [value] or *value*. In `*****2844*` the outer asterisks are delimiters and the others a mask.
+_DELIMITED = regex.compile(r"\[([^\[\]]{0,300})\]|(?<![\w*])\*(\*{2,12}[0-9]{4}|[^*\s][^*]{0,300}(?<!\s))\*(?![\w*])")
+_KEY = regex.compile(r"(?<![^\s;,|{(])([A-Za-z][\w.-]{0,60}) ?= ?")
+_QUOTED_VALUE = regex.compile(r'"((?:[^"\\]|\\.)*+)"')
+_JSON_MEMBER = regex.compile(r'"([\w. -]{1,60})"\s*:\s*(?:"((?:[^"\\]|\\.)*+)"|([^\s,{}\[\]]+)|\[([^\[\]{}]*+)\])')
+_LEADER = regex.compile(r"(.{1,60}?)(?<![. _·…])(?: ?[._·…]){3,}+ ?:?\s*(.*)")
+_COLON = regex.compile(r"([^:]{1,60}?)\s*+:(?:\s+|$|(?=[$A-Z*]))(.*)")
+_SEPARATOR = regex.compile(r"(\s{2,}+|\t| [|·•/] |; )")
+_DASH = regex.compile(r"(.{1,48}?) (?:[-–—]|->|=>|→) (.+)")
+_SPEAKER = regex.compile(r"(?i)\b(?:we|i|our|is|are|was|were|has|have|please|will)\b|[,.!?] ")
+
+
+def is_list_entry(line: str) -> bool:
+    return _BULLET.match(line) is not None
+
+
+def unmarked(line: str) -> str:
+    """The line without bullets, Markdown emphasis and link syntax."""
+    line = _MARKDOWN_LINK.sub(r"\1 \2 ", _BULLET.sub("", line))
+    return _EMPHASIS.sub(lambda found: found[2] or found[4], line).strip()
+
+
+def undelimited(text: str) -> str:
+    return squeezed(_DELIMITED.sub(lambda found: found[1] or found[2] or "", text))
+
+
+def split_fields(line: str) -> list[Line | Pair]:
+    """The fields of a line, or the line as prose when it has none."""
+    line = unmarked(line)
+    for reader in (_json_members, _key_values, _leader, _delimited, _colons, _dashed):
+        if blocks := reader(line):
+            return blocks
+    return [Line(undelimited(line))] if line else []
+
+
+def has_fields(line: str) -> bool:
+    return any(isinstance(block, Pair) for block in split_fields(line)[:2])
+
+
+def _json_members(line: str) -> list[Line | Pair]:
+    if not line.startswith(('"', "{")):
+        return []
+    return [Pair(found[1], found[2] or found[3] or found[4] or "") for found in _JSON_MEMBER.finditer(line)]
+
+
+def _key_values(line: str) -> list[Line | Pair]:
+    key = _KEY.search(line)
+    if key is None or _COLON.match(line[: key.start()]) or len(line[: key.start()].split()) > 5:
+        return []
+    blocks: list[Line | Pair] = [Line(undelimited(line[: key.start()]))] if key.start() else []
+    while key:
+        # What stands in quotes is one value, even where it looks like further keys.
+        quoted = _QUOTED_VALUE.match(line, key.end())
+        following = _KEY.search(line, quoted.end() if quoted else key.end())
+        value = quoted[1] if quoted else line[key.end() : following.start() if following else None].strip(" ;,|'")
+        blocks.append(Pair(key[1], undelimited(value)))
+        if not quoted and _is_memo(key[1]) and following:
+            blocks[-1] = Pair(key[1], undelimited(line[key.end() :]))
+            break
+        key = following
+    return blocks
+
+
+def _leader(line: str) -> list[Line | Pair]:
+    found = _LEADER.fullmatch(line)
+    if (
+        not found
+        or not could_be_label(found[1])
+        or ":" in found[1][:-1]
+        or _SPEAKER.search(found[1].replace(". ", " "))
+    ):
+        return []
+    value, *others = _SEPARATOR.split(found[2], maxsplit=1)
+    if others and len(line) < 400 and _LEADER.fullmatch(others[1]):
+        return [Pair(found[1], undelimited(value)), *_leader(others[1])]
+    return [Pair(found[1].rstrip(":"), undelimited(found[2]))]
+
+
+def _delimited(line: str) -> list[Line | Pair]:
+    """`Fee [$15.00] Txn amt *11,963.08*`: short labels, each followed by its value, and nothing else."""
+    pairs: list[Line | Pair] = []
+    position = 0
+    for found in _DELIMITED.finditer(line):
+        label = line[position : found.start()].strip(" :|,;")
+        if len(label.split()) > 4 or ":" in label or _SPEAKER.search(label) or not (pairs or label):
+            return []
+        if label[:1].islower() and not is_known_label(label):
+            return []
+        value = squeezed(found[1] or found[2] or "")
+        pairs.append(Pair(label, value) if label else Line(value))
+        position = found.end()
+    return [] if line[position:].strip() else pairs
+
+
+def _colon_pair(text: str) -> Pair | None:
+    found = _COLON.fullmatch(text)
+    if not found or not could_be_label(found[1].strip("[]*")) or _SPEAKER.search(found[1].replace(". ", " ")):
+        return None
+    return Pair(squeezed(found[1].strip("[]*")), undelimited(found[2]))
+
+
+def _colons(line: str) -> list[Line | Pair]:
+    """One `Label: value`, or several with a separator between them."""
+    first, *pieces = _SEPARATOR.split(regex.sub(r"(?<!\s)\s++:", ":", line))
+    fields = [[first]]
+    open_field = _colon_pair(first)
+    for separator, piece in zip(pieces[::2], pieces[1::2], strict=True):
+        pair = _colon_pair(piece)
+        awaits_value = open_field is not None and not open_field.value and len(fields[-1]) == 1
+        in_memo = open_field is not None and _is_memo(open_field.label)
+        if pair and not in_memo and not (awaits_value and not is_known_label(pair.label)):
+            fields.append([piece])
+            open_field = pair
+        else:
+            fields[-1] += [separator, piece]
+    blocks = [_colon_pair(text) or Line(undelimited(text)) for text in map("".join, fields)]
+    return blocks if any(isinstance(block, Pair) for block in blocks) else []
+
+
+def _dashed(line: str) -> list[Line | Pair]:
+    found = _DASH.fullmatch(line)
+    if found and is_known_label(found[1]) and not mentions("labels.heading", plain_label(found[1])):
+        return [Pair(found[1], undelimited(found[2]))]
+    return []
+
+
+def _is_memo(label: str) -> bool:
+    return mentions("labels.memo", plain_label(label))

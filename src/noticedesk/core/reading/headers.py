@@ -1,0 +1,62 @@
+"""The envelope of a message, from its raw headers."""
+
+from contextlib import suppress
+from datetime import date
+from email.errors import HeaderParseError
+from email.header import decode_header
+from email.message import Message
+from email.utils import parsedate_to_datetime
+
+import regex
+
+from noticedesk.core.notice import Envelope
+from noticedesk.core.reading.blocks import squeezed, visible
+from noticedesk.core.reading.mime import decoded
+
+# Not `parseaddr`, which takes `a@pay.example <b@other.example>` to be from the first address.
+_ONE_MAILBOX = regex.compile(
+    r"""(?x)
+    (?(DEFINE) (?P<spec> [A-Za-z0-9.!\#$%&'*+/=?^_`{|}~-]++ @ [A-Za-z0-9.-]++ ) )
+    (?: (?: "(?:[^"\\]|\\.)*+" | [^<>"@] )*+ < (?P<address> (?&spec) ) > | (?P<address> (?&spec) ) )
+    \s* (?: \( [^()]* \) )?
+    """
+)
+
+
+def envelope_of(message: Message) -> Envelope:
+    headers: dict[str, list[str]] = {}
+    for name, value in message.raw_items():
+        headers.setdefault(name.lower(), []).append(" ".join(value.split()))
+
+    def topmost(name: str) -> str:
+        return headers.get(name, [""])[0]
+
+    mailbox = _ONE_MAILBOX.fullmatch(topmost("from")) if len(headers.get("from", [])) == 1 else None
+    return Envelope(
+        sender=mailbox["address"].lower() if mailbox else None,
+        # Left raw: decoding an encoded word in it could create a `;` that the server never wrote.
+        authentication_results=topmost("authentication-results") or None,
+        subject=_words(topmost("subject")),
+        sent_on=_day(topmost("date")),
+        is_automatic_reply=(
+            topmost("auto-submitted").lower().startswith("auto-replied")
+            or message.get_content_type() == "multipart/report"
+            or not headers.keys().isdisjoint({"x-failed-recipients", "x-autoreply", "x-autorespond"})
+        ),
+    )
+
+
+def _words(value: str) -> str:
+    text = decoded(value.encode("utf-8", "surrogateescape"), None)
+    with suppress(HeaderParseError, ValueError):
+        text = "".join(
+            piece if isinstance(piece, str) else decoded(piece, charset or "raw-unicode-escape")
+            for piece, charset in decode_header(text)
+        )
+    return squeezed(visible(text))
+
+
+def _day(value: str) -> date | None:
+    with suppress(ValueError, OverflowError):
+        return parsedate_to_datetime(value).date()
+    return None

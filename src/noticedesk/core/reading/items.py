@@ -1,0 +1,113 @@
+"""Dividing a message into items: a report gives one a row, any other message one."""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import pairwise
+
+from noticedesk.core.figures import CODE, is_amount_label
+from noticedesk.core.notice import Cell, Item, Zone
+from noticedesk.core.reading import limits
+from noticedesk.core.reading.labels import is_bare_value
+from noticedesk.core.reading.zones import Table, field_cell
+from noticedesk.core.reasons import Reason, Refusal
+from noticedesk.core.vocabulary import is_exactly, mentions, plain, plain_label
+
+_RAGGED_ROW = Refusal(
+    Reason.MISSING_FIELD,
+    "This row has another number of values than the report has columns, so none of them is certain.",
+)
+_EMPTY_REPORT = Refusal(Reason.EMPTY_REPORT, "The report lists no payments, so there is nothing to write about.")
+# Each row is read together with the text around the table, so their product needs a limit too.
+_ROWS_TIMES_CONTEXT = 300_000
+
+
+def divide(parts: list[Cell | Table]) -> list[Item]:
+    tables = [part for part in parts if isinstance(part, Table) and _lists_payments(part)]
+    rows = [row for table in tables for row in _rows(table)]
+    limits.check(len(rows), limits.ROWS, "rows")
+    if len(rows) == 1 and rows[0].fault is None and not _has_code_column(tables):
+        tables, rows = [], []
+    cells = tuple(cell for part in parts if not any(part is table for table in tables) for cell in _cells(part))
+    if not tables:
+        cells, rows = _repeated_fields(cells)
+    limits.check(len(cells), limits.CELLS, "sentences and fields")
+    limits.check(sum(len(cell.line) for cell in cells), limits.CELL_CHARACTERS, "characters outside a report's rows")
+    limits.check(len(rows) * len(cells), _ROWS_TIMES_CONTEXT, "rows times lines around them")
+    if rows:
+        return _report(rows, cells)
+    return [Item(cells, fault=_EMPTY_REPORT if tables or _says_it_is_empty(cells) else None)]
+
+
+def _report(rows: list[Item], context: tuple[Cell, ...]) -> list[Item]:
+    if len(rows) == 1 and rows[0].fault is None:
+        # With one payment, the text around the table is about that payment.
+        return [Item(context + rows[0].cells)]
+    return [Item(row.cells, context, is_row=True, fault=row.fault) for row in rows]
+
+
+def _has_code_column(tables: list[Table]) -> bool:
+    return any(CODE.search(cell) for table in tables for row in table.grid.rows for cell in row)
+
+
+def _lists_payments(table: Table) -> bool:
+    """A table of payments, as against a breakdown of one payment into amount, fee and total."""
+    keys = [plain_label(name) for name in table.grid.header]
+    if table.zone is not Zone.BODY or not any(map(is_amount_label, keys)):
+        return False
+    has_party = any(is_exactly(f"labels.{party}", key) for key in keys for party in ("merchant", "holder", "payer"))
+    coded = sum(any(map(CODE.search, row)) for row in table.grid.rows)
+    return has_party or (len(keys) > 2 and coded >= max(1, len(table.grid.rows) - 1) and not _is_breakdown(table))
+
+
+def _is_breakdown(table: Table) -> bool:
+    return len(table.grid.header) <= 4 and any(
+        mentions("terms.fee", plain(cell)) for row in table.grid.rows for cell in row
+    )
+
+
+def _rows(table: Table) -> Iterator[Item]:
+    header = table.grid.header
+    for row in table.grid.rows:
+        if len(row) < len(header) or any(row[len(header) :]):
+            yield Item((Cell("", " | ".join(row)),), fault=_RAGGED_ROW)
+        else:
+            yield Item(tuple(field_cell(name, value, table.zone) for name, value in zip(header, row, strict=False)))
+
+
+def _cells(part: Cell | Table) -> Iterator[Cell]:
+    if isinstance(part, Cell):
+        yield part
+        return
+    for row, item in zip(part.grid.rows, _rows(part), strict=True):
+        words = " ".join(value for value in row if not is_bare_value(value))
+        for cell in item.cells:
+            # In a breakdown, the row's own words say what its figure is.
+            is_figure = len(part.grid.rows) > 1 and is_bare_value(cell.text)
+            yield Cell(f"{words} {cell.label}", cell.text, cell.zone) if is_figure else cell
+
+
+def _repeated_fields(cells: tuple[Cell, ...]) -> tuple[tuple[Cell, ...], list[Item]]:
+    """A report may repeat one block of fields for each payment. Gives the cells around the blocks, and the blocks."""
+    fields = [(at, cell) for at, cell in enumerate(cells) if cell.label and cell.zone is Zone.BODY]
+    counts = Counter(cell.key for _, cell in fields)
+    repeated = [(at, cell.key) for at, cell in fields if counts[cell.key] > 1]
+    keys = {key for _, key in repeated}
+    if len(keys) < 3 or not any(map(is_amount_label, keys)):
+        return cells, []
+    most = max(counts[key] for key in keys if is_amount_label(key))
+    opener = next(key for _, key in repeated if counts[key] >= most)
+    starts = [at for at, key in repeated if key == opener]
+    end = repeated[-1][0] + 1
+    while end < len(cells) and cells[end].label and not mentions("layout.total_row", cells[end].key):
+        end += 1
+    blocks = [cells[start:stop] for start, stop in pairwise([*starts, end])]
+    if len({frozenset(cell.line for cell in block if cell.key in keys) for block in blocks}) == 1:
+        return cells, []  # The same payment, told twice.
+    return cells[: starts[0]] + cells[end:], [Item(block) for block in blocks]
+
+
+def _says_it_is_empty(cells: tuple[Cell, ...]) -> bool:
+    current = [cell for cell in cells if cell.is_current]
+    return any(mentions("layout.nothing_to_report", plain(cell.line)) for cell in current) and not any(
+        CODE.search(cell.text) or (is_amount_label(cell.key) and cell.text.strip("$0.")) for cell in current
+    )

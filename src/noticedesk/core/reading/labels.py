@@ -1,0 +1,47 @@
+"""Telling a label from a value where no colon does."""
+
+import regex
+
+from noticedesk.core.vocabulary import is_exactly, mentions, plain_label
+
+_BARE_VALUE = regex.compile(
+    r"[-−(+ ]{0,2}(?:USD ?|US)?[$€£]? ?-?[0-9][0-9,]*(?:\.[0-9]{2})?\)?(?: ?(?:USD|CR|DR))?|[*xX•·. ]+[0-9]{4}"
+)
+_FIGURE = regex.compile(r"[0-9]{2}|[$@]")
+
+
+def is_bare_value(text: str) -> bool:
+    """An amount, number or masked account with nothing around it."""
+    return len(text) < 40 and _BARE_VALUE.fullmatch(text) is not None
+
+
+def could_be_label(text: str) -> bool:
+    return 0 < len(text) <= 48 and len(text.split()) <= 6 and not _FIGURE.search(text) and text[-1] not in "!,"
+
+
+def is_known_label(text: str) -> bool:
+    if not could_be_label(text):
+        return False
+    key = plain_label(text)
+    return bool(key) and (
+        all(is_exactly("labels.word", word) for word in key.split())
+        or any(is_exactly(f"labels.{party}", key) for party in ("merchant", "payer", "holder", "staff"))
+    )
+
+
+def is_label_of(label: str, value: str) -> bool:
+    """Whether one line is the label of the line below it."""
+    if not could_be_label(label) or len(value) > 200 or value.endswith(":"):
+        return False
+    if is_bare_value(value):
+        return not label.endswith(".")
+    if is_exactly("labels.never_a_value", plain_label(value)):
+        return False
+    return is_known_label(label) and not mentions("labels.heading", plain_label(label))
+
+
+def is_header(row: list[str]) -> bool:
+    """Whether a table's row names its columns."""
+    names = [name for name in row if name]
+    known = sum(map(is_known_label, names))
+    return known >= 2 and 2 * known >= len(names) and all(could_be_label(name) for name in names)

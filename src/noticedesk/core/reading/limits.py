@@ -1,0 +1,23 @@
+"""Limits on a message, each well above what real mail needs. Past one, the message is refused whole, never cut."""
+
+MESSAGE_BYTES = 30_000_000
+MESSAGE_LINES = 600_000
+HEADER_CHARACTERS = 20_000  # of one header
+PARTS = 200
+PART_NESTING = 20
+TEXT_CHARACTERS = 2_000_000  # of all text parts together, markup included
+HTML_NESTING = 200
+LINES = 20_000  # of text in one part
+CELLS = 2_000  # sentences and fields outside a report's rows
+CELL_CHARACTERS = 200_000  # in those cells together
+ROWS = 5_000
+COLUMNS = 200
+
+
+class TooLargeError(Exception):
+    """Unwinds the readers; `read` returns it as a refusal."""
+
+
+def check(found: int, limit: int, unit: str) -> None:
+    if found > limit:
+        raise TooLargeError(f"The message is past the limit of {limit:,} {unit}, so none of it was read.")

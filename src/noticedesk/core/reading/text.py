@@ -1,0 +1,81 @@
+"""Plain text as blocks: quoted lines set apart, tables found, hard wraps undone."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import groupby
+
+import regex
+
+from noticedesk.core.reading import limits
+from noticedesk.core.reading.blocks import Block, Gap, visible
+from noticedesk.core.reading.columns import aligned_fields, value_columns
+from noticedesk.core.reading.fields import has_fields, is_list_entry, split_fields
+from noticedesk.core.reading.labels import is_known_label
+from noticedesk.core.reading.tables import is_rule, table_at
+
+_QUOTE_MARKS = regex.compile(r"^ {0,3}(?:> ?)+")
+_NARROWEST_WRAP = 40
+_WIDEST_WRAP = 100
+_UNFINISHED = regex.compile(r"(?ir)(?:\b(?:a|an|the|of|to|for|from|in|on|by|and|or|with|is|was|not|ending)|[&$])$")
+
+
+def text_blocks(text: str) -> list[Block]:
+    lines = [line.rstrip() for line in visible(text).splitlines()]
+    limits.check(len(lines), limits.LINES, "lines of text")
+    blocks: list[Block] = []
+    for quoted, run in groupby(lines, key=lambda line: _QUOTE_MARKS.match(line) is not None):
+        found = _blocks([_QUOTE_MARKS.sub("", line) for line in run])
+        blocks += (replace(block, quoted=True) for block in found) if quoted else found
+    return blocks
+
+
+def _blocks(lines: list[str]) -> Iterator[Block]:
+    paragraph: list[str] = []
+    at = 0
+    while at < len(lines):
+        table = table_at(lines, at)
+        if table is None and lines[at].strip() and not is_rule(lines[at]) and not lines[at].startswith("```"):
+            paragraph.append(lines[at].expandtabs())
+            at += 1
+            continue
+        yield from _paragraph(paragraph)
+        paragraph = []
+        blocks, at = table or ([Gap()], at + 1)
+        yield from blocks
+    yield from _paragraph(paragraph)
+
+
+def _paragraph(lines: list[str]) -> Iterator[Block]:
+    starts = value_columns(lines)
+    width = max((len(line) for line in lines if len(line) <= _WIDEST_WRAP), default=0)
+    joined: list[list[str]] = []
+    for line in lines:
+        if joined and not aligned_fields(line, starts) and _continues(joined[-1], line, width, starts):
+            joined[-1].append(line)
+        else:
+            joined.append([line])
+    for first, *rest in joined:
+        line = " ".join([first, *map(str.strip, rest)])
+        yield from aligned_fields(line, starts) or split_fields(line)
+
+
+def _continues(earlier: list[str], line: str, width: int, starts: set[int]) -> bool:
+    """Whether a line break is only a hard wrap."""
+    first, last, words = earlier[0], earlier[-1], line.strip()
+    if last.count("[") > last.count("]"):
+        return True
+    if is_list_entry(line):
+        return False
+    # The next word would not have fitted. Some senders keep a name or amount together, so allow some slack.
+    is_full = len(last) >= _NARROWEST_WRAP and len(last) + len(words.split()[0]) >= width - 12
+    runs_on = words[0].islower() and last[-1] not in ".!?:"
+    if has_fields(first) or aligned_fields(first, starts):
+        is_indented = len(line) - len(line.lstrip()) > len(first) - len(first.lstrip())
+        if is_full and words[0] in "[*" and last[-1] not in "]*":
+            return True
+        return not has_fields(line) and (is_indented or (is_full and (runs_on or bool(_UNFINISHED.search(last)))))
+    if has_fields(line):
+        return is_full and (runs_on or bool(_UNFINISHED.search(last))) and "=" not in words
+    if is_known_label(last.strip()):
+        return False
+    return is_full or runs_on or bool(_UNFINISHED.search(last))

@@ -1,0 +1,136 @@
+"""From blocks to cells: labels joined to their values, prose cut into sentences, and each given its zone."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import regex
+
+from noticedesk.core.notice import Cell, Zone
+from noticedesk.core.reading.blocks import Block, Gap, Grid, Line, Pair
+from noticedesk.core.reading.labels import is_label_of
+from noticedesk.core.vocabulary import is_exactly, mentions, plain, plain_label, starts_with
+
+_SENTENCE_END = regex.compile(
+    r"""(?x) (?<= [.!?] ["”’)]? )
+    (?<! \b (?i: inc|co|corp|ltd|no|mr|mrs|ms|dr|st|jr|sr|bros|acct|ext|approx|vs|ref|p\.s|e\.g|i\.e|[a-z]
+               |jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec|mon|tues?|wed|thu|thurs|fri ) \. )
+    (?<! \.\. ) [ ] (?= \S )
+    | (?<= \b (?: Inc|Co|Corp|Ltd ) \. ) [ ] (?= (?: The|We|It|They|Their|This|Our|Please|I|No|If|A ) \b )"""
+)
+_THREAD_MARK = regex.compile(
+    r"""(?xi)
+      (?:On|Am|Le) [ ] .{6,200} wrote:? | .{2,80} [ ] (?:wrote|commented|replied|said):
+    | [-_= ]* (?: original | previous | earlier | prior | quoted ) [ ] (?:messages?|comments?|replies|updates?|notes?) \b .{0,80}
+    | [-_=\# ]* (?: ticket | conversation | thread | message | comment ) [ ] history \b .{0,40}
+    """
+)
+# A helpdesk heads each comment with its author and time.
+_COMMENT_HEAD = regex.compile(
+    r"\p{Lu}[\w'’ .()-]{2,60}(?:,| [·|—–-]| commented on) .{4,40}[0-9]{1,2}:[0-9]{2}(?: ?[AaPp][Mm])?(?: [A-Z]{2,4})?:?"
+)
+_FIGURES = regex.compile(r"\$ ?[0-9]|[0-9]\.[0-9]{2}\b|\bR[0-9]{2}\b|(?i:account|routing)\D{0,12}[0-9]{4}")
+_QUOTED_MEMO = regex.compile(
+    r"(?i)\b(?:memo|(?:payer|customer|buyer)(?:['’]s)? (?:note|message|comment|wrote))\b[^\"“]{0,60}([\"“][^\"”]{0,1000}[\"”])"
+)
+
+
+@dataclass(frozen=True)
+class Table:
+    grid: Grid
+    zone: Zone
+
+
+def zoned(blocks: list[Block]) -> list[Cell | Table]:
+    walk = _Zones()
+    return [part for block in _joined(blocks) for part in walk.place(block)]
+
+
+def field_cell(label: str, value: str, zone: Zone) -> Cell:
+    return Cell(label, value, Zone.MEMO if mentions("labels.memo", plain_label(label)) else zone)
+
+
+def _joined(blocks: list[Block]) -> Iterator[Block]:
+    """Join each label that stands alone to the value below it."""
+    at = 0
+    while at < len(blocks):
+        block, at = blocks[at], at + 1
+        skip = at + 1 < len(blocks) and isinstance(blocks[at], Gap) and _is_open_memo(block)
+        below = blocks[at + skip] if at < len(blocks) else None
+        if isinstance(block, Pair) and not block.value:
+            if isinstance(below, Line) or (isinstance(below, Pair) and _is_open_memo(block)):
+                value = below.text if isinstance(below, Line) else f"{below.label}: {below.value}"
+                block, at = Pair(block.label, value, block.quoted), at + skip + 1
+        elif isinstance(block, Line) and isinstance(below, Line) and is_label_of(block.text, below.text):
+            block, at = Pair(block.text, below.text, block.quoted), at + 1
+        yield block
+
+
+def _is_open_memo(block: Block) -> bool:
+    return isinstance(block, Pair) and not block.value and mentions("labels.memo", plain_label(block.label))
+
+
+class _Zones:
+    """Reads down a message, remembering what it has passed."""
+
+    def __init__(self) -> None:
+        self._words_seen = 0
+        self._in_thread = False
+        self._signed_off = False
+        self._under_past_heading = False
+        self._past_entries = 0
+
+    def place(self, block: Block) -> Iterator[Cell | Table]:
+        if isinstance(block, Gap):
+            self._under_past_heading &= self._past_entries == 0
+        elif isinstance(block, Grid):
+            yield Table(block, self._zone(block))
+            self._under_past_heading = False
+        elif isinstance(block, Pair):
+            yield self._field(block)
+        else:
+            yield from self._prose(block)
+
+    def _zone(self, block: Block) -> Zone:
+        if block.quoted or self._in_thread:
+            return Zone.QUOTED
+        self._past_entries += 1
+        return Zone.ASIDE if self._under_past_heading else Zone.BODY
+
+    def _note_heading(self, text: str) -> None:
+        # A ticket may open with its newest comment's heading; only a later one starts the thread.
+        if self._words_seen > 12 and (_THREAD_MARK.fullmatch(text) or _COMMENT_HEAD.fullmatch(text)):
+            self._in_thread = True
+        elif is_exactly("layout.past_heading", plain_label(text)):
+            self._under_past_heading, self._past_entries = True, -1
+
+    def _field(self, pair: Pair) -> Cell:
+        if pair.label.lower() == "from" and self._words_seen > 12 and (self._signed_off or "@" in pair.value):
+            self._in_thread = True
+        elif not pair.value:
+            self._note_heading(f"{pair.label}:")
+        zone = self._zone(pair)
+        self._words_seen += len(pair.value.split()) + 1
+        if zone is Zone.BODY and _is_boilerplate(f"{pair.label} {pair.value}"):
+            zone = Zone.ASIDE
+        return field_cell(pair.label, pair.value, zone)
+
+    def _prose(self, line: Line) -> Iterator[Cell]:
+        if len(line.text) < 300 and not line.quoted:
+            self._note_heading(line.text)
+        zone, text = self._zone(line), line.text
+        for memo in _QUOTED_MEMO.finditer(text):
+            yield Cell("", memo[1], Zone.MEMO)
+        text = _QUOTED_MEMO.sub(lambda memo: memo[0][: memo.start(1) - memo.start()] + "(…).", text)
+        words = plain(text)
+        if zone is Zone.BODY:
+            self._signed_off |= self._words_seen > 12 and is_exactly("layout.sign_off", words.strip(",.!"))
+            if self._signed_off and not _FIGURES.search(text) and not starts_with("layout.postscript", words):
+                zone = Zone.ASIDE
+            if not regex.match(r"[-#]{2}.*[-#]{2}$", text):
+                self._words_seen += len(text.split())
+        for sentence in _SENTENCE_END.split(text):
+            yield Cell("", sentence, Zone.ASIDE if zone is Zone.BODY and _is_boilerplate(sentence) else zone)
+
+
+def _is_boilerplate(text: str) -> bool:
+    return ("©" in text or mentions("layout.boilerplate", plain(text))) and not _FIGURES.search(text)

@@ -1,0 +1,42 @@
+"""What came of one payment."""
+
+from dataclasses import dataclass, field
+
+from noticedesk.core.facts import Discarded, Facts
+from noticedesk.core.guard.findings import Finding
+from noticedesk.core.letter import Draft
+from noticedesk.core.notice import Span
+from noticedesk.core.policy import Field, Tier
+from noticedesk.core.reasons import Outcome, Refusal
+
+
+@dataclass(frozen=True)
+class Result:
+    """A draft that the guard cleared, or a refusal with the facts that did hold.
+
+    `draft` is also set when the guard held the letter, so that a person can see what it found.
+    """
+
+    refusal: Refusal | None = None
+    is_trusted: bool = True
+    template: str | None = None
+    tier: Tier | None = None
+    candidates: tuple[str, ...] = ()
+    facts: Facts = field(default_factory=dict)
+    merchant: Span | None = None
+    missing: tuple[Field, ...] = ()
+    discarded: tuple[Discarded, ...] = ()
+    draft: Draft | None = None
+    findings: tuple[Finding, ...] = ()
+    withheld: dict[str, int] = field(default_factory=dict)
+    remarks: tuple[str, ...] = ()
+
+    @property
+    def outcome(self) -> Outcome:
+        return self.refusal.reason.outcome if self.refusal else Outcome.DRAFT
+
+    @property
+    def fields(self) -> dict[str, str]:
+        """The supported values in their plain forms, with the hint of who the merchant is."""
+        fields = {str(name): str(fact.value) for name, fact in self.facts.items() if name is not Field.DOCUMENTS}
+        return fields | ({str(Field.MERCHANT_NAME): self.merchant.text} if self.merchant else {})

@@ -1,0 +1,1 @@
+"""Models that answer what a notice is."""

@@ -1,0 +1,1 @@
+"""The default model: it points at values that code has found, and never writes."""

@@ -1,0 +1,86 @@
+"""What the heads see of a line or of a value in its place. Digits are masked, so that lines repeat and can be cached."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+
+import regex
+
+from noticedesk.core.extraction.parties import with_roles
+from noticedesk.core.notice import Cell, Span, Zone
+from noticedesk.core.vocabulary import plain
+
+_MASKS = (
+    (regex.compile(r"https?://\S+|(?<!\S)[^\s@]++@\S+|\b(?=[\w-]{0,40}[0-9][a-zA-Z])[\w-]{8,}+"), "id"),
+    (regex.compile(r"\bR[0-9]{2}\b"), "code"),
+    (regex.compile(r"-?\$ ?-?[0-9][0-9,]*+(?:\.[0-9]{2})?|\b[0-9][0-9,]{0,14}\.[0-9]{2}\b"), "$0"),
+    (regex.compile(r"(?:[*•…]{1,20}|\b[xX]{1,20}|\.\.\.) ?(?=[0-9])"), ""),
+    (
+        regex.compile(
+            r"\b(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}\.? [0-9]{1,2}\w{0,2}(?:, [0-9]{4})?"
+        ),
+        "0",
+    ),
+    (regex.compile(r"(?<!(?i:code):? )\b[0-9][0-9/-]*+"), "0"),
+)
+_WORD = regex.compile(r"[\w$']+|[,;:?]")
+_SCOPE_OPENERS = {
+    **dict.fromkeys(("not", "no", "nothing", "never", "unable", "against"), "not"),
+    **dict.fromkeys(("if", "once", "until", "unless", "may", "might", "otherwise", "or", "before", "when"), "if"),
+}
+_BEFORE, _AFTER = 9, 5
+_LONGEST_LINE = 80  # words; the encoder stops at 128 tokens, so a longer sentence is read in pieces
+
+
+@dataclass(frozen=True)
+class Sight:
+    """A text for the encoder, and word features that keep what it blurs: order, negation, position."""
+
+    text: str
+    grams: frozenset[str]
+
+
+def _words(text: str) -> list[str]:
+    for shape, mask in _MASKS:
+        text = shape.sub(mask, text)
+    return _WORD.findall(plain(text))
+
+
+def _label(cell: Cell) -> list[str]:
+    return [*cell.key.split(), ":"] if cell.label else []
+
+
+def line_sights(cell: Cell, roles: dict[str, str], sender: str | None = None) -> Iterator[Sight]:
+    every_word = _label(cell) + _words(with_roles(cell.text, roles))
+    for start in range(0, len(every_word), _LONGEST_LINE):
+        words = every_word[start : start + _LONGEST_LINE]
+        text = " ".join(words)
+        grams = {*_scoped(words), *map(" ".join, pairwise(words))}
+        grams |= {"<subject>"} if cell.zone is Zone.SUBJECT else set()
+        # The same words may mean something else from another address.
+        grams |= {f"{sender}>{text}"} if sender else set()
+        yield Sight(text, frozenset(grams))
+
+
+def _scoped(words: list[str]) -> Iterator[str]:
+    scope = ""
+    for word in words:
+        scope = "" if word in (",", ";", ":", "and", "but", "so") else scope
+        yield f"{scope}_{word}" if scope else word
+        scope = _SCOPE_OPENERS.get(word, scope)
+
+
+def value_sight(span: Span, roles: dict[str, str], shown_as: str = "this") -> Sight:
+    before = (_label(span.cell) + _words(with_roles(span.before(), roles)))[-_BEFORE:]
+    after = _words(with_roles(span.after(), roles))[:_AFTER]
+    grams = {f"<{word}" for word in before} | {f">{word}" for word in after}
+    grams |= {f"<{reach} {' '.join(before[-reach:])}" for reach in (1, 2, 3)}
+    grams |= {f">{reach} {' '.join(after[:reach])}" for reach in (1, 2)}
+    grams |= {f"<<{word}" for word in before[-4:]} | {f">>{word}" for word in after[:2]}
+    grams |= {"<subject>"} if span.cell.zone is Zone.SUBJECT else set()
+    return Sight(" ".join([*before, shown_as, *after]), frozenset(grams))
+
+
+def name_sight(span: Span) -> Sight:
+    """The encoder sees the name itself, as it can tell a trade from a person; the words around it give the rest."""
+    return Sight(span.text.lower(), value_sight(span, {}).grams)

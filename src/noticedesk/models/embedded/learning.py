@@ -1,0 +1,65 @@
+"""Fitting the heads, and keeping them on disk until what they learnt from changes."""
+
+import hashlib
+import json
+import os
+import tempfile
+import zipfile
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+
+import noticedesk
+from noticedesk.core.fixture import Fixture
+from noticedesk.models.embedded.encoder import WIDTH
+from noticedesk.models.embedded.heads import Embed, Head, fit
+from noticedesk.models.embedded.lessons import lessons
+
+_KEPT = 8  # sets of heads: one for each desk in use, and a few stale ones
+
+
+def learnt(fixtures: Sequence[Fixture], embed: Embed) -> dict[str, Head]:
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "noticedesk"
+    path = cache / f"heads-{_digest(fixtures)}.npz"
+    with suppress(OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile):
+        return _load(path)
+    heads = {name: fit(examples, embed) for name, examples in lessons(fixtures).items()}
+    with suppress(OSError):  # Without a cache it only starts more slowly.
+        _save(heads, path)
+    return heads
+
+
+def _digest(fixtures: Sequence[Fixture]) -> str:
+    """Of everything that shapes the heads: the fixtures, and the code and words that read them."""
+    package = Path(noticedesk.__file__).parent
+    sources = sorted(
+        path for part in ("core", "models") for path in (package / part).rglob("*") if path.suffix in (".py", ".toml")
+    )
+    digest = hashlib.sha256()
+    for path in sources:
+        digest.update(path.read_bytes())
+    for fixture in fixtures:
+        digest.update(fixture.message + fixture.labels.model_dump_json().encode())
+    return digest.hexdigest()[:32]
+
+
+def _load(path: Path) -> dict[str, Head]:
+    with np.load(path) as saved:
+        return {
+            name: Head(tuple(classes), {gram: WIDTH + at for at, gram in enumerate(grams)}, saved[name])
+            for name, (classes, grams) in json.loads(saved["index"].tobytes()).items()
+        }
+
+
+def _save(heads: dict[str, Head], path: Path) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    index = json.dumps({name: (head.classes, list(head.rows)) for name, head in heads.items()})
+    arrays = {name: head.weights for name, head in heads.items()} | {"index": np.frombuffer(index.encode(), np.uint8)}
+    # Written aside and then moved, so that another process never reads half a file.
+    with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as aside:
+        np.savez(aside, allow_pickle=False, **arrays)
+    Path(aside.name).replace(path)
+    for stale in sorted(path.parent.glob("heads-*.npz"), key=lambda file: file.stat().st_mtime)[:-_KEPT]:
+        stale.unlink()

@@ -1,0 +1,43 @@
+"""Building a desk's working parts from its settings."""
+
+from noticedesk import bundled
+from noticedesk.adapters.folders import fixtures_in, template_files
+from noticedesk.core.admission.sender import Trust
+from noticedesk.core.extraction.answer import Model
+from noticedesk.core.guard.clearance import findings_in
+from noticedesk.core.guard.scan import Guard
+from noticedesk.core.letter import Draft, Template
+from noticedesk.core.letters.registry import RegistryError, load_registry
+from noticedesk.core.pipeline import Drafter
+from noticedesk.core.policy import Kind
+from noticedesk.models.embedded.pointer import EmbeddedModel
+from noticedesk.settings import DeskSettings, Settings, SettingsError
+
+
+def guard_for(desk: DeskSettings) -> Guard:
+    return Guard(desk.contacts, [*desk.internal_domains, *(sender.partition("@")[2] for sender in desk.senders)])
+
+
+def registry_for(desk: DeskSettings, guard: Guard) -> dict[Kind, Template]:
+    def objections(draft: Draft) -> list[str]:
+        return [f'{found.rule} at "{found.quote}". {found.fix}' for found in findings_in(draft, guard)]
+
+    try:
+        return load_registry(template_files(desk.templates or bundled.TEMPLATES), desk.platform, objections)
+    except RegistryError as error:
+        raise SettingsError(str(error)) from None
+
+
+def bundled_model() -> EmbeddedModel:
+    return EmbeddedModel(fixtures_in(bundled.FIXTURES))
+
+
+def model_for(settings: Settings, desk: DeskSettings) -> EmbeddedModel:
+    own = fixtures_in(desk.fixtures) if desk.fixtures else []
+    return EmbeddedModel(fixtures_in(bundled.FIXTURES) + own, settings.model_folder)
+
+
+def drafter_for(desk: DeskSettings, model: Model) -> Drafter:
+    guard = guard_for(desk)
+    trust = Trust(frozenset(desk.senders), desk.authserv_id.lower() if desk.authserv_id else None)
+    return Drafter(desk.platform, trust, registry_for(desk, guard), guard, model)
