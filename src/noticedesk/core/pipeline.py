@@ -10,7 +10,7 @@ from noticedesk.core.extraction.corroboration import corroborate
 from noticedesk.core.extraction.parties import Parties, parties_of
 from noticedesk.core.guard.clearance import findings_in
 from noticedesk.core.guard.findings import Rule
-from noticedesk.core.guard.harvest import Term, harvest, kinds_withheld
+from noticedesk.core.guard.harvest import Term, denied, harvest, kinds_withheld
 from noticedesk.core.guard.scan import Guard
 from noticedesk.core.letter import Template
 from noticedesk.core.letters.rendering import render
@@ -60,7 +60,7 @@ class Drafter:
             answer = Refusal(Reason.MODEL_UNAVAILABLE, str(error))
         if isinstance(answer, Refusal):
             return Result(answer)
-        return self._answered(question, answer, parties_of(item, self.platform))
+        return self._answered(question, answer, parties_of(question))
 
     def _answered(self, question: Question, answer: Answer, parties: Parties) -> Result:
         checked = corroborate(question, answer, parties)
@@ -87,7 +87,7 @@ class Drafter:
         if terms is None:
             findings = [Rule.SCAN_FAILED.finding("")]
         else:
-            findings = findings_in(draft, self.guard, [*answer.denylist_terms, *(term.text for term in terms)])
+            findings = findings_in(draft, self.guard, [*answer.denylist_terms, *denied(terms)])
         return replace(result, refusal=_HELD_BY_GUARD if findings else None, draft=draft, findings=tuple(findings))
 
 

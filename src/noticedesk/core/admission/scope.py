@@ -3,9 +3,9 @@
 import regex
 
 from noticedesk.core.clauses import Cue, cues_of, statement_of
-from noticedesk.core.figures import CODE
 from noticedesk.core.notice import Cell, Item, Zone
 from noticedesk.core.reasons import Reason, Refusal
+from noticedesk.core.tokens.codes import CODE
 from noticedesk.core.vocabulary import mentions
 
 CHANGE_NOTIFICATION = Refusal(
@@ -48,6 +48,8 @@ _NEW_DETAILS = regex.compile(
     r"\b(?:new|newer|replacement|updated|corrected|correct|different|another|alternate|opened|instead|going forward"
     r"|from now on|future|replac\w+|switch\w*|redirect\w*|use)\b[^.;]{0,100}?"
     r"\b(?:routing|aba|account|acct|dda)\b(?! (?:ending|ends|last))[^.;0-9*•]{0,30}(?<!x)[0-9]{6}"
+    r"|\b(?:point|swap|send|move|moved|switch)\b[^.;]{0,120}(?:[0-9]{6}[^.;]{0,20}\brouting|\brouting\b[^.;]{0,30}account)"
+    r"|\b(?:would rather|swap (?:those|them|it))\b[^.;]{0,80}\b(?:savings|checking|account|on your side)\b"
     r"|\b(?:new|replacement|updated) (?:\w+ ){0,2}(?:account|acct|dda)\b[^.;0-9]{0,30}[0-9]{4}"
     r"|\b(?:routing|account)\b[^.;0-9]{0,20}[0-9]{6,}[^.;]{0,80}\b(?:instead|going forward|from now on)\b"
 )
@@ -55,11 +57,11 @@ _NEW_DETAILS = regex.compile(
 _DISPUTE = regex.compile(
     r"\b(?:charge ?back|charged (?:\w+ ){0,3}?back|disput(?:e|ed|ing)|disputes (?:the|this|a|an)|retrieval|representment"
     r"|(?:pre ?)?arbitration|copy request|(?:issuer|issuing bank|cardholder) (?:inquiry|claim)"
-    r"|(?:issuer|issuing bank) (?:has )?(?:ask|request|open|rais|fil|want|revers)\w+)\b"
-    r"(?! (?:rates?|ratios?|risk|history|levels?|exposure|activity|polic|thresholds?|count|window|rights|questions|team|process|guide|cent))"
+    r"|(?:issuer|issuing bank) (?:has )?(?:ask|request|open|rais|fil|want|revers|pull|t[ao])\w+|told (?:\w+ ){1,2}issuer|contest)\b"
+    r"(?! (?:fund|recov|cover|rates?|ratios?|risk|history|levels?|exposure|activity|polic|thresholds?|count|window|rights|questions|team|process|guide|cent))"
 )
 _DISPUTE_IN_GENERAL = regex.compile(
-    r"(?r)\b(?:any|to|about|for|risk of|history of|likelihood of|chance of|high|elevated)(?: a)? $"
+    r"(?r)\b(?:any|to|about|for|risk of|history of|likelihood of|chance of|high|elevated|recover|cover|fund|unlike)(?: (?:a|an|the|card|lost))* $"
 )
 _CARD = regex.compile(r"\b(?:card|cardholder|issuer|visa|mastercard|amex)\b")
 
@@ -96,7 +98,7 @@ def _changes_bank_details(cell: Cell, is_return: bool) -> bool:
         return True
     if mentions("labels.risk", cell.key):
         return False
-    if any(cue.is_fact or (cue.in_question and _is_asserted(cue)) for cue in cues_of(_REQUESTED_CHANGE, statement)):
+    if any(cue.is_fact for cue in cues_of(_REQUESTED_CHANGE, statement)):
         return True
     return not is_return and any(
         _is_asserted(cue) and (cell.zone is Zone.SUBJECT or not cue.is_open) for cue in cues_of(_ANY_CHANGE, statement)

@@ -4,12 +4,12 @@ from enum import Enum, auto
 
 import regex
 
-from noticedesk.core.extraction.candidates import accounts_in
 from noticedesk.core.extraction.parties import Parties
 from noticedesk.core.facts import Sourced
 from noticedesk.core.notice import Cell, Span, Zone
 from noticedesk.core.policy import CUSTOMER_RETURNS, Kind
-from noticedesk.core.vocabulary import ends_with, mentions, plain, starts_with
+from noticedesk.core.tokens.accounts import accounts_in
+from noticedesk.core.vocabulary import ends_with, mentions, plain, plain_label, starts_with
 
 _MASK = regex.compile(r"(?r)(?:[*•●·∙×#…. -]|(?<![a-wyz])x)*$")
 _EARLIER_NUMBER = regex.compile(r"(?r)(?<![0-9$.,/])[0-9]{4}(?![0-9/])\)?(?<=(?:[*x•]|ending(?: in)? )[0-9]{4}\)?)|; ")
@@ -44,7 +44,7 @@ def payment_accounts(cells: tuple[Cell, ...], kind: Kind, parties: Parties, plat
 
 
 def _owner(span: Span, parties: Parties, platform: str) -> _Owner:
-    key = span.cell.key
+    key = plain_label(parties.with_roles(span.cell.label))
     before = _MASK.sub("", plain(parties.with_roles(span.before(200))).replace(plain(platform), "platform"))
     if earlier := _EARLIER_NUMBER.search(before):
         before = before[earlier.end() :]
@@ -55,31 +55,37 @@ def _owner(span: Span, parties: Parties, platform: str) -> _Owner:
         return _Owner.NOBODY
     if mentions("accounts.later_use", f"{key} {before}" if is_field else before):
         return _Owner.NOBODY
-    if starts_with("accounts.unaffected", plain(span.after())):
+    if starts_with("accounts.unaffected", plain(span.after())) or mentions("accounts.untouched", key):
         return _Owner.NOBODY
     if is_field:
         is_account = mentions("labels.account", f"{key} {before}") or mentions("labels.holder", key)
-        owner = _named_owner(f"{key} {before}")
+        owner = _named_owner(f"{key} {before}", is_used=mentions("accounts.used", key))
         return owner if is_account or owner is not _Owner.UNSAID else _Owner.NOBODY
     start = _NOUN_PHRASE.search(before)
-    owner = _named_owner(before[start.end() if start else 0 :])
+    owner = _named_owner(before[start.end() if start else 0 :], is_used=False)
     if owner is _Owner.UNSAID and mentions("terms.payout", before):
         return _Owner.PAYOUT
+    if owner is _Owner.UNSAID and _is_merchants(before, plain(parties.with_roles(span.after()))):
+        return _Owner.MERCHANT
     return owner
+
+
+def _is_merchants(before: str, after: str) -> bool:
+    return ends_with("accounts.merchants_before", before) or starts_with("accounts.merchants_after", after)
 
 
 def _without_noun(before: str) -> str:
     return regex.sub(r"(?: (?:the|account|card|one|ending|in))+$", "", before)
 
 
-def _named_owner(words: str) -> _Owner:
+def _named_owner(words: str, *, is_used: bool) -> _Owner:
+    """`is_used`: the label says that the entry was made to this account."""
     is_merchants = mentions("accounts.merchant", words)
     if mentions("accounts.customer", words):
         return _Owner.CUSTOMER
-    if mentions("accounts.aside", words) and not (is_merchants and mentions("accounts.everyday", words)):
+    if mentions("accounts.aside", words):
         return _Owner.NOBODY
-    if mentions("accounts.settlement", words) and not (is_merchants or "their" in words.split()):
-        # To a bank, the settlement account is the platform's own.
+    if mentions("accounts.either_house", words) and not (is_merchants or is_used or "their" in words.split()):
         return _Owner.NOBODY
     if mentions("accounts.payout", words):
         return _Owner.PAYOUT

@@ -1,16 +1,21 @@
 """Which amount is the payment's own."""
 
 from enum import IntEnum
+from itertools import product
 
 import regex
 
 from noticedesk.core.facts import Sourced
-from noticedesk.core.figures import OTHER_CURRENCIES, Figure, amounts_in, is_amount_label
 from noticedesk.core.notice import Cell, Zone
-from noticedesk.core.policy import REVIEWS, Kind
+from noticedesk.core.policy import RETURNS, REVIEWS, Kind
+from noticedesk.core.tokens.amounts import OTHER_CURRENCIES, Figure, amounts_in, is_amount_label
+from noticedesk.core.values import Money
 from noticedesk.core.vocabulary import ends_with, mentions, plain, starts_with
 
-_PHRASE_END = regex.compile(r"[;:] | [-–—] |, (?:and|but|so)\b|[0-9]\.[0-9]{2}\b|\$[0-9,.]*[0-9]")
+_PHRASE_END = regex.compile(r"[;:] | [-–—] |, (?:and|but|so|with|plus)\b|[0-9]\.[0-9]{2}\b|\$[0-9,.]*[0-9]")
+_NAMES_OTHER_CURRENCY = regex.compile(rf"\bin (?:{OTHER_CURRENCIES}|(?i:euros|(?:canadian|australian) dollars))\b")
+# A sum no larger than this may well be a fee in words that we do not know, so it needs to be named as the payment.
+_FEE_SIZED = Money(5_000)
 
 
 class _Fit(IntEnum):
@@ -26,19 +31,16 @@ def payment_amounts(cells: tuple[Cell, ...], kind: Kind) -> list[Sourced]:
 
 
 def is_other_currency(cells: tuple[Cell, ...], kind: Kind) -> bool:
-    current = [cell for cell in cells if cell.is_current]
-    return (
-        any(not figure.is_dollars for figure in _payment_figures(cells, kind))
-        or any(
-            mentions("labels.currency", cell.key) and not regex.match(r"(?i)us|u\.s|840|\$|$", cell.text)
-            for cell in current
-        )
-        or any(regex.search(rf"(?i)\b(?:{OTHER_CURRENCIES})\b", cell.key) and amounts_in(cell) for cell in current)
-        or any(
-            regex.search(rf"\bin (?:{OTHER_CURRENCIES}|(?i:euros|(?:canadian|australian) dollars))\b", cell.line)
-            for cell in current
-        )
+    return any(not figure.is_dollars for figure in _payment_figures(cells, kind)) or any(
+        _names_other_currency(cell) for cell in cells if cell.is_current
     )
+
+
+def _names_other_currency(cell: Cell) -> bool:
+    if mentions("labels.currency", cell.key):
+        return not regex.match(r"(?i)us|u\.s|840|\$|$", cell.text)
+    in_label = regex.search(rf"(?i)\b(?:{OTHER_CURRENCIES})\b|[€£]", cell.label.replace("_", " "))
+    return bool((in_label and amounts_in(cell)) or _NAMES_OTHER_CURRENCY.search(cell.line))
 
 
 def _payment_figures(cells: tuple[Cell, ...], kind: Kind) -> list[Figure]:
@@ -48,13 +50,19 @@ def _payment_figures(cells: tuple[Cell, ...], kind: Kind) -> list[Figure]:
         if cell.is_current or cell.zone is Zone.QUOTED
         for figure in amounts_in(cell)
     ]
-    withdrawn = {figure.money for figure, fit in fits if fit is _Fit.SUPERSEDED and figure.span.cell.is_current}
+    current = [(figure.money, fit) for figure, fit in fits if figure.span.cell.is_current]
+    withdrawn = {money for money, fit in current if fit is _Fit.SUPERSEDED}
+    # A figure with no word of its own is not the payment if it is a fee or total elsewhere, or a sum with one.
+    others = [money.cents for money, fit in current if fit is _Fit.OTHER][:20]
+    known = [money.cents for money, _ in current][:20]
+    doubtful = {*others, *(one + other for one, other in product(others, known))}
 
-    def having(wanted: _Fit, *zones: Zone) -> list[Figure]:
+    def having(wanted: _Fit, zone: Zone) -> list[Figure]:
         return [
             figure
             for figure, fit in fits
-            if fit is wanted and figure.span.cell.zone in zones and figure.money not in withdrawn
+            if fit is wanted and figure.span.cell.zone is zone and figure.money not in withdrawn
+            if fit is _Fit.PAYMENT or not (figure.money.cents in doubtful or figure.money.cents <= _FEE_SIZED.cents)
         ]
 
     body = having(_Fit.PAYMENT, Zone.BODY) or having(_Fit.UNMARKED, Zone.BODY)
@@ -64,23 +72,30 @@ def _payment_figures(cells: tuple[Cell, ...], kind: Kind) -> list[Figure]:
 
 
 def _fit(figure: Figure, kind: Kind) -> _Fit:
-    cell = figure.span.cell
-    before, after = plain(figure.span.before()), plain(figure.span.after())
+    key, before, after = figure.span.cell.key, plain(figure.span.before()), plain(figure.span.after())
     if ends_with("amounts.superseded_before", before) or starts_with("amounts.superseded_after", after):
         return _Fit.SUPERSEDED
-    if cell.label and not regex.search(r"[0-9]|\w+ \w+ \w+", before):
-        return _labelled_fit(cell.key, before, after, kind)
-    if mentions("labels.risk", cell.key) or mentions("labels.other_amount", cell.key):
+    if mentions("labels.superseded", key) or (mentions("labels.risk", key) and not is_amount_label(key)):
         return _Fit.OTHER
-    return _prose_fit(before, after, kind)
+    if key and not regex.search(r"[0-9]|\w+ \w+ \w+", before):
+        return _labelled_fit(key, before, after, kind)
+    return _Fit.OTHER if mentions("labels.other_amount", key) else _prose_fit(before, after, kind)
 
 
 def _labelled_fit(key: str, before: str, after: str, kind: Kind) -> _Fit:
     if ends_with("amounts.other_before", before) or starts_with("amounts.other_after", after):
         return _Fit.OTHER
+    if kind is Kind.MERCHANT_DEBIT and mentions("amounts.collected_label", key):
+        return _Fit.OTHER if mentions("amounts.of_the_return", key) else _Fit.UNMARKED
+    if mentions("amounts.net_payout_label", key) and kind is Kind.PAYOUT:
+        return _Fit.UNMARKED
+    if kind in RETURNS and mentions("amounts.charge", key):
+        return _Fit.OTHER
     if is_amount_label(key):
-        return _payout_fit(kind) if mentions("terms.payout", key) else _Fit.PAYMENT
-    if any(mentions(f"labels.{other}", key) for other in ("other_amount", "superseded", "risk")):
+        if mentions("terms.payout", key):
+            return _payout_fit(kind)
+        return _Fit.UNMARKED if mentions("amounts.loose_label", key) else _Fit.PAYMENT
+    if mentions("labels.other_amount", key):
         return _Fit.OTHER
     # Under a label that is not an amount's, only the field's own words can make it the payment's.
     fit = _prose_fit(before, after, kind)
@@ -88,13 +103,17 @@ def _labelled_fit(key: str, before: str, after: str, kind: Kind) -> _Fit:
 
 
 def _prose_fit(before: str, after: str, kind: Kind) -> _Fit:
-    if ends_with("amounts.other_before", before) or starts_with("amounts.other_after", after):
+    is_other = ends_with("amounts.other_before", before) or starts_with("amounts.other_after", after)
+    phrase = f"{_PHRASE_END.split(before)[-1]} ~ {_PHRASE_END.split(after)[0]}"
+    if kind is Kind.MERCHANT_DEBIT and mentions("amounts.collected", phrase):
+        return _Fit.OTHER if mentions("amounts.of_the_return", phrase) and is_other else _Fit.PAYMENT
+    # Beside a returned ACH entry, a "charge" is a fee; beside a review, it is a card payment.
+    if is_other or (kind in RETURNS and mentions("amounts.charge_nearby", phrase)):
         return _Fit.OTHER
     if ends_with("amounts.payout_before", before) or starts_with("amounts.payout_after", after):
         return _payout_fit(kind)
     if ends_with("amounts.payment_before", before) or starts_with("amounts.payment_after", after):
         return _Fit.PAYMENT
-    phrase = f"{_PHRASE_END.split(before)[-1]} {_PHRASE_END.split(after)[0]}"
     return _Fit.OTHER if mentions("amounts.other_nearby", phrase) else _Fit.UNMARKED
 
 

@@ -3,10 +3,10 @@
 import regex
 
 from noticedesk.core.clauses import cues_of, statement_of
-from noticedesk.core.extraction.candidates import codes_in
 from noticedesk.core.facts import Sourced
 from noticedesk.core.notice import Cell, Zone
 from noticedesk.core.return_codes import TITLES
+from noticedesk.core.tokens.codes import codes_in
 from noticedesk.core.vocabulary import ends_with, mentions, plain, starts_with
 
 _TITLES = {code: regex.compile(rf"\W*(?:{title})\b") for code, title in TITLES.items()}
@@ -28,7 +28,7 @@ def has_another_title(code: Sourced) -> bool:
 
 
 def _is_withdrawn(code: Sourced) -> bool:
-    before = regex.sub(r"(?: (?:an?|as|code))+$", "", plain(code.span.before()))
+    before = regex.sub(r"(?: (?:an?|the|as|code))+$", "", plain(code.span.before()))
     return ends_with("amounts.superseded_before", before) or starts_with(
         "amounts.superseded_after", plain(code.span.after())
     )
@@ -36,12 +36,14 @@ def _is_withdrawn(code: Sourced) -> bool:
 
 def _fits(code: Sourced) -> bool:
     cell = code.span.cell
-    if cell.label and code.span.start == 0:
-        return not mentions("labels.superseded", cell.key) and (
-            mentions("labels.code", cell.key) or not mentions("labels.identifier", cell.key)
-        )
+    if mentions("labels.superseded", cell.key) or ends_with("accounts.other_number", plain(code.span.before())):
+        return False
+    if cell.label and len(cell.text.split()) < 12:
+        is_named = mentions("labels.code", cell.key) or mentions("labels.event", cell.key)
+        return is_named or (code.span.start == 0 and not mentions("labels.identifier", cell.key))
     return any(
         cue.words == str(code.value).lower()
-        and not (cue.is_supposed or cue.is_recalled or mentions("events.another_time", cue.clause))
+        and not (cue.is_supposed or cue.is_recalled or cue.is_denied_outright)
+        and not mentions("events.another_time", cue.clause)
         for cue in cues_of(_ANY_CODE, statement_of(cell))
     )

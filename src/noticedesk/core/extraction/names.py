@@ -7,7 +7,7 @@ from functools import lru_cache
 import regex
 
 from noticedesk.core.notice import Cell, Span
-from noticedesk.core.vocabulary import is_exactly, pattern, plain_label
+from noticedesk.core.vocabulary import is_exactly, mentions, pattern, plain_label
 
 PARTY_LABELS = ("merchant", "originator", "payer", "holder", "staff")
 
@@ -34,11 +34,21 @@ def _party_label(key: str) -> str | None:
 def names_in(cell: Cell) -> tuple[Span, ...]:
     if party_label(cell):
         name = _AFTER_NAME.sub("", cell.text[:200])
-        if regex.search(r"\p{L}{2}", name) and not regex.search(r"[0-9]{4}|[_@$]", name) and len(name.split()) <= 8:
-            return (Span(cell, 0, len(name)),)
+        return (Span(cell, 0, len(name)),) if _could_be_name(name) else ()
+    if mentions("labels.no_name", cell.key):
+        return ()
     if cell.text.isupper() and len(cell.text.split()) > 8:
         return ()
     return tuple(span for found in _CAPITALISED.finditer(cell.text) for span in _trimmed(cell, *found.span()))
+
+
+def _could_be_name(text: str) -> bool:
+    return (
+        regex.search(r"\p{L}{2}", text) is not None
+        and not regex.search(r"[0-9]{4}|[_@$]", text)
+        and len(text.split()) <= 8
+        and not all(is_exactly("parties.common_noun", word) for word in plain_label(text).split())
+    )
 
 
 def _trimmed(cell: Cell, start: int, end: int) -> Iterator[Span]:
@@ -61,3 +71,19 @@ def same_name(one: str, other: str) -> bool:
     """Allows for case, accents, legal forms, and the cutting of names in ACH records."""
     shorter, longer = sorted((_bare(one), _bare(other)), key=len)
     return bool(shorter) and (shorter == longer or (len(shorter) >= 11 and longer.startswith(shorter)))
+
+
+def is_house_name(name: str, platform: str, sender: str | None) -> bool:
+    """Whether it is the platform's name or the processor's, which every notice has and which is no party to it."""
+    words = plain_label(name).split()
+    domain = (sender or "").partition("@")[2].replace("-", "")
+    is_processors = len(words) > 1 and ("".join(words[:2]) in domain or f".{words[0]}." in f".{domain}")
+    return is_processors or words[:1] == plain_label(platform).split()[:1] or same_name(name, platform)
+
+
+def with_roles(text: str, roles: dict[str, str]) -> str:
+    """The text with each name replaced by its role."""
+    for name in sorted(roles, key=len, reverse=True):
+        if name.lower() in text.lower():
+            text = regex.sub(rf"(?i)(?<!\w){regex.escape(name)}(?!\w)", roles[name], text)
+    return text

@@ -6,11 +6,14 @@ from dataclasses import dataclass, replace
 
 import regex
 
-from noticedesk.core.extraction.names import names_in, party_label, same_name
-from noticedesk.core.notice import Cell, Item, Span, Zone
+from noticedesk.core.extraction.answer import Question
+from noticedesk.core.extraction.names import is_house_name, names_in, party_label, same_name, with_roles
+from noticedesk.core.notice import Cell, Span, Zone
 from noticedesk.core.vocabulary import ends_with, mentions, plain, starts_with
 
 _MOST_NAMES = 40  # A notice about one payment names a handful; the rest stay unplaced, so they cannot be the merchant.
+_CLIENT = regex.compile(r"(?i)\bclient(?=s?\b)")
+_MERCHANTS_CLIENT = regex.compile(r"(?i)(?<=\b(?:their|its|\w+['’]s?) (?:own )?)client(?=s?\b)")
 
 
 @dataclass(frozen=True)
@@ -21,6 +24,7 @@ class Parties:
     staff: tuple[Span, ...]
     is_labelled: bool  # The merchant stands under a merchant's label.
     platform_originated: bool
+    clients_pay: bool  # A processor's "client" is a merchant to some, and a merchant's customer to others.
 
     def outsiders(self) -> list[str]:
         """The payers, and whoever holds an account without being the merchant."""
@@ -29,68 +33,72 @@ class Parties:
 
     def masked(self, cell: Cell) -> Cell:
         """The cell with roles for names, so that "Clear Hold Plumbing" is no cue and "to the merchant" is one."""
-        return replace(cell, text=self.with_roles(cell.text))
+        return replace(cell, label=self.with_roles(cell.label), text=self.with_roles(cell.text))
 
     def with_roles(self, text: str) -> str:
         roles = {span.text: "customer" for span in self.payers} | {span.text: "merchant" for span in self.merchants[:1]}
-        return with_roles(text, roles)
+        return (_CLIENT if self.clients_pay else _MERCHANTS_CLIENT).sub("customer", with_roles(text, roles))
 
 
-def with_roles(text: str, roles: dict[str, str]) -> str:
-    for name in sorted(roles, key=len, reverse=True):
-        if name.lower() in text.lower():
-            text = regex.sub(rf"(?i)(?<!\w){regex.escape(name)}(?!\w)", roles[name], text)
-    return text
+def parties_of(question: Question) -> Parties:
+    item = question.item
+    cells = [cell for cell in item.all_cells if cell.zone is not Zone.MEMO]
+    everyone = [span for cell in cells for span in names_in(cell)]
+    spans = [span for span in everyone if not is_house_name(span.text, question.platform, question.envelope.sender)]
+    clients_pay = _clients_pay(cells)
 
+    def labelled(party: str) -> list[Span]:
+        return [span for span in spans if _party(span.cell, clients_pay) == party]
 
-def is_platform(name: str, platform: str) -> bool:
-    return plain(platform).split()[0] in regex.findall(r"[\w']+", plain(name))[:1] or same_name(name, platform)
+    originators = [span for span in everyone if party_label(span.cell) == "originator"]
+    # A bank heads its notices with the platform as its originator; only the entry's own company field tells more.
+    platform_originated = any(span.cell.key != "originator" for span in originators) and not labelled("originator")
+    named = labelled("merchant") or labelled("originator")
+    prose = [span for span in spans if not party_label(span.cell) and not _is_among(span, named[:_MOST_NAMES])]
+    prose = _first_few([span for span in prose if not item.is_row or span.cell in item.cells])
+    staff = labelled("staff") + [span for span in prose if _is_staff(span)]
+    prose = [span for span in prose if not _is_among(span, staff[:_MOST_NAMES])]
+    payers = [span for span in labelled("payer") if not _is_among(span, named[:_MOST_NAMES])]
 
-
-def parties_of(item: Item, platform: str) -> Parties:
-    everyone = [span for cell in item.all_cells if cell.zone is not Zone.MEMO for span in names_in(cell)]
-    spans = [span for span in everyone if not is_platform(span.text, platform)]
-    labelled = {
-        party: [span for span in spans if party_label(span.cell) == party]
-        for party in ("merchant", "originator", "payer", "holder", "staff")
-    }
-    own_account = any(party_label(span.cell) == "originator" and span not in spans for span in everyone)
-    named = labelled["merchant"] or labelled["originator"] or (labelled["holder"] if own_account else [])
-    prose = [span for span in spans if not party_label(span.cell) and not _is_among(span, named)]
-    if item.is_row:
-        prose = [span for span in prose if span.cell in item.cells]
-
-    staff = labelled["staff"] + [span for span in prose if _is_staff(span)]
-    prose = [span for span in _distinct_first(prose) if not _is_among(span, staff[:_MOST_NAMES])]
-    payers = [span for span in labelled["payer"] if not _is_among(span, named)]
     votes: Counter[str] = Counter()
     for span in prose:
         votes[span.text] += _merchant_vote(span)
-    merchants = named or sorted(
-        (span for span in prose if votes[span.text] > 0 and not _is_among(span, payers)),
-        key=lambda span: -votes[span.text],
+    likely = [span for span in prose if votes[span.text] > 0 and not _is_among(span, payers[:_MOST_NAMES])]
+    merchants = named or (labelled("holder") if platform_originated else [])
+    merchants = merchants or sorted(likely, key=lambda span: (-votes[span.text], -len(span.text)))
+    payers += [span for span in prose if not _is_among(span, merchants[:1]) and _is_payer(span, bool(merchants))]
+    merchants = [span for span in merchants if not _is_among(span, payers[:_MOST_NAMES])]
+    holders = tuple(labelled("holder"))
+    return Parties(
+        tuple(merchants), tuple(payers), holders, tuple(staff), bool(named), platform_originated, clients_pay
     )
-    payers += [
-        span
-        for span in prose
-        if votes[span.text] <= 0 and _is_payer(span, bool(merchants)) and not _is_among(span, merchants[:1])
-    ]
-    return Parties(tuple(merchants), tuple(payers), tuple(labelled["holder"]), tuple(staff), bool(named), own_account)
+
+
+def _clients_pay(cells: list[Cell]) -> bool:
+    """When the merchant goes by another word, and no client is "yours"."""
+    words = " ".join(plain(cell.line) for cell in cells if cell.is_current)
+    return mentions("parties.not_a_client", words) and not mentions("parties.our_client", words)
+
+
+def _party(cell: Cell, clients_pay: bool) -> str | None:
+    party = party_label(cell)
+    return "payer" if party == "merchant" and clients_pay and "client" in cell.key else party
 
 
 def _is_among(span: Span, others: Iterable[Span]) -> bool:
     return any(same_name(span.text, other.text) for other in others)
 
 
-def _distinct_first(spans: list[Span]) -> list[Span]:
+def _first_few(spans: list[Span]) -> list[Span]:
+    spans = [span for span in spans if not mentions("parties.institution", plain(span.text))]
     kept = set(list(dict.fromkeys(span.text for span in spans))[:_MOST_NAMES])
-    return [span for span in spans if span.text in kept and not mentions("parties.institution", plain(span.text))]
+    return [span for span in spans if span.text in kept][: 10 * _MOST_NAMES]
 
 
 def _is_staff(span: Span) -> bool:
-    is_signature = span.cell.zone is Zone.ASIDE and span.start == 0 and len(span.cell.text.split()) <= 6
+    is_signature = not span.cell.label and span.cell.zone is not Zone.SUBJECT and len(span.text.split()) == 2
     return (
-        is_signature
+        (is_signature and span.start == 0 and not regex.match(r"['’]s| \p{Ll}|: ", span.after()))
         or span.cell.key == "from"
         or starts_with("parties.staff", plain(span.after()))
         or ends_with("parties.before_staff", plain(span.before()))
@@ -106,9 +114,9 @@ def _merchant_vote(span: Span) -> int:
     return (
         2 * ends_with("parties.before_merchant", before)
         + 2 * starts_with("parties.after_merchant", after)
-        + 2 * (span.cell.zone is Zone.SUBJECT)
-        + mentions("parties.business", plain(span.text))
-        - 2 * starts_with("parties.after_payer", after)
+        + 2 * (span.cell.zone is Zone.SUBJECT and not span.cell.text.isupper())
+        + (mentions("parties.business", plain(span.text)) or (len(span.text.split()) > 2 and not span.text.isupper()))
+        - 3 * starts_with("parties.after_payer", after)
     )
 
 

@@ -3,9 +3,9 @@
 from datetime import date
 
 from noticedesk.core.clauses import cues, statement_of
-from noticedesk.core.extraction.candidates import days_in
 from noticedesk.core.facts import Sourced
 from noticedesk.core.notice import Cell, Span, Zone
+from noticedesk.core.tokens.days import days_in
 from noticedesk.core.values import Day, Document, DocumentKinds
 from noticedesk.core.vocabulary import ends_with, mentions, plain, starts_with
 
@@ -21,7 +21,7 @@ def asks_for_documents(cell: Cell) -> bool:
     return any(
         not (cue.is_negated or cue.is_supposed or cue.is_recalled)
         and not mentions("events.nothing_needed", cue.clause)
-        and not mentions("events.request_over", cue.clause)
+        and not mentions("events.request_over", f"{cue.before} ~ {cue.after}")
         and not mentions("moods.condition", cue.after if cue.is_future else "")
         for cue in cues("events.request", statement)
     )

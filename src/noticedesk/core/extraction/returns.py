@@ -7,9 +7,11 @@ import regex
 from noticedesk.core.clauses import cues, statement_of
 from noticedesk.core.extraction.names import party_label, same_name
 from noticedesk.core.extraction.parties import Parties
-from noticedesk.core.figures import CODE, amounts_in, is_amount_label
 from noticedesk.core.notice import Cell, Zone
 from noticedesk.core.policy import CUSTOMER_RETURNS, OWN_ACCOUNT_RETURNS, RETURNS, Kind
+from noticedesk.core.tokens.accounts import accounts_in
+from noticedesk.core.tokens.amounts import amounts_in, is_amount_label
+from noticedesk.core.tokens.codes import CODE
 from noticedesk.core.vocabulary import ends_with, is_exactly, mentions, pattern, plain, starts_with
 
 _CREDITS = frozenset({Kind.PAYOUT})
@@ -21,9 +23,11 @@ _TRANSACTION_CODE = regex.compile(r"\b(?:tran|trans|transaction) code ([0-9]{2})
 def return_kinds(cells: list[Cell], parties: Parties) -> frozenset[Kind]:
     """The kinds that all the evidence allows, the return code aside. `cells` have roles for names."""
     allowed = RETURNS.intersection(*_marks(cells), *_holder_marks(parties))
-    for tier in _tiers(cells):
-        if named := frozenset().union(*map(_named_kinds, tier)):
-            return allowed & named
+    telling, rest, quoted = _tiers(cells)
+    for tier, strength in ((telling, ""), (rest, ""), (telling, "_hint"), (quoted, "")):
+        if named := frozenset().union(*(_named_kinds(cell, strength) for cell in tier)):
+            # The entry's own marks outrank a hint, but not a plain statement.
+            return allowed & named or (allowed if strength else frozenset())
     return allowed
 
 
@@ -59,7 +63,7 @@ def _holder_marks(parties: Parties) -> Iterator[frozenset[Kind]]:
     for holder in parties.holders if parties.is_labelled else ():
         is_merchant = any(same_name(holder.text, merchant.text) for merchant in parties.merchants)
         yield OWN_ACCOUNT_RETURNS if is_merchant else CUSTOMER_RETURNS
-    if any(party_label(payer.cell) == "payer" for payer in parties.payers) and parties.is_labelled:
+    if any(party_label(payer.cell) for payer in parties.payers) and parties.is_labelled:
         yield CUSTOMER_RETURNS
 
 
@@ -71,7 +75,7 @@ def _tiers(cells: list[Cell]) -> list[list[Cell]]:
             quoted.append(cell)
         elif cell.is_current and _tells_of_the_return(cell):
             telling.append(cell)
-        elif cell.is_current and not party_label(cell) and not mentions("labels.code", cell.key):
+        elif cell.is_current and not mentions("labels.code", cell.key) and not mentions("labels.risk", cell.key):
             rest.append(cell)
     return [telling, rest, quoted]
 
@@ -88,18 +92,23 @@ def _tells_of_the_return(cell: Cell) -> bool:
         or mentions("events.returned", statement)
         or mentions("events.did_not_arrive", statement)
         or CODE.search(cell.text) is not None
+        or bool(amounts_in(cell) and accounts_in(cell))
     )
 
 
 def _without_asides(cell: Cell) -> str:
+    if party_label(cell) in ("merchant", "payer") or (
+        cell.label and accounts_in(cell) and not mentions("accounts.used", cell.key)
+    ):
+        return ""  # "Deposit account" and "Customer" head fields of every kind of notice.
     return pattern("parties.aside").sub("~", statement_of(cell))
 
 
-def _named_kinds(cell: Cell) -> frozenset[Kind]:
+def _named_kinds(cell: Cell, strength: str = "") -> frozenset[Kind]:
     statement = _without_asides(cell)
     return frozenset(
         kind
         for name, kinds in _NAMED_BY.items()
-        if any(not cue.is_denied_outright for cue in cues(f"parties.{name}", statement))
+        if any(not cue.is_denied_outright for cue in cues(f"parties.{name}{strength}", statement))
         for kind in kinds
     )

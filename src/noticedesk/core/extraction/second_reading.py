@@ -13,7 +13,6 @@ from noticedesk.core.policy import RETURNS, Kind
 from noticedesk.core.reasons import Reason, Refusal
 from noticedesk.core.return_codes import kinds_for
 from noticedesk.core.values import ReturnCode
-from noticedesk.core.vocabulary import mentions
 
 NOT_A_NOTICE = Refusal(Reason.NOT_A_NOTICE, "The message is not about a returned ACH payment or a payment review.")
 _UNKNOWN_CODE = Refusal(
@@ -44,22 +43,18 @@ def second_reading(item: Item, parties: Parties, sent_on: date | None) -> Readin
     current = [cell for cell in cells if cell.is_current]
     if _says("automatic_reply", current):
         return Reading(objection=NOT_A_NOTICE)
-    codes = {found.value for found in return_codes(item.cells) if isinstance(found.value, ReturnCode)}
-    reviews = review_kinds(cells + [Cell(cell.label, cell.text, Zone.QUOTED) for cell in around], sent_on)
+    found = return_codes(item.cells)
+    codes = {code.value for code in found if isinstance(code.value, ReturnCode)}
     came_back = _says("returned", current + around) or any(
         not cue.is_supposed for cell in current for cue in cues("events.did_not_arrive", statement_of(cell))
     )
-    if codes and (came_back or item.is_row or any(cell.label and cell.is_current for cell in _cells_with_codes(item))):
+    if codes and (came_back or any(code.span.cell.zone is Zone.BODY for code in found)):
         return _return(cells, around, parties, codes)
-    if reviews:
-        return Reading(reviews, _review_objection(current))
+    if reviews := review_kinds(cells, around, sent_on):
+        return Reading(reviews, _review_objection(current + around))
     if came_back and not _says("not_a_notice", current):
         return _return(cells, around, parties, codes)
     return Reading()
-
-
-def _cells_with_codes(item: Item) -> list[Cell]:
-    return [found.span.cell for found in return_codes(item.cells)]
 
 
 def _says(name: str, cells: list[Cell]) -> bool:
@@ -69,12 +64,12 @@ def _says(name: str, cells: list[Cell]) -> bool:
 def _return(cells: list[Cell], around: list[Cell], parties: Parties, codes: set[ReturnCode]) -> Reading:
     current = [cell for cell in cells if cell.is_current]
     described = return_kinds(cells, parties)
-    if described == RETURNS and around:
-        described = return_kinds(around, parties)
+    if len(described - {Kind.CUSTOMER_UNAUTHORIZED}) > 1 and around:
+        described = described & return_kinds(around, parties) or described
     by_code = frozenset().union(*map(kinds_for, codes)) if codes else RETURNS - {Kind.CUSTOMER_UNAUTHORIZED}
     if not by_code:
         return Reading(described, _UNKNOWN_CODE)
-    if _says("other_rail", current) and not any(mentions("events.ach", statement_of(cell)) for cell in current):
+    if _says("other_rail", current):
         return Reading(objection=_OTHER_RAIL)
     if is_refund(cells) or _says("test_entry", current):
         return Reading(objection=_REFUND)

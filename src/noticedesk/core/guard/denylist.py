@@ -25,6 +25,7 @@ _PARTICLES = word_set(names.PARTICLES)
 _GENERIC = word_set(names.GENERIC)
 
 _LONGEST_KEY = 64  # a longer term matches by its beginning, which bounds the work for each word of the text
+_LONGEST_NAME = 6  # words; a longer term is a sentence, whose single words name nobody
 _SPELL_OUT = str.maketrans(SPELLED_OUT)
 _READINGS = [str.maketrans(STAND_INS, letters) for letters in STAND_IN_READINGS]
 _CODE_MARKS = frozenset("0123456789_@")
@@ -80,6 +81,8 @@ class Denylist:
             self._add("".join(words_of(term.replace("&", " and "))), _Match.ALWAYS)
         if _is_code(term):  # the pieces of an id or a link name nobody
             words = words_of(" ".join(piece for piece in term.split() if not _is_code(piece))) if " " in term else []
+        if len(words) > _LONGEST_NAME:
+            return
         is_phrase = term.islower() and not _ordinary_words().isdisjoint(words)
         if not is_phrase:
             self._add_rearranged(words)

@@ -8,6 +8,8 @@ from noticedesk.core.guard.details import internal_details
 from noticedesk.core.notice import Cell, Zone
 from noticedesk.core.vocabulary import is_exactly, mentions, plain
 
+_CONTACTS = ("link", "email_address", "phone_number")
+
 
 @dataclass(frozen=True)
 class Term:
@@ -25,6 +27,21 @@ def harvest(cells: Iterable[Cell], payers: Iterable[str], staff: Iterable[str]) 
         elif mentions("labels.risk", cell.key) and is_distinctive(cell.text):
             terms.add(Term("risk_reasoning", cell.text))
     return frozenset(terms | {Term(kind, text) for kind, text in internal_details("\n".join(lines))})
+
+
+def denied(terms: Iterable[Term]) -> list[str]:
+    """The terms for the denylist.
+
+    Contacts and lone risk words are left to the scan, which blocks them anyway and knows the desk's own. A number of
+    four digits is left out, as it may equal the last four or the year.
+    """
+    return [
+        term.text
+        for term in terms
+        if term.kind not in _CONTACTS
+        and not (term.kind == "risk_reasoning" and not is_distinctive(term.text))
+        and not (term.text.isdigit() and len(term.text) <= 4)
+    ]
 
 
 def is_distinctive(text: str) -> bool:

@@ -14,11 +14,11 @@ _DELIMITED = regex.compile(r"\[([^\[\]]{0,300})\]|(?<![\w*])\*(\*{2,12}[0-9]{4}|
 _KEY = regex.compile(r"(?<![^\s;,|{(])([A-Za-z][\w.-]{0,60}) ?= ?")
 _QUOTED_VALUE = regex.compile(r'"((?:[^"\\]|\\.)*+)"')
 _JSON_MEMBER = regex.compile(r'"([\w. -]{1,60})"\s*:\s*(?:"((?:[^"\\]|\\.)*+)"|([^\s,{}\[\]]+)|\[([^\[\]{}]*+)\])')
-_LEADER = regex.compile(r"(.{1,60}?)(?<![. _·…])(?: ?[._·…]){3,}+ ?:?\s*(.*)")
+_LEADER = regex.compile(r"(.{1,60}?)(?<![. _·…]) ?([._·…](?: ?[._·…]){2,}+) ?:?\s*(.*)")
 _COLON = regex.compile(r"([^:]{1,60}?)\s*+:(?:\s+|$|(?=[$A-Z*]))(.*)")
 _SEPARATOR = regex.compile(r"(\s{2,}+|\t| [|·•/] |; )")
 _DASH = regex.compile(r"(.{1,48}?) (?:[-–—]|->|=>|→) (.+)")
-_SPEAKER = regex.compile(r"(?i)\b(?:we|i|our|is|are|was|were|has|have|please|will)\b|[,.!?] ")
+_SPEAKER = regex.compile(r"(?i).\b(?:we|i|is|are|was|were|has|have|will)\b|[,.!?] ")
 
 
 def is_list_entry(line: str) -> bool:
@@ -74,17 +74,13 @@ def _key_values(line: str) -> list[Line | Pair]:
 
 def _leader(line: str) -> list[Line | Pair]:
     found = _LEADER.fullmatch(line)
-    if (
-        not found
-        or not could_be_label(found[1])
-        or ":" in found[1][:-1]
-        or _SPEAKER.search(found[1].replace(". ", " "))
-    ):
+    # Three dots may be an ellipsis or a mask; more are a leader.
+    if not found or ":" in found[1][:-1] or (len(found[2]) < 4 and not is_known_label(found[1])):
         return []
-    value, *others = _SEPARATOR.split(found[2], maxsplit=1)
+    value, *others = _SEPARATOR.split(found[3], maxsplit=1)
     if others and len(line) < 400 and _LEADER.fullmatch(others[1]):
         return [Pair(found[1], undelimited(value)), *_leader(others[1])]
-    return [Pair(found[1].rstrip(":"), undelimited(found[2]))]
+    return [Pair(found[1].rstrip(":"), undelimited(found[3]))]
 
 
 def _delimited(line: str) -> list[Line | Pair]:

@@ -9,7 +9,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from noticedesk.core.reading import limits
 from noticedesk.core.reading.blocks import Block, Gap, Line, Pair, squeezed, visible
 from noticedesk.core.reading.fields import split_fields
-from noticedesk.core.reading.labels import could_be_label, is_bare_value, is_known_label, is_label_of
+from noticedesk.core.reading.labels import could_be_label, is_bare_value, is_label_of
 from noticedesk.core.reading.styles import hidden_selectors, is_block, is_unseen
 from noticedesk.core.reading.tables import table_blocks
 from noticedesk.core.reading.text import text_blocks
@@ -142,11 +142,16 @@ def _lines(run: list[str]) -> list[Block]:
     return blocks
 
 
+def _is_short(text: str, words: int) -> bool:
+    """Too short for a sentence, and not ended like one."""
+    return len(text.split()) <= words and not regex.search(r"(?<!Inc|Co|Ltd)[.!?]$", text)
+
+
 def _paired(blocks: list[Block]) -> list[Block]:
     """An element that holds just a label and a value, one above the other, is a field."""
     if len(blocks) == 2 and isinstance(blocks[0], Line) and isinstance(blocks[1], Line):
         first, second = blocks[0].text, blocks[1].text
-        if is_label_of(first, second) or (is_known_label(first) and len(second) < 80):
+        if is_label_of(first, second) or (_is_short(first, 4) and _is_short(second, 10) and could_be_label(first)):
             return [Pair(first, second, blocks[0].quoted)]
         if is_bare_value(first) and could_be_label(second):
             return [Pair(second, first, blocks[0].quoted)]

@@ -4,12 +4,13 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
 
-from noticedesk.core.figures import CODE, is_amount_label
 from noticedesk.core.notice import Cell, Item, Zone
 from noticedesk.core.reading import limits
 from noticedesk.core.reading.labels import is_bare_value
 from noticedesk.core.reading.zones import Table, field_cell
 from noticedesk.core.reasons import Reason, Refusal
+from noticedesk.core.tokens.amounts import is_amount_label
+from noticedesk.core.tokens.codes import CODE
 from noticedesk.core.vocabulary import is_exactly, mentions, plain, plain_label
 
 _RAGGED_ROW = Refusal(
@@ -27,7 +28,7 @@ def divide(parts: list[Cell | Table]) -> list[Item]:
     limits.check(len(rows), limits.ROWS, "rows")
     if len(rows) == 1 and rows[0].fault is None and not _has_code_column(tables):
         tables, rows = [], []
-    cells = tuple(cell for part in parts if not any(part is table for table in tables) for cell in _cells(part))
+    cells = tuple(cell for part in parts if not any(part is table for table in tables) for cell in cells_of(part))
     if not tables:
         cells, rows = _repeated_fields(cells)
     limits.check(len(cells), limits.CELLS, "sentences and fields")
@@ -52,7 +53,8 @@ def _has_code_column(tables: list[Table]) -> bool:
 def _lists_payments(table: Table) -> bool:
     """A table of payments, as against a breakdown of one payment into amount, fee and total."""
     keys = [plain_label(name) for name in table.grid.header]
-    if table.zone is not Zone.BODY or not any(map(is_amount_label, keys)):
+    has_amount = any(is_amount_label(key) or mentions("amounts.net_payout_label", key) for key in keys)
+    if table.zone is not Zone.BODY or not has_amount:
         return False
     has_party = any(is_exactly(f"labels.{party}", key) for key in keys for party in ("merchant", "holder", "payer"))
     coded = sum(any(map(CODE.search, row)) for row in table.grid.rows)
@@ -74,7 +76,7 @@ def _rows(table: Table) -> Iterator[Item]:
             yield Item(tuple(field_cell(name, value, table.zone) for name, value in zip(header, row, strict=False)))
 
 
-def _cells(part: Cell | Table) -> Iterator[Cell]:
+def cells_of(part: Cell | Table) -> Iterator[Cell]:
     if isinstance(part, Cell):
         yield part
         return

@@ -2,18 +2,19 @@
 
 import regex
 
-from noticedesk.core.figures import CODE, amounts_in
 from noticedesk.core.notice import Cell, Envelope, Item, Notice, Zone
 from noticedesk.core.reading import limits, mime, totals
 from noticedesk.core.reading.headers import envelope_of
 from noticedesk.core.reading.html import html_blocks
-from noticedesk.core.reading.items import divide
+from noticedesk.core.reading.items import cells_of, divide
 from noticedesk.core.reading.text import text_blocks
 from noticedesk.core.reading.zones import Table, zoned
 from noticedesk.core.reasons import Reason, Refusal
+from noticedesk.core.tokens.accounts import accounts_in
+from noticedesk.core.tokens.amounts import amounts_in
+from noticedesk.core.tokens.codes import CODE
 from noticedesk.core.vocabulary import mentions, plain
 
-_LAST_FOUR = regex.compile(r"(?i)(?:[*x•]|ending(?: in)? )([0-9]{4})\b")
 _VERSIONS_DIFFER = Refusal(Reason.CONFLICT, "The plain-text and HTML versions of the message give different values.")
 
 
@@ -36,7 +37,7 @@ def _notice(envelope: Envelope, parts: mime.Parts) -> Notice:
     fault = None
     for versions in parts.texts:
         read_as = [zoned(html_blocks(text.content) if text.is_html else text_blocks(text.content)) for text in versions]
-        figures = list(map(_figures, read_as))
+        figures = list(map(_figures, read_as)) if len(versions) > 1 else [set()]
         # The fullest version, and of equals the last, which is the one that mail programs show.
         fullest = max(range(len(versions)), key=lambda at: (len(figures[at]), bool(read_as[at]), at))
         body += read_as[fullest]
@@ -53,14 +54,15 @@ def _notice(envelope: Envelope, parts: mime.Parts) -> Notice:
 
 
 def _figures(parts: list[Cell | Table]) -> set[tuple[str, str]]:
-    """The amounts, return codes and last fours in one version of a body."""
+    """What one version of a body says, by sort: its amounts, return codes, last fours and decisions."""
     figures: set[tuple[str, str]] = set()
-    for part in parts:
-        texts = [part.text] if isinstance(part, Cell) else [value for row in part.grid.rows for value in row]
-        for text in texts:
-            figures.update(("amount", str(figure.money)) for figure in amounts_in(Cell("", text)))
-            figures.update(("code", code) for code in CODE.findall(text))
-            figures.update(("last4", digits) for digits in _LAST_FOUR.findall(text))
+    for cell in (cell for part in parts for cell in cells_of(part) if cell.zone is not Zone.ASIDE):
+        figures.update(("amount", str(figure.money)) for figure in amounts_in(cell))
+        figures.update(("code", code) for code in CODE.findall(cell.text))
+        figures.update(("last4", str(found.value)) for found in accounts_in(cell))
+        figures.update(
+            ("decision", name) for name in ("released", "declined") if mentions(f"events.{name}", plain(cell.line))
+        )
     return figures
 
 
@@ -69,8 +71,12 @@ def _contradicts(one: set[tuple[str, str]], other: set[tuple[str, str]]) -> bool
     return not {sort for sort, _ in one - other}.isdisjoint(sort for sort, _ in other - one)
 
 
+def _has_values(part: Cell | Table) -> bool:
+    return isinstance(part, Table) or bool(amounts_in(part) or (part.label and CODE.search(part.text)))
+
+
 def _unreadable(body: list[Cell | Table], parts: mime.Parts) -> Refusal | None:
-    if any(isinstance(part, Table) for part in body) or any(sort == "amount" for sort, _ in _figures(body)):
+    if any(map(_has_values, body)):
         return None
     text = plain(" ".join(part.line for part in body if isinstance(part, Cell)))
     if mentions("layout.secure_portal", text):

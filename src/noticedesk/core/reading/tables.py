@@ -91,7 +91,7 @@ def _fixed_width_table(lines: list[str], start: int) -> tuple[list[Block], int] 
     if not rows:
         return ([Grid(tuple(chunks(lines[start])), ())], at) if width > 4 else None
     first_cells = [chunks(row)[0] for row in rows]
-    if width <= 4 and all(map(is_known_label, first_cells)):
+    if width <= 4 and 2 * sum(map(is_known_label, first_cells)) >= len(rows):
         return None  # Two fields to a line, the first line's values happening to read like labels.
     return list(table_blocks(split_table(lines[start], rows))), at
 

@@ -12,7 +12,7 @@ from noticedesk.core.vocabulary import is_exactly, mentions, plain, plain_label,
 
 _SENTENCE_END = regex.compile(
     r"""(?x) (?<= [.!?] ["”’)]? )
-    (?<! \b (?i: inc|co|corp|ltd|no|mr|mrs|ms|dr|st|jr|sr|bros|acct|ext|approx|vs|ref|p\.s|e\.g|i\.e|[a-z]
+    (?<! \b (?i: inc|co|corp|ltd|no(?=\. [0-9#.*•])|mr|mrs|ms|dr|st|jr|sr|bros|acct|ext|approx|vs|ref|p\.s|e\.g|i\.e|[a-z]
                |jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec|mon|tues?|wed|thu|thurs|fri ) \. )
     (?<! \.\. ) [ ] (?= \S )
     | (?<= \b (?: Inc|Co|Corp|Ltd ) \. ) [ ] (?= (?: The|We|It|They|Their|This|Our|Please|I|No|If|A ) \b )"""
@@ -86,7 +86,7 @@ class _Zones:
             yield Table(block, self._zone(block))
             self._under_past_heading = False
         elif isinstance(block, Pair):
-            yield self._field(block)
+            yield from self._field(block)
         else:
             yield from self._prose(block)
 
@@ -103,16 +103,16 @@ class _Zones:
         elif is_exactly("layout.past_heading", plain_label(text)):
             self._under_past_heading, self._past_entries = True, -1
 
-    def _field(self, pair: Pair) -> Cell:
+    def _field(self, pair: Pair) -> Iterator[Cell]:
         if pair.label.lower() == "from" and self._words_seen > 12 and (self._signed_off or "@" in pair.value):
             self._in_thread = True
         elif not pair.value:
             self._note_heading(f"{pair.label}:")
         zone = self._zone(pair)
         self._words_seen += len(pair.value.split()) + 1
-        if zone is Zone.BODY and _is_boilerplate(f"{pair.label} {pair.value}"):
-            zone = Zone.ASIDE
-        return field_cell(pair.label, pair.value, zone)
+        for sentence in _SENTENCE_END.split(pair.value) if len(pair.value.split()) > 12 else [pair.value]:
+            is_standing = zone is Zone.BODY and _is_boilerplate(f"{pair.label} {sentence}")
+            yield field_cell(pair.label, sentence, Zone.ASIDE if is_standing else zone)
 
     def _prose(self, line: Line) -> Iterator[Cell]:
         if len(line.text) < 300 and not line.quoted:

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import regex
 
-from noticedesk.core.extraction.parties import with_roles
+from noticedesk.core.extraction.names import with_roles
 from noticedesk.core.notice import Cell, Span, Zone
 from noticedesk.core.vocabulary import plain
 

@@ -17,9 +17,9 @@ Example = tuple[Sequence[Sight], str]
 
 _STEPS = 120
 _STEP_SIZE = 0.05
-_DECAY = 2e-4
+_DECAY = 5e-4
 # The encoder's vectors have length 1, and a line has dozens of word features; this evens out their weight.
-_VECTOR_SCALE = np.float32(6)
+_VECTOR_SCALE = np.float32(2.5)
 
 
 @dataclass(frozen=True)

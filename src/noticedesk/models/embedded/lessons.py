@@ -9,14 +9,15 @@ from typing import Any
 
 import regex
 
-from noticedesk.core.extraction.candidates import accounts_in, days_in
 from noticedesk.core.extraction.names import names_in, same_name
-from noticedesk.core.figures import amounts_in
 from noticedesk.core.fixture import Expected, Fixture
 from noticedesk.core.notice import Cell, Envelope, Item, Span
 from noticedesk.core.policy import CUSTOMER_RETURNS, OWN_ACCOUNT_RETURNS, Field, Kind
 from noticedesk.core.reading.message import read
 from noticedesk.core.reasons import Reason
+from noticedesk.core.tokens.accounts import accounts_in
+from noticedesk.core.tokens.amounts import amounts_in
+from noticedesk.core.tokens.days import days_in
 from noticedesk.models.embedded.features import line_sights, name_sight, value_sight
 from noticedesk.models.embedded.heads import Example
 from noticedesk.models.embedded.sights import CUSTOMER, MERCHANT, kind_sights, value_cells
@@ -96,11 +97,11 @@ def _taught_by(envelope: Envelope, item: Item, expected: Expected, secrets: list
         elif span.text in secrets:
             roles[span.text] = CUSTOMER
     if kind is None:
-        if expected.reasons == [Reason.NOT_A_NOTICE] and (sights := kind_sights(envelope, item, roles)):
+        if expected.reasons == [Reason.NOT_A_NOTICE] and (sights := kind_sights(envelope, item.cells, roles)):
             yield "kind", (sights, "not_a_notice")
         return
     name = "customer_payment" if kind in CUSTOMER_RETURNS else kind.partition(".")[2]
-    yield "kind", (kind_sights(envelope, item, roles), name)
+    yield "kind", (kind_sights(envelope, item.cells, roles), name)
     for cell in (cell for cell in value_cells(item) if cell.is_current):
         for figure in amounts_in(cell):
             role = "payment" if str(figure.money) == fields.get(Field.AMOUNT) else "other"

@@ -6,18 +6,18 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from noticedesk.core.extraction.answer import LONGEST_TEXT, MOST_TERMS, ModelUnavailableError, Question
-from noticedesk.core.extraction.candidates import accounts_in, codes_in, days_in
-from noticedesk.core.extraction.names import names_in, same_name
-from noticedesk.core.extraction.parties import is_platform
+from noticedesk.core.extraction.codes import return_codes
+from noticedesk.core.extraction.names import is_house_name, names_in, same_name
 from noticedesk.core.extraction.requests import requested_documents
 from noticedesk.core.facts import Sourced
-from noticedesk.core.figures import amounts_in
 from noticedesk.core.fixture import Fixture
 from noticedesk.core.guard.harvest import is_distinctive
-from noticedesk.core.notice import Zone
-from noticedesk.core.policy import CUSTOMER_RETURNS, OWN_ACCOUNT_RETURNS, RETURNS, Field, Kind
+from noticedesk.core.policy import CUSTOMER_RETURNS, OWN_ACCOUNT_RETURNS, RETURNS, REVIEWS, Field, Kind
 from noticedesk.core.reasons import Reason
-from noticedesk.core.return_codes import customer_kind
+from noticedesk.core.return_codes import customer_kind, kinds_for
+from noticedesk.core.tokens.accounts import accounts_in
+from noticedesk.core.tokens.amounts import amounts_in
+from noticedesk.core.tokens.days import days_in
 from noticedesk.core.values import ReturnCode
 from noticedesk.core.vocabulary import mentions
 from noticedesk.models.embedded.encoder import Encoder, locate
@@ -27,7 +27,8 @@ from noticedesk.models.embedded.learning import learnt
 from noticedesk.models.embedded.sights import CUSTOMER, MERCHANT, kind_sights, value_cells
 
 _KINDS = {kind.partition(".")[2]: kind for kind in Kind}
-_RETURN_CLASSES = ("payout", "merchant_debit", "customer_payment")
+_UNUSUAL = 0.02
+_SURE = 0.8
 # Code checks whatever is pointed at, so the model abstains only from what it finds most unlikely.
 _LEAST_LIKELY_VALUE = 0.02
 _QUOTED_DISCOUNT = 0.3
@@ -83,7 +84,7 @@ class _Pointer:
         votes: dict[str, Counter[str]] = defaultdict(Counter)
         for cell in (*self._question.item.context, *self._cells):
             for span in names_in(cell) if cell.label or cell in self._cells else ():
-                if not is_platform(span.text, self._question.platform):
+                if not is_house_name(span.text, self._question.platform, self._question.envelope.sender):
                     votes[span.text].update(self._judge("name", [name_sight(span)]))
         roles = {name: max(vote, key=vote.__getitem__) for name, vote in votes.items()}
         likeliest = max(votes, key=lambda name: votes[name]["merchant"] + votes[name]["holder"] / 4, default=None)
@@ -93,22 +94,31 @@ class _Pointer:
         return merchant, outsiders, stand_ins | {name: CUSTOMER for name in outsiders if roles[name] != "staff"}
 
     def _code(self) -> ReturnCode | None:
-        """The code that the newest message gives under a label, or else most often."""
-        weight: Counter[str] = Counter()
-        for cell in self._cells:
-            for found in codes_in(cell):
-                weight[str(found.value)] += 1 if cell.zone is Zone.QUOTED else 30 if cell.label else 10
-        return ReturnCode(weight.most_common(1)[0][0]) if weight else None
+        """A return code is unmistakable as a token, so there is nothing for the encoder to judge."""
+        codes = (found.value for found in return_codes(self._question.item.cells))
+        return next((code for code in codes if isinstance(code, ReturnCode)), None)
 
     def _kind(self, code: ReturnCode | None) -> Kind | None:
-        sights = kind_sights(self._question.envelope, self._question.item, self._roles)
+        item, envelope = self._question.item, self._question.envelope
+        sights = kind_sights(envelope, item.cells, self._roles)
         if not sights:
             return None
-        likely = self._judge("kind", sights)
-        if code:
-            likely = {name: share * (50 if name in _RETURN_CLASSES else 1) for name, share in likely.items()}
+        likely = self._weighed(sights, code)
+        if item.is_row and max(likely.values()) < _SURE * sum(likely.values()):
+            # A row may leave it to the text above the table to say what its payment is.
+            likely = self._weighed(sights + kind_sights(envelope, item.context, self._roles), code)
         kind = _KINDS.get(max(likely, key=likely.__getitem__))
         return customer_kind(code) if kind in CUSTOMER_RETURNS else kind
+
+    def _weighed(self, sights: list[Sight], code: ReturnCode | None) -> dict[str, float]:
+        """The head's judgement, weighed by which kinds come with a return code and which without."""
+        usual = (
+            kinds_for(code) | (CUSTOMER_RETURNS if CUSTOMER_RETURNS & kinds_for(code) else set()) if code else REVIEWS
+        )
+        return {
+            name: share * (1 if _KINDS.get(name) in usual or not (code or name in _KINDS) else _UNUSUAL)
+            for name, share in self._judge("kind", sights).items()
+        }
 
     def _values(self, kind: Kind, code: ReturnCode | None) -> dict[Field, str | None]:
         amounts = (Sourced(figure.money, figure.span) for cell in self._cells for figure in amounts_in(cell))

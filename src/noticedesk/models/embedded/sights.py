@@ -10,8 +10,8 @@ def value_cells(item: Item) -> list[Cell]:
     return [cell for cell in item.cells if cell.is_current or cell.zone is Zone.QUOTED]
 
 
-def kind_sights(envelope: Envelope, item: Item, roles: dict[str, str]) -> list[Sight]:
+def kind_sights(envelope: Envelope, cells: tuple[Cell, ...], roles: dict[str, str]) -> list[Sight]:
     """The newest message. A reply's subject is an older message's, so it is left out."""
     is_reply = "re:" in envelope.subject.lower()
-    cells = [cell for cell in item.cells if cell.zone is Zone.BODY or (cell.zone is Zone.SUBJECT and not is_reply)]
-    return [sight for cell in cells for sight in line_sights(cell, roles, envelope.sender)]
+    read = [cell for cell in cells if cell.zone is Zone.BODY or (cell.zone is Zone.SUBJECT and not is_reply)]
+    return [sight for cell in read for sight in line_sights(cell, roles, envelope.sender)]

@@ -1,4 +1,4 @@
-"""How amounts and return codes are written. Only whole tokens count, and only ASCII digits."""
+"""Amounts of money."""
 
 from dataclasses import dataclass
 from functools import lru_cache
@@ -8,8 +8,6 @@ import regex
 from noticedesk.core.notice import Cell, Span
 from noticedesk.core.values import Money
 from noticedesk.core.vocabulary import mentions
-
-CODE = regex.compile(r"(?<![\w/=#@]|[\w][.-](?=R[0-9]{2}-\w*[0-9]))R[0-9]{2}(?![^\W_]|[-.,/][0-9])")
 
 OTHER_CURRENCIES = "AUD|BRL|CAD|CHF|CNY|DKK|EUR|GBP|HKD|INR|JPY|MXN|NOK|NZD|PLN|SEK|SGD|ZAR"
 _AMOUNT = regex.compile(
@@ -41,8 +39,8 @@ class Figure:
 
 def is_amount_label(key: str) -> bool:
     """Whether a label names a payment's own amount."""
-    return mentions("labels.amount", key) and not (
-        mentions("labels.other_amount", key) or mentions("labels.superseded", key)
+    return mentions("labels.amount", key) and not any(
+        mentions(f"labels.{other}", key) for other in ("other_amount", "no_amount", "superseded")
     )
 
 
@@ -54,6 +52,8 @@ def amounts_in(cell: Cell) -> tuple[Figure, ...]:
         # `amount=12845` may be dollars or cents, so the label must say which.
         unit = 1 if mentions("labels.cents", cell.key) else 100 if mentions("labels.dollars", cell.key) else 0
         return (Figure(Money(int(number[1]) * unit), whole_field),) if unit else ()
+    if mentions("labels.identifier", cell.key) and not is_amount_label(cell.key) and "$" not in cell.text:
+        return ()
     found = _DECIMAL_COMMA.fullmatch(cell.text)
     if found := found or (_ONE_DECIMAL.fullmatch(cell.text) if is_amount_label(cell.key) else None):
         return (Figure(_money(found), whole_field),)

@@ -1,0 +1,43 @@
+"""Account and card numbers, of which only the last four digits are kept."""
+
+from datetime import date
+from functools import lru_cache
+
+import regex
+
+from noticedesk.core.facts import Sourced
+from noticedesk.core.notice import Cell, Span
+from noticedesk.core.tokens.days import days_in
+from noticedesk.core.values import LastFour
+from noticedesk.core.vocabulary import mentions
+
+_WHOLE = r"(?![\w%]|[.,/-][0-9]|\p{N})"
+_MASKED = regex.compile(
+    rf"""(?xi)
+    (?: (?: [*∗＊•●·∙×\#…]{{2}} | \.\.\. | (?<![a-z]) x{{2,20}} ) [ -]? | [*∗＊•●…] | (?<![a-z0-9]) x -?
+      | \b (?: (?: end(?:ing|s) | finish(?:ing|es) ) (?:[ ](?:in|with))?
+             | (?:last|final) [ -]? (?: (?:4|four) (?:[ ]digits)? | digits ) (?:[ ](?:of|are|is))? ) [ :\#(-]{{0,3}}
+    ) \K [0-9]{{4}} {_WHOLE}"""
+)
+_NAMED = regex.compile(
+    rf"""(?xi) \b (?: account | acct\.? | a/c | checking | savings | dda | card | visa | mastercard | mc | amex | discover )
+    (?: [ ] \(? (?:number|no\.?|is|was) ){{0,2}} [ :\#(/–-]{{1,3}} \K [0-9] (?: -? [0-9] ){{3,18}}+ {_WHOLE}"""
+)
+_WHOLE_FIELD = regex.compile(
+    r"""(?x) (?: [\p{L}.&'’ ]{1,40} [ (/,–-]{1,3} )? \#? \K [0-9] (?: [ -]? [0-9] ){3,18}+
+    (?= \)? (?: ,? [ ] [(·/|–-]? [ ]? \p{L} [\p{L} .&']* \)? )? $ )"""
+)
+
+
+@lru_cache(maxsize=8192)
+def accounts_in(cell: Cell) -> tuple[Sourced, ...]:
+    """A masked number, or a whole one that is called an account or card."""
+    found = [*_MASKED.finditer(cell.text), *_NAMED.finditer(cell.text)]
+    if not found and _is_account_label(cell.key) and not days_in(cell, date(2000, 1, 1)):
+        found += filter(None, [_WHOLE_FIELD.match(cell.text)])
+    digits = {match.span(): regex.sub("[ -]", "", match[0]) for match in found}
+    return tuple(Sourced(LastFour(digits[span][-4:]), Span(cell, *span)) for span in sorted(digits))
+
+
+def _is_account_label(key: str) -> bool:
+    return mentions("labels.account_number", key) and not mentions("labels.identifier", key)
