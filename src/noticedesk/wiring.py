@@ -1,5 +1,7 @@
 """Building a desk's working parts from its settings."""
 
+from collections.abc import Callable
+
 from noticedesk import bundled
 from noticedesk.adapters.folders import fixtures_in, template_files
 from noticedesk.core.admission.sender import Trust
@@ -10,7 +12,7 @@ from noticedesk.core.letter import Draft, Template
 from noticedesk.core.letters.registry import RegistryError, load_registry
 from noticedesk.core.pipeline import Drafter
 from noticedesk.core.policy import Kind
-from noticedesk.models.embedded.pointer import EmbeddedModel
+from noticedesk.models.embedded.model import EmbeddedModel
 from noticedesk.settings import DeskSettings, Settings, SettingsError
 
 
@@ -28,13 +30,13 @@ def registry_for(desk: DeskSettings, guard: Guard) -> dict[Kind, Template]:
         raise SettingsError(str(error)) from None
 
 
-def bundled_model() -> EmbeddedModel:
-    return EmbeddedModel(fixtures_in(bundled.FIXTURES))
+def bundled_model(on_fitting: Callable[[], None] = lambda: None) -> EmbeddedModel:
+    return EmbeddedModel(fixtures_in(bundled.FIXTURES), None, on_fitting)
 
 
-def model_for(settings: Settings, desk: DeskSettings) -> EmbeddedModel:
+def model_for(settings: Settings, desk: DeskSettings, on_fitting: Callable[[], None] = lambda: None) -> EmbeddedModel:
     own = fixtures_in(desk.fixtures) if desk.fixtures else []
-    return EmbeddedModel(fixtures_in(bundled.FIXTURES) + own, settings.model_folder)
+    return EmbeddedModel(fixtures_in(bundled.FIXTURES) + own, settings.model_folder, on_fitting)
 
 
 def drafter_for(desk: DeskSettings, model: Model) -> Drafter:

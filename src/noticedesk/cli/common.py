@@ -22,6 +22,10 @@ def fail(message: str, status: int) -> NoReturn:
     raise typer.Exit(status)
 
 
+def say_fitting() -> None:
+    typer.echo("Fitting the model to the fixtures. This takes some seconds, and is done only once.", err=True)
+
+
 @contextmanager
 def settings_must_hold() -> Iterator[None]:
     from noticedesk.settings import SettingsError

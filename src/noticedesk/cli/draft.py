@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from noticedesk.cli.common import DEFAULT_CONFIG, UNREACHABLE, AsJson, Config, Desk, settings_must_hold
+from noticedesk.cli.common import DEFAULT_CONFIG, UNREACHABLE, AsJson, Config, Desk, say_fitting, settings_must_hold
 
 
 def draft(
@@ -24,6 +24,6 @@ def draft(
     with settings_must_hold():
         settings = load_settings(config)
         chosen = settings.desk(desk)
-        drafter = wiring.drafter_for(chosen, wiring.model_for(settings, chosen))
+        drafter = wiring.drafter_for(chosen, wiring.model_for(settings, chosen, say_fitting))
     if not draft_all(drafter, files, vouched=vouch, as_json=as_json):
         raise typer.Exit(UNREACHABLE)

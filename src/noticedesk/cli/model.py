@@ -2,7 +2,7 @@
 
 import typer
 
-from noticedesk.cli.common import DEFAULT_CONFIG, UNREACHABLE, Config, Desk, fail, settings_must_hold
+from noticedesk.cli.common import DEFAULT_CONFIG, UNREACHABLE, Config, Desk, fail, say_fitting, settings_must_hold
 
 app = typer.Typer(help="The embedded model.", no_args_is_help=True, rich_markup_mode=None)
 
@@ -16,10 +16,13 @@ def fetch(config: Config = DEFAULT_CONFIG, desk: Desk = None) -> None:
 
     with settings_must_hold():
         if config == DEFAULT_CONFIG and not config.exists():
-            models = [wiring.bundled_model()]
+            models = [wiring.bundled_model(say_fitting)]
         else:
             settings = load_settings(config)
-            models = [wiring.model_for(settings, settings.desk(name)) for name in ([desk] if desk else settings.desks)]
+            models = [
+                wiring.model_for(settings, settings.desk(name), say_fitting)
+                for name in ([desk] if desk else settings.desks)
+            ]
     try:
         for model in models:
             model.load()

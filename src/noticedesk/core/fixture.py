@@ -25,6 +25,7 @@ class Labels(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
     synthetic: bool = True
+    platform: str = "Fieldstone"  # The platform to which the notice was sent.
     layout: str = ""
     about: str = ""
     items: list[Expected]

@@ -22,13 +22,18 @@ _TRANSACTION_CODE = regex.compile(r"\b(?:tran|trans|transaction) code ([0-9]{2})
 
 def return_kinds(cells: list[Cell], parties: Parties) -> frozenset[Kind]:
     """The kinds that all the evidence allows, the return code aside. `cells` have roles for names."""
-    allowed = RETURNS.intersection(*_marks(cells), *_holder_marks(parties))
+    allowed = marked_kinds(cells, parties)
     telling, rest, quoted = _tiers(cells)
     for tier, strength in ((telling, ""), (rest, ""), (telling, "_hint"), (quoted, "")):
         if named := frozenset().union(*(_named_kinds(cell, strength) for cell in tier)):
             # The entry's own marks outrank a hint, but not a plain statement.
             return allowed & named or (allowed if strength else frozenset())
     return allowed
+
+
+def marked_kinds(cells: list[Cell], parties: Parties) -> frozenset[Kind]:
+    """The kinds that the entry's fields allow: its direction, its class, and who holds the account."""
+    return RETURNS.intersection(*_marks(cells), *_holder_marks(parties))
 
 
 def is_refund(cells: list[Cell]) -> bool:

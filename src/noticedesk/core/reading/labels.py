@@ -35,7 +35,10 @@ def is_label_of(label: str, value: str) -> bool:
         return False
     if is_bare_value(value):
         return not label.endswith(".")
-    if is_exactly("labels.never_a_value", plain_label(value)):
+    is_prose = len(value.split()) > 12 and value.endswith(".")
+    if is_exactly("labels.never_a_value", plain_label(value)) or (
+        is_prose and not mentions("labels.note", plain_label(label))
+    ):
         return False
     return is_known_label(label) and not mentions("labels.heading", plain_label(label))
 

@@ -2,6 +2,9 @@
 
 import hashlib
 import logging
+import os
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
 from pathlib import Path
 
@@ -14,7 +17,6 @@ from noticedesk.core.extraction.answer import ModelUnavailableError
 
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
-WIDTH = 384
 _NETWORK, _TOKENIZER = "onnx/model_quantized.onnx", "tokenizer.json"
 _SHA256 = {
     _NETWORK: "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1",
@@ -68,6 +70,11 @@ class Encoder:
             raise ModelUnavailableError(f"The model could not be loaded ({type(error).__name__}). {_REMEDY}") from None
         self._tokenizer.no_padding()
         self.embed = lru_cache(maxsize=20_000)(self._embed)
+
+    def embed_all(self, lines: Iterable[str]) -> dict[str, Vector]:
+        distinct = sorted(set(lines))
+        with ThreadPoolExecutor(os.cpu_count()) as threads:
+            return dict(zip(distinct, threads.map(self.embed, distinct), strict=True))
 
     def _embed(self, line: str) -> Vector:
         # Never in batches: the network is quantised over its whole input, so a line's neighbours would change it.

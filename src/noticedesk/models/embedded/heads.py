@@ -1,45 +1,41 @@
-"""A linear classifier over the encoder's vectors and word features.
+"""A linear classifier over a vector and a set of word features."""
 
-An example is a bag of sights, and each class scores as its best sight does. So a notice is judged by its one
-telling line however many others it has, and a fixture teaches without saying which line that is.
-"""
-
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from noticedesk.models.embedded.encoder import WIDTH, Vector
-from noticedesk.models.embedded.features import Sight
-
-Embed = Callable[[str], Vector]
-Example = tuple[Sequence[Sight], str]
+from noticedesk.models.embedded.encoder import Vector
 
 _STEPS = 120
 _STEP_SIZE = 0.05
-_DECAY = 5e-4
-# The encoder's vectors have length 1, and a line has dozens of word features; this evens out their weight.
-_VECTOR_SCALE = np.float32(2.5)
+_BIAS = ""
+
+
+class Features(NamedTuple):
+    vector: Vector
+    grams: frozenset[str]
 
 
 @dataclass(frozen=True)
 class Head:
     classes: tuple[str, ...]
-    rows: dict[str, int]  # Each word feature's row of `weights`, below the encoder's. The empty one is the bias.
-    weights: Vector
+    rows: dict[str, int]  # Each word feature's row of `gram_weights`.
+    vector_weights: Vector
+    gram_weights: Vector
 
-    def judge(self, bag: Sequence[Sight], embed: Embed) -> dict[str, float]:
-        """How likely each class is."""
-        scores = [
-            _VECTOR_SCALE * embed(sight.text) @ self.weights[:WIDTH]
-            + self.weights[_rows_of(sight, self.rows)].sum(axis=0)
-            for sight in bag
-        ]
-        return dict(zip(self.classes, map(float, _softmax(np.max(scores, axis=0))), strict=True))
+    def shares(self, features: Features) -> Vector:
+        """How likely each class is, in the order of `classes`."""
+        known = _rows_of(features, self.rows)
+        return _softmax(features.vector @ self.vector_weights + self.gram_weights[known].sum(axis=0))
+
+    def judge(self, features: Features) -> dict[str, float]:
+        return dict(zip(self.classes, map(float, self.shares(features)), strict=True))
 
 
-def _rows_of(sight: Sight, rows: dict[str, int]) -> list[int]:
-    return sorted(rows[gram] for gram in sight.grams | {""} if gram in rows)
+def _rows_of(features: Features, rows: dict[str, int]) -> list[int]:
+    return sorted(rows[gram] for gram in features.grams | {_BIAS} if gram in rows)
 
 
 def _softmax(scores: Vector) -> Vector:
@@ -47,41 +43,30 @@ def _softmax(scores: Vector) -> Vector:
     return raised / raised.sum(axis=-1, keepdims=True, dtype=np.float32)
 
 
-def _starts(groups: Sequence[Sequence[object]]) -> list[int]:
-    return [0, *np.cumsum([len(group) for group in groups[:-1]])]
+def fit(examples: Sequence[tuple[Features, str]], *, scale: float, decay: float) -> Head:
+    """Softmax regression by full-batch Adam from zero, so the same examples always give the same head.
 
-
-def fit(examples: Sequence[Example], embed: Embed) -> Head:
-    """Softmax regression by full-batch Adam from zero, so the same examples always give the same head."""
+    `scale` weighs the vector against the word features, and `decay` keeps the weights small.
+    """
     classes = tuple(sorted({name for _, name in examples}))
-    sights = {sight: at for at, sight in enumerate(dict.fromkeys(sight for bag, _ in examples for sight in bag))}
-    grams = sorted({gram for sight in sights for gram in sight.grams} | {""})
-    rows = {gram: WIDTH + at for at, gram in enumerate(grams)}
-
-    vectors = _VECTOR_SCALE * np.array([embed(sight.text) for sight in sights])
-    features = [_rows_of(sight, rows) for sight in sights]
-    feature_rows, feature_starts = np.concatenate(features), _starts(features)
-    feature_owners = np.repeat(np.arange(len(sights)), [len(found) for found in features])
-    bags = [[sights[sight] for sight in bag] for bag, _ in examples]
-    members, bag_starts = np.concatenate(bags), _starts(bags)
-    member_bags = np.repeat(np.arange(len(bags)), [len(bag) for bag in bags])
+    grams = sorted({gram for features, _ in examples for gram in features.grams} | {_BIAS})
+    rows = {gram: at for at, gram in enumerate(grams)}
+    vectors = np.float32(scale) * np.array([features.vector for features, _ in examples])
     truth = np.eye(len(classes), dtype=np.float32)[[classes.index(name) for _, name in examples]]
+    # The word features as a sparse matrix: every example's rows end to end, and whose each one is.
+    known = [_rows_of(features, rows) for features, _ in examples]
+    lengths = [len(found) for found in known]
+    flat, starts, owners = np.concatenate(known), np.cumsum([0, *lengths[:-1]]), np.repeat(range(len(known)), lengths)
 
-    weights = np.zeros((WIDTH + len(rows), len(classes)), dtype=np.float32)
+    weights = np.zeros((len(rows) + vectors.shape[1], len(classes)), dtype=np.float32)
+    gram_weights, vector_weights = weights[: len(rows)], weights[len(rows) :]
     mean, square = np.zeros_like(weights), np.zeros_like(weights)
     for step in range(1, _STEPS + 1):
-        scores = (vectors @ weights[:WIDTH] + np.add.reduceat(weights[feature_rows], feature_starts))[members]
-        best = np.maximum.reduceat(scores, bag_starts)
-        is_best = scores == best[member_bags]
-        error = (_softmax(best) - truth) / len(bags) / np.add.reduceat(is_best, bag_starts, dtype=np.float32)
-        blame = _summed_by(members, error[member_bags] * is_best, len(sights))
-        gradient = _summed_by(feature_rows, blame[feature_owners], len(weights)) + _DECAY * weights
-        gradient[:WIDTH] += vectors.T @ blame
+        scores = vectors @ vector_weights + np.add.reduceat(gram_weights[flat], starts)
+        error = (_softmax(scores) - truth) / len(examples)
+        by_gram = np.stack([np.bincount(flat, column[owners], len(rows)) for column in error.T], axis=1)
+        gradient = np.vstack([by_gram, vectors.T @ error]) + decay * weights
         mean += 0.1 * (gradient - mean)
         square += 0.01 * (gradient**2 - square)
         weights -= _STEP_SIZE * (mean / (1 - 0.9**step)) / (np.sqrt(square / (1 - 0.99**step)) + 1e-8)
-    return Head(classes, rows, weights)
-
-
-def _summed_by(index: Sequence[int] | np.ndarray, values: Vector, size: int) -> Vector:
-    return np.stack([np.bincount(index, column, size) for column in values.T], axis=1).astype(np.float32)
+    return Head(classes, rows, vector_weights * np.float32(scale), gram_weights)

@@ -1,117 +1,85 @@
-"""Training examples for each head, from the phrase bank and from fixtures."""
+"""What a fixture teaches."""
 
-import random
-import tomllib
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from importlib.resources import files
-from typing import Any
+from collections.abc import Iterator
+from dataclasses import dataclass
 
-import regex
-
+from noticedesk.core.extraction.answer import Question
 from noticedesk.core.extraction.names import names_in, same_name
 from noticedesk.core.fixture import Expected, Fixture
-from noticedesk.core.notice import Cell, Envelope, Item, Span
-from noticedesk.core.policy import CUSTOMER_RETURNS, OWN_ACCOUNT_RETURNS, Field, Kind
+from noticedesk.core.notice import Span
+from noticedesk.core.policy import CUSTOMER_RETURNS, RETURNS, Field, Kind
 from noticedesk.core.reading.message import read
 from noticedesk.core.reasons import Reason
 from noticedesk.core.tokens.accounts import accounts_in
 from noticedesk.core.tokens.amounts import amounts_in
 from noticedesk.core.tokens.days import days_in
-from noticedesk.models.embedded.features import line_sights, name_sight, value_sight
-from noticedesk.models.embedded.heads import Example
-from noticedesk.models.embedded.sights import CUSTOMER, MERCHANT, kind_sights, value_cells
-
-_STAND_INS = {
-    "merchant": MERCHANT, "payer": CUSTOMER, "staff": "analyst",
-    "amount": "$10.00", "last4": "1000", "date": "1/1/2000", "code": "R01", "id": "id",
-}  # fmt: skip
-_BAGS_A_PHRASE = 3
-# A later stage of a review mentions the hold too, and must outweigh it.
-_AFTER_A_HOLD = ("documents_requested", "released", "declined")
-_FIXTURE_WEIGHT = 2
+from noticedesk.models.embedded.sights import (
+    CUSTOMER,
+    MERCHANT,
+    Lesson,
+    amount_sight,
+    name_sight,
+    value_cells,
+    value_sight,
+)
+from noticedesk.models.embedded.summary import telling_lines
 
 
-def _bank(name: str) -> dict[str, Any]:
-    return tomllib.loads(files(__package__).joinpath("phrases", f"{name}.toml").read_text(encoding="utf-8"))
+def class_of(kind: Kind) -> str:
+    """The return code alone tells the two customer returns apart, so to the model they are one."""
+    return (Kind.CUSTOMER_PAYMENT if kind in CUSTOMER_RETURNS else kind).partition(".")[2]
 
 
-def lessons(fixtures: Iterable[Fixture]) -> dict[str, list[Example]]:
-    examples: dict[str, list[Example]] = defaultdict(list)
-    chance = random.Random(0)
-    examples["kind"] += _kind_phrases(chance)
-    for head, example in _role_phrases(chance):
-        examples[head].append(example)
-    for fixture in fixtures:
-        notice = read(fixture.message)
-        if len(notice.items) == len(fixture.labels.items):
-            for item, expected in zip(notice.items, fixture.labels.items, strict=True):
-                for head, example in _taught_by(notice.envelope, item, expected, fixture.labels.secrets):
-                    examples[head] += [example] * _FIXTURE_WEIGHT
-    return examples
+@dataclass(frozen=True)
+class Taught:
+    """One payment of a fixture. `roles` stand in for its names."""
+
+    question: Question
+    expected: Expected
+    roles: dict[str, str]
+
+    @property
+    def kind_class(self) -> str | None:
+        if self.expected.template:
+            return class_of(self.expected.template)
+        return Reason.NOT_A_NOTICE.value if Reason.NOT_A_NOTICE in self.expected.reasons else None
+
+    def lessons(self) -> Iterator[Lesson]:
+        kind, item = self.expected.template, self.question.item
+        if kind is None:
+            return
+        yield from (Lesson("doubt", sight, "none") for sight in telling_lines(self.question, item.cells, self.roles))
+        for cell in value_cells(item):
+            for span in names_in(cell) if Field.MERCHANT_NAME in self.expected.fields else ():
+                if self.roles.get(span.text) != CUSTOMER:
+                    yield Lesson("name", name_sight(span), "merchant" if span.text in self.roles else "other")
+            if not cell.is_current:
+                continue
+            for figure in amounts_in(cell):
+                role = "payment" if self._is(Field.AMOUNT, figure.money) else "other"
+                yield Lesson("amount", amount_sight(figure, self.roles), role)
+            for found in accounts_in(cell):
+                role = "aside" if not self._is(Field.LAST4, found.value) else "plain" if kind in RETURNS else "customer"
+                yield self._lesson("account", found.span, role)
+            for found in days_in(cell, self.question.envelope.sent_on) if kind is Kind.DOCUMENTS_REQUESTED else ():
+                yield self._lesson(
+                    "day", found.span, "deadline" if self._is(Field.RESPOND_BY, found.value) else "other"
+                )
+
+    def _is(self, name: Field, value: object) -> bool:
+        return self.expected.fields.get(name) == str(value)
+
+    def _lesson(self, head: str, span: Span, role: str) -> Lesson:
+        return Lesson(head, value_sight(span, self.roles), role)
 
 
-def _cell(phrase: str) -> Cell:
-    text = regex.sub(r"\{(\w{2,})\}", lambda blank: _STAND_INS[blank[1]], phrase)
-    field = regex.fullmatch(r"([^:{,]{1,32}): (.+)", text)
-    return Cell(field[1], field[2]) if field else Cell("", text)
-
-
-def _kind_phrases(chance: random.Random) -> Iterator[Example]:
-    """Each phrase, among lines that decide nothing, as it would stand in a notice."""
-    bank = {
-        name: [sight for phrase in phrases for sight in line_sights(_cell(phrase), {})]
-        for name, phrases in _bank("kinds").items()
-    }
-    neutral = bank.pop("neutral")
-    for name, sights in bank.items():
-        for sight in sights:
-            for turn in range(_BAGS_A_PHRASE):
-                hold = [chance.choice(bank["hold"])] if name in _AFTER_A_HOLD and turn else []
-                yield [sight, *hold, *chance.sample(neutral, 5)], "opened" if name == "hold" else name
-
-
-def _role_phrases(chance: random.Random) -> Iterator[tuple[str, Example]]:
-    names = _bank("names")
-    for head, roles in _bank("roles").items():
-        for role, phrase in ((role, phrase) for role, phrases in roles.items() for phrase in phrases):
-            cell = _cell(phrase)
-            start = cell.text.find("{x}")
-            if head == "line":
-                yield head, (list(line_sights(cell, {})), role)
-            elif head == "name" and start >= 0:
-                for name in chance.sample(names[role], 3):
-                    named = Cell(cell.label, cell.text.replace("{x}", name))
-                    yield head, ([name_sight(Span(named, start, start + len(name)))], role)
-            elif start >= 0:
-                yield head, ([value_sight(Span(cell, start, start + 3), {})], role)
-
-
-def _taught_by(envelope: Envelope, item: Item, expected: Expected, secrets: list[str]) -> Iterator[tuple[str, Example]]:
-    kind, fields = expected.template, expected.fields
-    roles = {}
-    for span in (span for cell in value_cells(item) for span in names_in(cell)):
-        if same_name(span.text, fields.get(Field.MERCHANT_NAME, "")):
-            roles[span.text] = MERCHANT
-            yield "name", ([name_sight(span)], "merchant")
-        elif span.text in secrets:
-            roles[span.text] = CUSTOMER
-    if kind is None:
-        if expected.reasons == [Reason.NOT_A_NOTICE] and (sights := kind_sights(envelope, item.cells, roles)):
-            yield "kind", (sights, "not_a_notice")
-        return
-    name = "customer_payment" if kind in CUSTOMER_RETURNS else kind.partition(".")[2]
-    yield "kind", (kind_sights(envelope, item.cells, roles), name)
-    for cell in (cell for cell in value_cells(item) if cell.is_current):
-        for figure in amounts_in(cell):
-            role = "payment" if str(figure.money) == fields.get(Field.AMOUNT) else "other"
-            yield "amount", ([value_sight(figure.span, roles)], role)
-        for account in accounts_in(cell):
-            own = "plain" if kind in OWN_ACCOUNT_RETURNS | CUSTOMER_RETURNS else "customer"
-            yield (
-                "account",
-                ([value_sight(account.span, roles)], own if str(account.value) == fields.get(Field.LAST4) else "aside"),
-            )
-        for day in days_in(cell, envelope.sent_on) if kind is Kind.DOCUMENTS_REQUESTED else ():
-            role = "deadline" if str(day.value) == fields.get(Field.RESPOND_BY) else "other"
-            yield "day", ([value_sight(day.span, roles)], role)
+def taught_by(fixture: Fixture) -> Iterator[Taught]:
+    notice = read(fixture.message)
+    if len(notice.items) != len(fixture.labels.items):
+        return  # There is no telling which answer is whose.
+    for item, expected in zip(notice.items, fixture.labels.items, strict=True):
+        names = {span.text for cell in item.all_cells for span in names_in(cell)}
+        merchant = expected.fields.get(Field.MERCHANT_NAME, "")
+        roles = {name: CUSTOMER for name in names if name in fixture.labels.secrets}
+        roles |= {name: MERCHANT for name in names if same_name(name, merchant)}
+        yield Taught(Question(notice.envelope, item, fixture.labels.platform, {}), expected, roles)

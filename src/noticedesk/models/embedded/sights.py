@@ -1,17 +1,116 @@
-"""Which cells of an item the model looks at, the same when it learns and when it answers."""
+"""What the heads see of a line or of a value in its place. Digits are masked, so that lines repeat and can be cached."""
 
-from noticedesk.core.notice import Cell, Envelope, Item, Zone
-from noticedesk.models.embedded.features import Sight, line_sights
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
+
+import regex
+
+from noticedesk.core.clauses import statement_of
+from noticedesk.core.extraction.names import with_roles
+from noticedesk.core.notice import Cell, Item, Span, Zone
+from noticedesk.core.tokens.amounts import Figure
+from noticedesk.core.vocabulary import plain
+from noticedesk.models.embedded.encoder import Encoder
+from noticedesk.models.embedded.heads import Features
 
 MERCHANT, CUSTOMER = "the merchant", "the customer"
+
+_MASKS = (
+    (regex.compile(r"https?://\S+|(?<!\S)[^\s@]++@\S+|\b(?=[\w-]{0,40}[0-9][a-zA-Z])[\w-]{8,}+"), "id"),
+    (regex.compile(r"\bR[0-9]{2}\b"), "code"),
+    (regex.compile(r"-?\$ ?-?[0-9][0-9,]*+(?:\.[0-9]{2})?|\b[0-9][0-9,]{0,14}\.[0-9]{2}\b"), "$0"),
+    (regex.compile(r"(?:[*•…]{1,20}|\b[xX]{1,20}|\.\.\.) ?(?=[0-9])"), ""),
+    (
+        regex.compile(
+            r"\b(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}\.? [0-9]{1,2}\w{0,2}(?:, [0-9]{4})?"
+        ),
+        "0",
+    ),
+    (regex.compile(r"(?<!(?i:code):? )\b[0-9][0-9/-]*+"), "0"),
+)
+_WORD = regex.compile(r"[\w$']+|[,;:?]")
+_SCOPE_OPENERS = {
+    **dict.fromkeys(("not", "no", "nothing", "never", "unable", "against"), "not"),
+    **dict.fromkeys(("if", "once", "until", "unless", "may", "might", "otherwise", "or", "before", "when"), "if"),
+}
+_BEFORE, _AFTER = 9, 5
+_LONGEST_LINE = 80  # words; the encoder stops at 128 tokens, so a longer sentence is read in pieces
+
+
+@dataclass(frozen=True)
+class Sight:
+    """A text for the encoder, and word features that keep what it blurs: order, negation, position."""
+
+    text: str
+    grams: frozenset[str]
+
+    def seen_by(self, encoder: Encoder) -> Features:
+        return Features(encoder.embed(self.text), self.grams)
+
+
+class Lesson(NamedTuple):
+    head: str
+    sight: Sight
+    answer: str
 
 
 def value_cells(item: Item) -> list[Cell]:
     return [cell for cell in item.cells if cell.is_current or cell.zone is Zone.QUOTED]
 
 
-def kind_sights(envelope: Envelope, cells: tuple[Cell, ...], roles: dict[str, str]) -> list[Sight]:
-    """The newest message. A reply's subject is an older message's, so it is left out."""
-    is_reply = "re:" in envelope.subject.lower()
-    read = [cell for cell in cells if cell.zone is Zone.BODY or (cell.zone is Zone.SUBJECT and not is_reply)]
-    return [sight for cell in read for sight in line_sights(cell, roles, envelope.sender)]
+def _masked(text: str) -> str:
+    for shape, mask in _MASKS:
+        text = shape.sub(mask, text)
+    return text
+
+
+def _words(text: str) -> list[str]:
+    return _WORD.findall(plain(_masked(text)))
+
+
+def _label(cell: Cell) -> list[str]:
+    return [*cell.key.split(), ":"] if cell.label else []
+
+
+def line_sights(cell: Cell, roles: dict[str, str], sender: str | None = None) -> Iterator[Sight]:
+    every_word = _WORD.findall(statement_of(Cell(cell.label, _masked(with_roles(cell.text, roles)))))
+    for start in range(0, len(every_word), _LONGEST_LINE):
+        words = every_word[start : start + _LONGEST_LINE]
+        text = " ".join(words)
+        grams = {*_scoped(words), *map(" ".join, pairwise(words))}
+        grams |= {"<subject>"} if cell.zone is Zone.SUBJECT else set()
+        # The same words may mean something else from another address.
+        grams |= {f"{sender}>{text}"} if sender else set()
+        yield Sight(text, frozenset(grams))
+
+
+def _scoped(words: list[str]) -> Iterator[str]:
+    scope = ""
+    for word in words:
+        scope = "" if word in (",", ";", ":", "and", "but", "so") else scope
+        yield f"{scope}_{word}" if scope else word
+        scope = _SCOPE_OPENERS.get(word, scope)
+
+
+def value_sight(span: Span, roles: dict[str, str]) -> Sight:
+    before = (_label(span.cell) + _words(with_roles(span.before(), roles)))[-_BEFORE:]
+    after = _words(with_roles(span.after(), roles))[:_AFTER]
+    grams = {f"<{word}" for word in before} | {f">{word}" for word in after}
+    grams |= {f"<{reach} {' '.join(before[-reach:])}" for reach in (1, 2, 3)}
+    grams |= {f">{reach} {' '.join(after[:reach])}" for reach in (1, 2)}
+    grams |= {f"<<{word}" for word in before[-4:]} | {f">>{word}" for word in after[:2]}
+    grams |= {"<subject>"} if span.cell.zone is Zone.SUBJECT else set()
+    return Sight(" ".join([*before, "this", *after]), frozenset(grams))
+
+
+def amount_sight(figure: Figure, roles: dict[str, str]) -> Sight:
+    """With its number of digits, as fees are small."""
+    sight = value_sight(figure.span, roles)
+    return Sight(sight.text, sight.grams | {f"<digits {min(len(str(figure.money.cents)), 5)}>"})
+
+
+def name_sight(span: Span) -> Sight:
+    """The encoder sees the name itself, as it can tell a trade from a person; the words around it give the rest."""
+    return Sight(span.text.lower(), value_sight(span, {}).grams)

@@ -1,31 +1,34 @@
-"""Fitting the heads, and keeping them on disk until what they learnt from changes."""
+"""Keeping the fitted heads on disk until what they learnt from changes."""
 
 import hashlib
 import json
 import os
 import tempfile
 import zipfile
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 import noticedesk
 from noticedesk.core.fixture import Fixture
-from noticedesk.models.embedded.encoder import WIDTH
-from noticedesk.models.embedded.heads import Embed, Head, fit
-from noticedesk.models.embedded.lessons import lessons
+from noticedesk.models.embedded.encoder import Encoder
+from noticedesk.models.embedded.fitting import fit_heads
+from noticedesk.models.embedded.heads import Head
 
 _KEPT = 8  # sets of heads: one for each desk in use, and a few stale ones
 
 
-def learnt(fixtures: Sequence[Fixture], embed: Embed) -> dict[str, Head]:
+def learnt(fixtures: Sequence[Fixture], encoder: Encoder, on_fitting: Callable[[], None]) -> dict[str, Head]:
     cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "noticedesk"
     path = cache / f"heads-{_digest(fixtures)}.npz"
     with suppress(OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile):
         return _load(path)
-    heads = {name: fit(examples, embed) for name, examples in lessons(fixtures).items()}
+    on_fitting()
+    heads = fit_heads(fixtures, encoder)
     with suppress(OSError):  # Without a cache it only starts more slowly.
         _save(heads, path)
     return heads
@@ -48,7 +51,12 @@ def _digest(fixtures: Sequence[Fixture]) -> str:
 def _load(path: Path) -> dict[str, Head]:
     with np.load(path) as saved:
         return {
-            name: Head(tuple(classes), {gram: WIDTH + at for at, gram in enumerate(grams)}, saved[name])
+            name: Head(
+                tuple(classes),
+                {gram: at for at, gram in enumerate(grams)},
+                saved[f"{name}.vector"],
+                saved[f"{name}.grams"],
+            )
             for name, (classes, grams) in json.loads(saved["index"].tobytes()).items()
         }
 
@@ -56,7 +64,9 @@ def _load(path: Path) -> dict[str, Head]:
 def _save(heads: dict[str, Head], path: Path) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     index = json.dumps({name: (head.classes, list(head.rows)) for name, head in heads.items()})
-    arrays = {name: head.weights for name, head in heads.items()} | {"index": np.frombuffer(index.encode(), np.uint8)}
+    arrays: dict[str, NDArray[Any]] = {"index": np.frombuffer(index.encode(), np.uint8)}
+    for name, head in heads.items():
+        arrays |= {f"{name}.vector": head.vector_weights, f"{name}.grams": head.gram_weights}
     # Written aside and then moved, so that another process never reads half a file.
     with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as aside:
         np.savez(aside, allow_pickle=False, **arrays)

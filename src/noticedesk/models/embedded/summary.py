@@ -1,0 +1,42 @@
+"""A whole item as one set of features: what its lines each seem to say, and the marks of its ACH entry."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from noticedesk.core.extraction.answer import Question
+from noticedesk.core.extraction.codes import return_codes
+from noticedesk.core.extraction.parties import parties_of
+from noticedesk.core.extraction.returns import marked_kinds
+from noticedesk.core.notice import Cell, Zone
+from noticedesk.core.policy import RETURNS
+from noticedesk.core.vocabulary import mentions
+from noticedesk.models.embedded.encoder import Encoder, Vector
+from noticedesk.models.embedded.heads import Features, Head
+from noticedesk.models.embedded.sights import Sight, line_sights
+
+
+def telling_lines(question: Question, cells: Iterable[Cell], roles: dict[str, str]) -> list[Sight]:
+    """The newest message, less its risk notes. A reply's subject is an older message's, so it is left out."""
+    is_reply = "re:" in question.envelope.subject.lower()
+    return [
+        sight
+        for cell in cells
+        if cell.zone is Zone.BODY or (cell.zone is Zone.SUBJECT and not is_reply)
+        if mentions("labels.status", cell.key) or not mentions("labels.risk", cell.key)
+        for sight in line_sights(cell, roles, question.envelope.sender)
+    ]
+
+
+def summary_of(question: Question, roles: dict[str, str], line_head: Head, encoder: Encoder) -> Features:
+    def shares(sights: list[Sight]) -> Vector:
+        rows = [line_head.shares(sight.seen_by(encoder)) for sight in sights]
+        return np.array(rows or [np.zeros(len(line_head.classes))], dtype=np.float32)
+
+    item, parties = question.item, parties_of(question)
+    lines = telling_lines(question, item.cells, roles)
+    own, around = shares(lines), shares(telling_lines(question, item.context, roles))
+    marked = marked_kinds(list(map(parties.masked, item.cells)), parties)
+    marks = [bool(return_codes(item.cells)), *(kind in marked for kind in sorted(RETURNS))]
+    vector = np.concatenate([own.max(axis=0), np.log1p(own.sum(axis=0)), around.max(axis=0), marks], dtype=np.float32)
+    return Features(vector, frozenset(gram for sight in lines for gram in sight.grams))
