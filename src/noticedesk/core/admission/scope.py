@@ -61,7 +61,7 @@ _DISPUTE = regex.compile(
     r"(?! (?:fund|recov|cover|rates?|ratios?|risk|history|levels?|exposure|activity|polic|thresholds?|count|window|rights|questions|team|process|guide|cent))"
 )
 _DISPUTE_IN_GENERAL = regex.compile(
-    r"(?r)\b(?:any|to|about|for|risk of|history of|likelihood of|chance of|high|elevated|recover|cover|fund|unlike)(?: (?:a|an|the|card|lost))* $"
+    r"(?r)\b(?:any|to|about|for|risk of|history of|likelihood of|chance of|right of|high|elevated|recover|cover|fund|unlike)(?: (?:a|an|the|card|lost))* $"
 )
 _CARD = regex.compile(r"\b(?:card|cardholder|issuer|visa|mastercard|amex)\b")
 
@@ -96,7 +96,7 @@ def _changes_bank_details(cell: Cell, is_return: bool) -> bool:
     statement = statement_of(cell)
     if _NEW_DETAILS.search(statement):
         return True
-    if mentions("labels.risk", cell.key):
+    if mentions("labels.risk", cell.key) or CODE.search(cell.text):  # "R12, account moved to another bank"
         return False
     if any(cue.is_fact for cue in cues_of(_REQUESTED_CHANGE, statement)):
         return True

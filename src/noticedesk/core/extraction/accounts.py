@@ -9,7 +9,7 @@ from noticedesk.core.facts import Sourced
 from noticedesk.core.notice import Cell, Span, Zone
 from noticedesk.core.policy import CUSTOMER_RETURNS, Kind
 from noticedesk.core.tokens.accounts import accounts_in
-from noticedesk.core.vocabulary import ends_with, mentions, plain, plain_label, starts_with
+from noticedesk.core.vocabulary import ends_with, is_exactly, mentions, plain, plain_label, starts_with
 
 _MASK = regex.compile(r"(?r)(?:[*•●·∙×#…. -]|(?<![a-wyz])x)*$")
 _EARLIER_NUMBER = regex.compile(r"(?r)(?<![0-9$.,/])[0-9]{4}(?![0-9/])\)?(?<=(?:[*x•]|ending(?: in)? )[0-9]{4}\)?)|; ")
@@ -58,7 +58,14 @@ def _owner(span: Span, parties: Parties, platform: str) -> _Owner:
     if starts_with("accounts.unaffected", plain(span.after())) or mentions("accounts.untouched", key):
         return _Owner.NOBODY
     if is_field:
-        is_account = mentions("labels.account", f"{key} {before}") or mentions("labels.holder", key)
+        is_account = (
+            mentions("accounts.noun", f"{key} {before}")
+            or mentions("labels.holder", key)
+            or (
+                mentions("labels.account", key)
+                and all(is_exactly("labels.plain_account_word", word) for word in key.split())
+            )
+        )
         owner = _named_owner(f"{key} {before}", is_used=mentions("accounts.used", key))
         return owner if is_account or owner is not _Owner.UNSAID else _Owner.NOBODY
     start = _NOUN_PHRASE.search(before)

@@ -50,25 +50,35 @@ def _payment_figures(cells: tuple[Cell, ...], kind: Kind) -> list[Figure]:
         if cell.is_current or cell.zone is Zone.QUOTED
         for figure in amounts_in(cell)
     ]
-    current = [(figure.money, fit) for figure, fit in fits if figure.span.cell.is_current]
-    withdrawn = {money for money, fit in current if fit is _Fit.SUPERSEDED}
-    # A figure with no word of its own is not the payment if it is a fee or total elsewhere, or a sum with one.
-    others = [money.cents for money, fit in current if fit is _Fit.OTHER][:20]
-    known = [money.cents for money, _ in current][:20]
-    doubtful = {*others, *(one + other for one, other in product(others, known))}
+    current = [(figure.money.cents, fit) for figure, fit in fits if figure.span.cell.is_current]
+    withdrawn = {cents for cents, fit in current if fit is _Fit.SUPERSEDED}
+    doubtful = _sums_with_fees(current) if kind in RETURNS else set()
 
     def having(wanted: _Fit, zone: Zone) -> list[Figure]:
         return [
             figure
             for figure, fit in fits
-            if fit is wanted and figure.span.cell.zone is zone and figure.money not in withdrawn
+            if fit is wanted and figure.span.cell.zone is zone and figure.money.cents not in withdrawn
             if fit is _Fit.PAYMENT or not (figure.money.cents in doubtful or figure.money.cents <= _FEE_SIZED.cents)
         ]
 
-    body = having(_Fit.PAYMENT, Zone.BODY) or having(_Fit.UNMARKED, Zone.BODY)
-    body.sort(key=lambda figure: not figure.span.cell.label)
+    named = sorted(having(_Fit.PAYMENT, Zone.BODY), key=lambda figure: not figure.span.cell.label)
+    named = [figure for figure in named if figure.money.cents] or named
+    unmarked = having(_Fit.UNMARKED, Zone.BODY)
+    if named:
+        # An unexplained figure of about the same size may be a second account of the same payment.
+        size = named[0].money.cents
+        unmarked = [
+            figure for figure in unmarked if not figure.span.cell.label and size / 2 < figure.money.cents < size * 2
+        ]
     subject = having(_Fit.PAYMENT, Zone.SUBJECT) + having(_Fit.UNMARKED, Zone.SUBJECT)
-    return body + subject or having(_Fit.PAYMENT, Zone.QUOTED)
+    return named + unmarked + subject or having(_Fit.PAYMENT, Zone.QUOTED)
+
+
+def _sums_with_fees(amounts: list[tuple[int, _Fit]]) -> set[int]:
+    """What is owed after a return is the payment plus its fee, and is often given with no word of its own."""
+    fees = {cents for cents, fit in amounts if fit is _Fit.OTHER and 0 < cents <= _FEE_SIZED.cents}
+    return {fee + cents for fee, (cents, _) in product(sorted(fees)[:5], amounts)}
 
 
 def _fit(figure: Figure, kind: Kind) -> _Fit:
@@ -85,16 +95,17 @@ def _fit(figure: Figure, kind: Kind) -> _Fit:
 def _labelled_fit(key: str, before: str, after: str, kind: Kind) -> _Fit:
     if ends_with("amounts.other_before", before) or starts_with("amounts.other_after", after):
         return _Fit.OTHER
-    if kind is Kind.MERCHANT_DEBIT and mentions("amounts.collected_label", key):
-        return _Fit.OTHER if mentions("amounts.of_the_return", key) else _Fit.UNMARKED
-    if mentions("amounts.net_payout_label", key) and kind is Kind.PAYOUT:
-        return _Fit.UNMARKED
     if kind in RETURNS and mentions("amounts.charge", key):
         return _Fit.OTHER
     if is_amount_label(key):
         if mentions("terms.payout", key):
             return _payout_fit(kind)
         return _Fit.UNMARKED if mentions("amounts.loose_label", key) else _Fit.PAYMENT
+    is_collected = kind is Kind.MERCHANT_DEBIT and mentions("amounts.collected_label", key)
+    if is_collected and not mentions("amounts.of_the_return", key):
+        return _Fit.UNMARKED
+    if kind is Kind.PAYOUT and mentions("amounts.net_payout_label", key):
+        return _Fit.UNMARKED
     if mentions("labels.other_amount", key):
         return _Fit.OTHER
     # Under a label that is not an amount's, only the field's own words can make it the payment's.

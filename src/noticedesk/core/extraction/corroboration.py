@@ -13,7 +13,7 @@ from noticedesk.core.extraction.requests import deadlines, requested_documents
 from noticedesk.core.extraction.second_reading import NOT_A_NOTICE, Reading, second_reading
 from noticedesk.core.facts import Discarded, Facts, Sourced
 from noticedesk.core.notice import Span
-from noticedesk.core.policy import OWN_ACCOUNT_RETURNS, Field, Kind, optional_fields, required_fields
+from noticedesk.core.policy import OWN_ACCOUNT_RETURNS, RETURNS, REVIEWS, Field, Kind, optional_fields, required_fields
 from noticedesk.core.reasons import Reason, Refusal
 from noticedesk.core.values import Day, DocumentKinds, LastFour, Money, ReturnCode, Value
 
@@ -59,7 +59,7 @@ def corroborate(question: Question, answer: Answer, parties: Parties) -> Corrobo
     likeliest = chosen if chosen and (chosen in reading.kinds or not reading.kinds) else min(reading.kinds)
     _check_fields(result, question, answer, parties, likeliest)
     result.kind = likeliest if len(result.candidates) == 1 and reading.kinds and chosen else None
-    result.refusal = _refusal(result, question, reading, likeliest)
+    result.refusal = _refusal(result, question, reading, likeliest, denied=answer.template_id == Reason.NOT_A_NOTICE)
     return result
 
 
@@ -116,7 +116,7 @@ def _merchant(name: str, parties: Parties, kind: Kind) -> Span | None:
     return max(spans, key=lambda span: span.text == name, default=None)
 
 
-def _refusal(result: Corroborated, question: Question, reading: Reading, kind: Kind) -> Refusal | None:
+def _refusal(result: Corroborated, question: Question, reading: Reading, kind: Kind, *, denied: bool) -> Refusal | None:
     amount = result.facts.get(Field.AMOUNT)
     if reading.objection and reading.objection.reason is not Reason.UNSURE:
         return reading.objection
@@ -125,19 +125,26 @@ def _refusal(result: Corroborated, question: Question, reading: Reading, kind: K
         return Refusal(Reason.UNSUPPORTED, "The payment is not in US dollars.")
     if amount and amount.value == Money(0):
         return Refusal(Reason.UNSUPPORTED, "The amount is zero, as on a test entry, so no money moved.")
-    if not reading.kinds and Field.AMOUNT in result.missing + result.rivals:
+    # With no payment to be found, one reading that sees no notice at all is enough.
+    if (not reading.kinds or denied) and (
+        Field.AMOUNT in result.missing + result.rivals or (denied and result.missing)
+    ):
         return NOT_A_NOTICE
     if result.rivals:
         return Refusal(Reason.CONFLICT, f"The notice gives more than one value for {_listed(result.rivals)}.")
     if reading.objection:
         return reading.objection
-    if result.missing:
+    if result.missing and result.candidates <= _family(kind) and reading.kinds:
         return Refusal(Reason.MISSING_FIELD, f"The notice does not clearly give {_listed(result.missing)}.")
     if result.kind is None:
         return Refusal(Reason.UNSURE, "It is not certain which letter fits. A person must choose.")
     if result.kind not in question.template_ids:
         return Refusal(Reason.UNSUPPORTED, "The desk's registry has no template for this kind of notice.")
     return None
+
+
+def _family(kind: Kind) -> frozenset[Kind]:
+    return RETURNS if kind in RETURNS else REVIEWS
 
 
 def _listed(fields: list[Field]) -> str:

@@ -11,9 +11,9 @@ from noticedesk.core.vocabulary import is_exactly, mentions, pattern, plain_labe
 
 PARTY_LABELS = ("merchant", "originator", "payer", "holder", "staff")
 
-_WORD = r"(?:(?:St|Mt|Dr|Bros|\p{Lu})\.(?= \p{Lu})|\p{Lu}[\p{L}\p{M}]*+(?:(?:-|['’](?![sS]\b|ll|ve|re|m\b|d\b)|['’](?=s \p{Lu}\p{Ll}))[\p{L}0-9]++)*+(?![\w@]))"
+_WORD = r"(?:(?:St|Mt|Dr|Bros|\p{Lu})\.(?= \p{Lu})|\p{Lu}[\p{L}\p{M}]*+(?:(?:-|['’](?![sS]\b|ll|ve|re|m\b|d\b)|(?<!\bIt|\bThat|\bHere)['’](?=s \p{Lu}\p{Ll}))[\p{L}0-9]++)*+(?![\w@]))"
 _CAPITALISED = regex.compile(
-    rf"(?<![\w@/.'’-]){_WORD}(?: (?:(?:&|and|of|de|van|[0-9]{{1,3}}) )?{_WORD}){{0,7}}(?:,? (?:Inc|INC|LLC|Ltd|Co|Corp)\b)?(?:(?<=Inc|INC|Ltd|Co|CO|Corp)\.)?"
+    rf"(?<![\w@/.'’$,#-])(?:[0-9]{{1,3}} (?=\p{{Lu}}\w+ \p{{Lu}}))?{_WORD}(?: (?:(?:&|and|of|de|van|[0-9]{{1,3}}) )?{_WORD}){{0,7}}(?:,? (?:Inc|INC|LLC|Ltd|Co|Corp)\b)?(?:(?<=Inc|INC|Ltd|Co|CO|Corp)\.)?"
 )
 # What follows a name in a field: an id, a mask, an address or a role.
 _AFTER_NAME = regex.compile(
@@ -55,7 +55,11 @@ def _trimmed(cell: Cell, start: int, end: int) -> Iterator[Span]:
     """Without the ordinary words that capitals bring in at either end. One word alone is too little to go on."""
     words = list(regex.finditer(r"\S+", cell.text, pos=start, endpos=end))
     for side in (0, -1):
-        while words and (is_exactly("parties.not_a_name", words[side][0].lower()) or not words[side][0][0].isupper()):
+        while words and (
+            is_exactly("parties.not_a_name", words[side][0].lower())
+            or words[side][0][0].islower()
+            or words[side][0] == "&"
+        ):
             words.pop(side)
     if len(words) > 1:
         yield Span(cell, words[0].start(), words[-1].end())

@@ -13,7 +13,9 @@ from noticedesk.core.vocabulary import ends_with, mentions, plain, starts_with
 
 _MOST_NAMES = 40  # A notice about one payment names a handful; the rest stay unplaced, so they cannot be the merchant.
 _CLIENT = regex.compile(r"(?i)\bclient(?=s?\b)")
-_MERCHANTS_CLIENT = regex.compile(r"(?i)(?<=\b(?:their|its|\w+['’]s?) (?:own )?)client(?=s?\b)")
+_MERCHANTS_CLIENT = regex.compile(
+    r"(?i)(?<=\b(?:their|its|\w+['’]s?) (?:own )?)client(?=s?\b)|(?<=\ba )client(?= of\b)"
+)
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,7 @@ class Parties:
     staff: tuple[Span, ...]
     is_labelled: bool  # The merchant stands under a merchant's label.
     platform_originated: bool
+    platform_holds: bool  # The account is the platform's own.
     clients_pay: bool  # A processor's "client" is a merchant to some, and a merchant's customer to others.
 
     def outsiders(self) -> list[str]:
@@ -51,8 +54,11 @@ def parties_of(question: Question) -> Parties:
         return [span for span in spans if _party(span.cell, clients_pay) == party]
 
     originators = [span for span in everyone if party_label(span.cell) == "originator"]
-    # A bank heads its notices with the platform as its originator; only the entry's own company field tells more.
-    platform_originated = any(span.cell.key != "originator" for span in originators) and not labelled("originator")
+    # A bank may head every notice with the platform as its originator. Beside a company id, it is the entry's own.
+    is_entrys = any(cell.key in ("company id", "originator id") for cell in item.cells)
+    platform_originated = not labelled("originator") and any(
+        is_entrys or "company" in span.cell.key for span in originators
+    )
     named = labelled("merchant") or labelled("originator")
     prose = [span for span in spans if not party_label(span.cell) and not _is_among(span, named[:_MOST_NAMES])]
     prose = _first_few([span for span in prose if not item.is_row or span.cell in item.cells])
@@ -69,8 +75,18 @@ def parties_of(question: Question) -> Parties:
     payers += [span for span in prose if not _is_among(span, merchants[:1]) and _is_payer(span, bool(merchants))]
     merchants = [span for span in merchants if not _is_among(span, payers[:_MOST_NAMES])]
     holders = tuple(labelled("holder"))
+    platform_holds = not holders and any(
+        party_label(span.cell) == "holder" and span.cell in item.cells for span in everyone
+    )
     return Parties(
-        tuple(merchants), tuple(payers), holders, tuple(staff), bool(named), platform_originated, clients_pay
+        tuple(merchants),
+        tuple(payers),
+        holders,
+        tuple(staff),
+        bool(named),
+        platform_originated,
+        platform_holds,
+        clients_pay,
     )
 
 

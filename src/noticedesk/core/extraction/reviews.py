@@ -6,7 +6,8 @@ from noticedesk.core.clauses import Cue, cues, statement_of, states
 from noticedesk.core.extraction.requests import asks_for_documents, deadlines
 from noticedesk.core.notice import Cell, Zone
 from noticedesk.core.policy import Kind
-from noticedesk.core.vocabulary import ends_with, mentions, starts_with
+from noticedesk.core.tokens.amounts import amounts_in
+from noticedesk.core.vocabulary import ends_with, is_exactly, mentions, starts_with
 
 _DECISIONS = frozenset({Kind.RELEASED, Kind.DECLINED})
 _OPENED = frozenset({Kind.OPENED})
@@ -34,7 +35,8 @@ def _may_tell(cell: Cell) -> bool:
     """A risk note or a limit may say "declined" or "approved" of something else."""
     if mentions("labels.status", cell.key) or mentions("labels.request", cell.key):
         return True
-    return not (mentions("labels.risk", cell.key) or mentions("labels.other_amount", cell.key))
+    is_other_money = mentions("labels.other_amount", cell.key) and amounts_in(cell)
+    return not (mentions("labels.risk", cell.key) or is_other_money)
 
 
 def _stages(cells: list[Cell], sent_on: date | None) -> frozenset[Kind]:
@@ -60,11 +62,22 @@ def _stages(cells: list[Cell], sent_on: date | None) -> frozenset[Kind]:
     )
     if not (says("held") or says("still_held") or any(mentions("events.undecided", told) for told in statements)):
         return frozenset()
+    if any(map(_is_unknown_status, cells)):
+        return _OPENED | _DECISIONS
     if needs_nothing:
         return _OPENED
     # A hold is the weakest sign: every later stage mentions it too. Any hint of a request leaves the stage open.
     hints = [bool(deadlines(tuple(cells), sent_on)), any(map(_names_documents, cells))]
     return _REQUESTED if all(hints) else _OPENED | _REQUESTED if any(hints) else _OPENED
+
+
+def _is_unknown_status(cell: Cell) -> bool:
+    """A status in words that we do not know may be the end of the hold."""
+    statement = statement_of(cell)
+    if not is_exactly("labels.standing", cell.key) or not statement.startswith(f"{cell.key}: "):
+        return False
+    known = ("held", "still_held", "undecided", "nothing_needed", "routine_status")
+    return not any(mentions(f"events.{name}", statement) for name in known)
 
 
 def _names_documents(cell: Cell) -> bool:

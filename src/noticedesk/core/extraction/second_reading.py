@@ -22,7 +22,10 @@ _WRONG_DIRECTION = Refusal(
     Reason.CONFLICT, "The return code cannot apply to this direction of payment, so one of the two is wrong."
 )
 _OTHER_RAIL = Refusal(Reason.UNSUPPORTED, "What came back is not an ACH payment, so no template fits.")
-_REFUND = Refusal(Reason.UNSUPPORTED, "A refund to a customer or a test entry came back, and no template fits that.")
+_REFUND = Refusal(
+    Reason.UNSUPPORTED,
+    "What came back is a refund to a customer, a test entry or the platform's own, and no template fits.",
+)
 _RETRACTED = Refusal(Reason.UNSURE, "The message suggests that the return was withdrawn or has since been made good.")
 _CONTRADICTORY = Refusal(Reason.UNSURE, "The message gives mixed signs of whose payment came back.")
 _PARTIAL = Refusal(Reason.UNSURE, "The message seems to treat parts of the payment differently.")
@@ -71,7 +74,7 @@ def _return(cells: list[Cell], around: list[Cell], parties: Parties, codes: set[
         return Reading(described, _UNKNOWN_CODE)
     if _says("other_rail", current):
         return Reading(objection=_OTHER_RAIL)
-    if is_refund(cells) or _says("test_entry", current):
+    if is_refund(cells) or parties.platform_holds or _says("test_entry", current):
         return Reading(objection=_REFUND)
     if described and not described & by_code:
         return Reading(described, _WRONG_DIRECTION)

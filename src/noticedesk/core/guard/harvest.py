@@ -21,7 +21,9 @@ def harvest(cells: Iterable[Cell], payers: Iterable[str], staff: Iterable[str]) 
     terms = {Term("payer_name", name) for name in payers} | {Term("staff_name", name) for name in staff}
     lines = []
     for cell in cells:
-        lines.append(cell.line)
+        lines.append(
+            f"{cell.key}: {cell.text}" if cell.label else cell.text
+        )  # As written, RETURN_CODE looks like an id.
         if cell.zone is Zone.MEMO and is_distinctive(cell.text):
             terms.add(Term("payer_memo", cell.text))
         elif mentions("labels.risk", cell.key) and is_distinctive(cell.text):

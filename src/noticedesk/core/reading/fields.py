@@ -8,6 +8,7 @@ from noticedesk.core.vocabulary import mentions, plain_label
 
 _BULLET = regex.compile(r"^\s*(?:[-*+•▪◦]|#{1,6}|[0-9]{1,2}[.)])\s+(?:\[[ xX]\]\s+)?")
 _EMPHASIS = regex.compile(r"(?<![*\w])(\*\*|__)(?=[^\s*])(.{1,300}?)(?<=[^\s*])\1(?!\*)|(`)([^`]{1,300})`")
+_STRUCK_OUT = regex.compile(r"~~[^~]{1,300}~~ ?")
 _MARKDOWN_LINK = regex.compile(r"\[([^\[\]]{1,200})\]\((https?://[^)\s]{1,2000})\)")
 # [value] or *value*. In `*****2844*` the outer asterisks are delimiters and the others a mask.
 _DELIMITED = regex.compile(r"\[([^\[\]]{0,300})\]|(?<![\w*])\*(\*{2,12}[0-9]{4}|[^*\s][^*]{0,300}(?<!\s))\*(?![\w*])")
@@ -27,7 +28,7 @@ def is_list_entry(line: str) -> bool:
 
 def unmarked(line: str) -> str:
     """The line without bullets, Markdown emphasis and link syntax."""
-    line = _MARKDOWN_LINK.sub(r"\1 \2 ", _BULLET.sub("", line))
+    line = _MARKDOWN_LINK.sub(r"\1 \2 ", _STRUCK_OUT.sub("", _BULLET.sub("", line)))
     return _EMPHASIS.sub(lambda found: found[2] or found[4], line).strip()
 
 

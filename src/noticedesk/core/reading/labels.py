@@ -2,7 +2,7 @@
 
 import regex
 
-from noticedesk.core.vocabulary import is_exactly, mentions, plain_label
+from noticedesk.core.vocabulary import ends_with, is_exactly, mentions, plain_label
 
 _BARE_VALUE = regex.compile(
     r"[-−(+ ]{0,2}(?:USD ?|US)?[$€£]? ?-?[0-9][0-9,]*(?:\.[0-9]{2})?\)?(?: ?(?:USD|CR|DR))?|[*xX•·. ]+[0-9]{4}"
@@ -25,6 +25,7 @@ def is_known_label(text: str) -> bool:
     key = plain_label(text)
     return bool(key) and (
         all(is_exactly("labels.word", word) for word in key.split())
+        or (len(key.split()) <= 3 and ends_with("labels.head_noun", key))
         or any(is_exactly(f"labels.{party}", key) for party in ("merchant", "payer", "holder", "staff"))
     )
 
@@ -47,4 +48,4 @@ def is_header(row: list[str]) -> bool:
     """Whether a table's row names its columns."""
     names = [name for name in row if name]
     known = sum(map(is_known_label, names))
-    return known >= 2 and 2 * known >= len(names) and all(could_be_label(name) for name in names)
+    return known >= 2 and 3 * known >= len(names) and all(could_be_label(name) for name in names)

@@ -4,6 +4,7 @@ import regex
 
 from noticedesk.core.notice import Cell, Envelope, Item, Notice, Zone
 from noticedesk.core.reading import limits, mime, totals
+from noticedesk.core.reading.footers import with_footer_aside
 from noticedesk.core.reading.headers import envelope_of
 from noticedesk.core.reading.html import html_blocks
 from noticedesk.core.reading.items import cells_of, divide
@@ -36,7 +37,7 @@ def _notice(envelope: Envelope, parts: mime.Parts) -> Notice:
     body: list[Cell | Table] = []
     fault = None
     for versions in parts.texts:
-        read_as = [zoned(html_blocks(text.content) if text.is_html else text_blocks(text.content)) for text in versions]
+        read_as = [_read_text(text) for text in versions]
         figures = list(map(_figures, read_as)) if len(versions) > 1 else [set()]
         # The fullest version, and of equals the last, which is the one that mail programs show.
         fullest = max(range(len(versions)), key=lambda at: (len(figures[at]), bool(read_as[at]), at))
@@ -51,6 +52,10 @@ def _notice(envelope: Envelope, parts: mime.Parts) -> Notice:
     if parts.unread_attachments:
         remarks.append(f"Attachments that are not text or CSV were not read: {parts.unread_attachments}.")
     return Notice(envelope, tuple(items), tuple(remarks))
+
+
+def _read_text(text: mime.Text) -> list[Cell | Table]:
+    return with_footer_aside(zoned(html_blocks(text.content) if text.is_html else text_blocks(text.content)))
 
 
 def _figures(parts: list[Cell | Table]) -> set[tuple[str, str]]:

@@ -7,15 +7,17 @@ from itertools import groupby
 import regex
 
 from noticedesk.core.reading import limits
-from noticedesk.core.reading.blocks import Block, Gap, visible
+from noticedesk.core.reading.blocks import Block, Gap, Pair, visible
 from noticedesk.core.reading.columns import aligned_fields, value_columns
 from noticedesk.core.reading.fields import has_fields, is_list_entry, split_fields
 from noticedesk.core.reading.labels import is_known_label
 from noticedesk.core.reading.tables import is_rule, table_at
+from noticedesk.core.values import MONTHS
 
 _QUOTE_MARKS = regex.compile(r"^ {0,3}(?:> ?)+")
 _NARROWEST_WRAP = 40
 _WIDEST_WRAP = 100
+_MONTH_END = regex.compile(rf"(?r)\b(?:{'|'.join(MONTHS)})$")  # The "9." on the next line is a day, and starts no list.
 _UNFINISHED = regex.compile(r"(?ir)(?:\b(?:a|an|the|of|to|for|from|in|on|by|and|or|with|is|was|not|ending)|[&$])$")
 
 
@@ -64,12 +66,12 @@ def _continues(earlier: list[str], line: str, width: int, starts: set[int]) -> b
     first, last, words = earlier[0], earlier[-1], line.strip()
     if last.count("[") > last.count("]"):
         return True
-    if is_list_entry(line):
+    if is_list_entry(line) and not (_MONTH_END.search(last) and words[0].isdigit()):
         return False
     # The next word would not have fitted. Some senders keep a name or amount together, so allow some slack.
     is_full = len(last) >= _NARROWEST_WRAP and len(last) + len(words.split()[0]) >= width - 12
     runs_on = words[0].islower() and last[-1] not in ".!?:"
-    if has_fields(first) or aligned_fields(first, starts):
+    if _is_field(first) or aligned_fields(first, starts):
         is_indented = len(line) - len(line.lstrip()) > len(first) - len(first.lstrip())
         if is_full and words[0] in "[*" and last[-1] not in "]*":
             return True
@@ -79,3 +81,9 @@ def _continues(earlier: list[str], line: str, width: int, starts: set[int]) -> b
     if is_known_label(last.strip()):
         return False
     return is_full or runs_on or bool(_UNFINISHED.search(last))
+
+
+def _is_field(line: str) -> bool:
+    """A sentence with a colon in it wraps like any other."""
+    fields = [block for block in split_fields(line) if isinstance(block, Pair)]
+    return bool(fields) and (len(fields) > 1 or is_known_label(fields[0].label) or len(fields[0].value.split()) < 6)

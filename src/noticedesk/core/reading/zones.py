@@ -7,28 +7,20 @@ import regex
 
 from noticedesk.core.notice import Cell, Zone
 from noticedesk.core.reading.blocks import Block, Gap, Grid, Line, Pair
-from noticedesk.core.reading.labels import is_label_of
+from noticedesk.core.reading.labels import is_known_label, is_label_of
+from noticedesk.core.reading.threads import Thread
 from noticedesk.core.vocabulary import is_exactly, mentions, plain, plain_label, starts_with
 
 _SENTENCE_END = regex.compile(
     r"""(?x) (?<= [.!?] ["”’)]? )
-    (?<! \b (?i: inc|co|corp|ltd|no(?=\. [0-9#.*•])|mr|mrs|ms|dr|st|jr|sr|bros|acct|ext|approx|vs|ref|p\.s|e\.g|i\.e|[a-z]
+    (?<! \b (?i: inc|co|corp|ltd|no(?=\. (?:[0-9#.*•]|X{2}|[A-Z]+-))|mr|mrs|ms|dr|st|jr|sr|bros|acct|ext|approx|vs|ref|p\.s|e\.g|i\.e|[a-z]
                |jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec|mon|tues?|wed|thu|thurs|fri ) \. )
     (?<! \.\. ) [ ] (?= \S )
     | (?<= \b (?: Inc|Co|Corp|Ltd ) \. ) [ ] (?= (?: The|We|It|They|Their|This|Our|Please|I|No|If|A ) \b )"""
 )
-_THREAD_MARK = regex.compile(
-    r"""(?xi)
-      (?:On|Am|Le) [ ] .{6,200} wrote:? | .{2,80} [ ] (?:wrote|commented|replied|said):
-    | [-_= ]* (?: original | previous | earlier | prior | quoted ) [ ] (?:messages?|comments?|replies|updates?|notes?) \b .{0,80}
-    | [-_=\# ]* (?: ticket | conversation | thread | message | comment ) [ ] history \b .{0,40}
-    """
+_FIGURES = regex.compile(
+    r"\$ ?[0-9]|[0-9]\.[0-9]{2}\b|\bR[0-9]{2}\b|(?i:account|routing)\D{0,12}[0-9]{4}|[*•x][0-9]{4}\b"
 )
-# A helpdesk heads each comment with its author and time.
-_COMMENT_HEAD = regex.compile(
-    r"\p{Lu}[\w'’ .()-]{2,60}(?:,| [·|—–-]| commented on) .{4,40}[0-9]{1,2}:[0-9]{2}(?: ?[AaPp][Mm])?(?: [A-Z]{2,4})?:?"
-)
-_FIGURES = regex.compile(r"\$ ?[0-9]|[0-9]\.[0-9]{2}\b|\bR[0-9]{2}\b|(?i:account|routing)\D{0,12}[0-9]{4}")
 _QUOTED_MEMO = regex.compile(
     r"(?i)\b(?:memo|(?:payer|customer|buyer)(?:['’]s)? (?:note|message|comment|wrote))\b[^\"“]{0,60}([\"“][^\"”]{0,1000}[\"”])"
 )
@@ -49,6 +41,10 @@ def field_cell(label: str, value: str, zone: Zone) -> Cell:
     return Cell(label, value, Zone.MEMO if mentions("labels.memo", plain_label(label)) else zone)
 
 
+def has_figures(text: str) -> bool:
+    return _FIGURES.search(text) is not None
+
+
 def _joined(blocks: list[Block]) -> Iterator[Block]:
     """Join each label that stands alone to the value below it."""
     at = 0
@@ -57,7 +53,10 @@ def _joined(blocks: list[Block]) -> Iterator[Block]:
         skip = at + 1 < len(blocks) and isinstance(blocks[at], Gap) and _is_open_memo(block)
         below = blocks[at + skip] if at < len(blocks) else None
         if isinstance(block, Pair) and not block.value:
-            if isinstance(below, Line) or (isinstance(below, Pair) and _is_open_memo(block)):
+            if (
+                isinstance(below, Line)
+                and (is_known_label(block.label) or is_label_of(block.label, below.text) or _is_open_memo(block))
+            ) or (isinstance(below, Pair) and _is_open_memo(block)):
                 value = below.text if isinstance(below, Line) else f"{below.label}: {below.value}"
                 block, at = Pair(block.label, value, block.quoted), at + skip + 1
         elif isinstance(block, Line) and isinstance(below, Line) and is_label_of(block.text, below.text):
@@ -74,7 +73,7 @@ class _Zones:
 
     def __init__(self) -> None:
         self._words_seen = 0
-        self._in_thread = False
+        self._thread = Thread()
         self._signed_off = False
         self._under_past_heading = False
         self._past_entries = 0
@@ -91,26 +90,33 @@ class _Zones:
             yield from self._prose(block)
 
     def _zone(self, block: Block) -> Zone:
-        if block.quoted or self._in_thread:
+        if block.quoted:
+            # Where quoted lines are marked, what follows them unmarked is the newest message again.
+            self._thread.has_begun &= self._signed_off
+            return Zone.QUOTED
+        if self._thread.has_begun:
             return Zone.QUOTED
         self._past_entries += 1
         return Zone.ASIDE if self._under_past_heading else Zone.BODY
 
     def _note_heading(self, text: str) -> None:
-        # A ticket may open with its newest comment's heading; only a later one starts the thread.
-        if self._words_seen > 12 and (_THREAD_MARK.fullmatch(text) or _COMMENT_HEAD.fullmatch(text)):
-            self._in_thread = True
-        elif is_exactly("layout.past_heading", plain_label(text)):
+        self._thread.note(text, after_text=self._words_seen > 12)
+        if is_exactly("layout.past_heading", plain_label(text)):
             self._under_past_heading, self._past_entries = True, -1
 
     def _field(self, pair: Pair) -> Iterator[Cell]:
         if pair.label.lower() == "from" and self._words_seen > 12 and (self._signed_off or "@" in pair.value):
-            self._in_thread = True
+            self._thread.has_begun = True
         elif not pair.value:
             self._note_heading(f"{pair.label}:")
         zone = self._zone(pair)
         self._words_seen += len(pair.value.split()) + 1
-        for sentence in _SENTENCE_END.split(pair.value) if len(pair.value.split()) > 12 else [pair.value]:
+        is_prose = len(pair.value.split()) > 10
+        if is_prose and not (is_known_label(pair.label) or _is_named(plain_label(pair.label))):
+            # "Quick one: ..." is only how a sentence starts.
+            yield from self._prose(Line(f"{pair.label}: {pair.value}", pair.quoted))
+            return
+        for sentence in _SENTENCE_END.split(pair.value) if is_prose else [pair.value]:
             is_standing = zone is Zone.BODY and _is_boilerplate(f"{pair.label} {sentence}")
             yield field_cell(pair.label, sentence, Zone.ASIDE if is_standing else zone)
 
@@ -130,6 +136,10 @@ class _Zones:
                 self._words_seen += len(text.split())
         for sentence in _SENTENCE_END.split(text):
             yield Cell("", sentence, Zone.ASIDE if zone is Zone.BODY and _is_boilerplate(sentence) else zone)
+
+
+def _is_named(key: str) -> bool:
+    return any(mentions(f"labels.{sort}", key) for sort in ("memo", "risk", "superseded", "request", "code", "status"))
 
 
 def _is_boilerplate(text: str) -> bool:

@@ -21,7 +21,7 @@ _MASKED = regex.compile(
 )
 _NAMED = regex.compile(
     rf"""(?xi) \b (?: account | acct\.? | a/c | checking | savings | dda | card | visa | mastercard | mc | amex | discover )
-    (?: [ ] \(? (?:number|no\.?|is|was) ){{0,2}} [ :\#(/–-]{{1,3}} \K [0-9] (?: -? [0-9] ){{3,18}}+ {_WHOLE}"""
+    (?: [ ] \(? (?:number|no\.?|is|was|entered|given|as) ){{0,3}} [ :\#(/–-]{{1,3}} \K [0-9] (?: -? [0-9] ){{3,18}}+ {_WHOLE}"""
 )
 _WHOLE_FIELD = regex.compile(
     r"""(?x) (?: [\p{L}.&'’ ]{1,40} [ (/,–-]{1,3} )? \#? \K [0-9] (?: [ -]? [0-9] ){3,18}+

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from noticedesk.core.extraction.answer import Question
 from noticedesk.core.extraction.names import names_in, same_name
+from noticedesk.core.facts import Sourced
 from noticedesk.core.fixture import Expected, Fixture
 from noticedesk.core.notice import Span
 from noticedesk.core.policy import CUSTOMER_RETURNS, RETURNS, Field, Kind
@@ -57,7 +58,7 @@ class Taught:
                 continue
             for figure in amounts_in(cell):
                 role = "payment" if self._is(Field.AMOUNT, figure.money) else "other"
-                yield Lesson("amount", amount_sight(figure, self.roles), role)
+                yield Lesson("amount", amount_sight(Sourced(figure.money, figure.span), self.roles), role)
             for found in accounts_in(cell):
                 role = "aside" if not self._is(Field.LAST4, found.value) else "plain" if kind in RETURNS else "customer"
                 yield self._lesson("account", found.span, role)

@@ -3,17 +3,18 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
+from noticedesk.core.extraction.accounts import payment_accounts
+from noticedesk.core.extraction.amounts import payment_amounts
 from noticedesk.core.extraction.answer import LONGEST_TEXT, MOST_TERMS, Question
 from noticedesk.core.extraction.codes import return_codes
 from noticedesk.core.extraction.names import is_house_name, names_in, same_name
+from noticedesk.core.extraction.parties import parties_of
 from noticedesk.core.extraction.requests import requested_documents
 from noticedesk.core.facts import Sourced
 from noticedesk.core.guard.harvest import is_distinctive
 from noticedesk.core.policy import CUSTOMER_RETURNS, OWN_ACCOUNT_RETURNS, RETURNS, REVIEWS, Field, Kind
 from noticedesk.core.reasons import Reason
 from noticedesk.core.return_codes import customer_kind, kinds_for
-from noticedesk.core.tokens.accounts import accounts_in
-from noticedesk.core.tokens.amounts import amounts_in
 from noticedesk.core.tokens.days import days_in
 from noticedesk.core.values import ReturnCode
 from noticedesk.core.vocabulary import mentions
@@ -34,9 +35,9 @@ from noticedesk.models.embedded.summary import summary_of, telling_lines
 
 _KINDS = {kind.partition(".")[2]: kind for kind in Kind}
 _UNUSUAL = 0.05  # The weight of a return with no code, or of anything else with one.
-_LEAST_LIKELY_VALUE = 0.05  # Code checks whatever is pointed at, so the model abstains only from the most unlikely.
-_QUOTED_DISCOUNT = 0.3
+_LEAST_LIKELY_VALUE = 0.1  # Code checks whatever is pointed at, so the model abstains only from the most unlikely.
 _LIKELY = 0.7
+_DOUBTFUL = 0.8
 _CERTAIN = 0.95
 _DOUBTS_OF = {"withdrawn": RETURNS, "other_rail": RETURNS, "partial": REVIEWS, "whole_account": REVIEWS}
 
@@ -100,12 +101,13 @@ class Pointer:
         )
         if share > _CERTAIN and doubt in ("chargeback", "bank_change"):
             return Reason.OUT_OF_SCOPE
-        return Reason.UNSURE if kind and share > _LIKELY else None
+        return Reason.UNSURE if kind and share > _DOUBTFUL else None
 
     def _values(self, kind: Kind, code: ReturnCode | None) -> dict[Field, str | None]:
-        figures = [figure for cell in self._cells for figure in amounts_in(cell)]
-        amounts = ((Sourced(figure.money, figure.span), amount_sight(figure, self._roles)) for figure in figures)
-        accounts = self._sighted(found for cell in self._cells for found in accounts_in(cell))
+        # The candidates are those that code finds under a label that can fit this kind; the encoder judges each.
+        cells, platform = self._question.item.cells, self._question.platform
+        amounts = ((found, amount_sight(found, self._roles)) for found in payment_amounts(cells, kind))
+        accounts = self._sighted(payment_accounts(cells, kind, parties_of(self._question), platform))
         owner = "merchant" if kind in OWN_ACCOUNT_RETURNS else "customer"
         values = {
             Field.AMOUNT: self._point("amount", ["payment"], amounts),
@@ -128,7 +130,7 @@ class Pointer:
         best, pointed = _LEAST_LIKELY_VALUE, None
         for candidate, sight in candidates:
             likely = self._judge(head, sight)
-            share = sum(likely[role] for role in roles) * (1 if candidate.span.cell.is_current else _QUOTED_DISCOUNT)
+            share = sum(likely[role] for role in roles)
             if share > best:
                 best, pointed = share, str(candidate.value)
         return pointed

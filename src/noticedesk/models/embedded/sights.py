@@ -9,8 +9,8 @@ import regex
 
 from noticedesk.core.clauses import statement_of
 from noticedesk.core.extraction.names import with_roles
+from noticedesk.core.facts import Sourced
 from noticedesk.core.notice import Cell, Item, Span, Zone
-from noticedesk.core.tokens.amounts import Figure
 from noticedesk.core.vocabulary import plain
 from noticedesk.models.embedded.encoder import Encoder
 from noticedesk.models.embedded.heads import Features
@@ -105,10 +105,10 @@ def value_sight(span: Span, roles: dict[str, str]) -> Sight:
     return Sight(" ".join([*before, "this", *after]), frozenset(grams))
 
 
-def amount_sight(figure: Figure, roles: dict[str, str]) -> Sight:
-    """With its number of digits, as fees are small."""
-    sight = value_sight(figure.span, roles)
-    return Sight(sight.text, sight.grams | {f"<digits {min(len(str(figure.money.cents)), 5)}>"})
+def amount_sight(amount: Sourced, roles: dict[str, str]) -> Sight:
+    """With its length, as fees are small."""
+    sight = value_sight(amount.span, roles)
+    return Sight(sight.text, sight.grams | {f"<length {min(len(str(amount.value)), 6)}>"})
 
 
 def name_sight(span: Span) -> Sight:
