@@ -13,7 +13,9 @@ from noticedesk.core.vocabulary import ends_with, is_exactly, mentions, plain, p
 
 _MASK = regex.compile(r"(?r)(?:[*•●·∙×#…. -]|(?<![a-wyz])x)*$")
 _EARLIER_NUMBER = regex.compile(r"(?r)(?<![0-9$.,/])[0-9]{4}(?![0-9/])\)?(?<=(?:[*x•]|ending(?: in)? )[0-9]{4}\)?)|; ")
-_NOUN_PHRASE = regex.compile(r"(?r)\b(?:from|to|on|into|with|against|using|used|via|and|but|for|by)\b")
+_NOUN_PHRASE = regex.compile(
+    r"(?r)\b(?:from|to|on|into|with|against|using|used|via|and|but|for|by|debited|credited|drafted|swept|took)\b"
+)
 
 
 class _Owner(Enum):
@@ -70,7 +72,7 @@ def _owner(span: Span, parties: Parties, platform: str) -> _Owner:
         return owner if is_account or owner is not _Owner.UNSAID else _Owner.NOBODY
     start = _NOUN_PHRASE.search(before)
     owner = _named_owner(before[start.end() if start else 0 :], is_used=False)
-    if owner is _Owner.UNSAID and mentions("terms.payout", before):
+    if owner is _Owner.UNSAID and mentions("terms.payout", before[-80:]):
         return _Owner.PAYOUT
     if owner is _Owner.UNSAID and _is_merchants(before, plain(parties.with_roles(span.after()))):
         return _Owner.MERCHANT

@@ -9,10 +9,11 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from noticedesk.core.reading import limits
 from noticedesk.core.reading.blocks import Block, Gap, Line, Pair, squeezed, visible
 from noticedesk.core.reading.fields import split_fields
-from noticedesk.core.reading.labels import could_be_label, is_bare_value, is_label_of
+from noticedesk.core.reading.labels import could_be_label, is_bare_value, is_known_label, is_label_of
 from noticedesk.core.reading.styles import hidden_selectors, is_block, is_unseen
 from noticedesk.core.reading.tables import table_blocks
 from noticedesk.core.reading.text import text_blocks
+from noticedesk.core.vocabulary import mentions, plain_label
 
 _TAG = regex.compile(r"<(/?)([a-zA-Z][a-zA-Z0-9]{0,20})")
 _NEVER_LEFT_OPEN = frozenset("area base br col hr img input link meta p li td th tr option wbr".split())  # noqa: SIM905
@@ -107,13 +108,18 @@ class _Walk:
         for row in self._rows(node, depth):
             in_records = bool(data) and len(row) == len(data[0]) > 2
             is_plain = all(isinstance(block, Line) for cell in row for block in cell)
-            if sum(map(bool, row)) > 1 and (is_plain or in_records):
+            is_field = len(row) == 2 and len(row[0]) == 1 and isinstance(row[0][0], Line) and _is_label(row[0][0].text)
+            if sum(map(bool, row)) > 1 and (is_plain or in_records or is_field):
                 data.append([" ".join(map(_flat, cell)).strip() for cell in row])
             elif any(row):
                 blocks += table_blocks(data) if data else []
                 data = []
                 blocks += (block for cell in row for block in cell)
         return [*blocks, *table_blocks(data)] if data else _paired(blocks)
+
+
+def _is_label(text: str) -> bool:
+    return is_known_label(text) or mentions("labels.memo", plain_label(text))
 
 
 def _flat(block: Block) -> str:

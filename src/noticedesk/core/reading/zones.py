@@ -7,9 +7,9 @@ import regex
 
 from noticedesk.core.notice import Cell, Zone
 from noticedesk.core.reading.blocks import Block, Gap, Grid, Line, Pair
-from noticedesk.core.reading.labels import is_known_label, is_label_of
+from noticedesk.core.reading.labels import could_be_label, is_known_label, is_label_of
 from noticedesk.core.reading.threads import Thread
-from noticedesk.core.vocabulary import is_exactly, mentions, plain, plain_label, starts_with
+from noticedesk.core.vocabulary import ends_with, is_exactly, mentions, plain, plain_label, starts_with
 
 _SENTENCE_END = regex.compile(
     r"""(?x) (?<= [.!?] ["”’)]? )
@@ -50,6 +50,8 @@ def _joined(blocks: list[Block]) -> Iterator[Block]:
     at = 0
     while at < len(blocks):
         block, at = blocks[at], at + 1
+        if isinstance(block, Line) and could_be_label(block.text) and ends_with("labels.memo", plain_label(block.text)):
+            block = Pair(block.text, "", block.quoted)
         skip = at + 1 < len(blocks) and isinstance(blocks[at], Gap) and _is_open_memo(block)
         below = blocks[at + skip] if at < len(blocks) else None
         if isinstance(block, Pair) and not block.value:

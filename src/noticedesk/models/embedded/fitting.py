@@ -10,6 +10,11 @@ from noticedesk.models.embedded.lessons import taught_by
 from noticedesk.models.embedded.phrase_bank import phrase_lessons
 from noticedesk.models.embedded.summary import summary_of
 
+# Chosen by leaving out one set of notices at a time. The fewer a head's examples, the harder its weights are held down.
+_SCALE = 3
+_DECAY = {"line": 3e-5, "doubt": 3e-5, "kind": 5e-3}
+_ROLE_DECAY = 1e-3
+
 
 def fit_heads(fixtures: Sequence[Fixture], encoder: Encoder) -> dict[str, Head]:
     """The `kind` head comes last, as it reads a notice through what the `line` head makes of each line."""
@@ -19,11 +24,10 @@ def fit_heads(fixtures: Sequence[Fixture], encoder: Encoder) -> dict[str, Head]:
     examples: dict[str, list[tuple[Features, str]]] = defaultdict(list)
     for head, sight, answer in lessons:
         examples[head].append((Features(vectors[sight.text], sight.grams), answer))
-    heads = {name: fit(found, scale=4, decay=1e-4) for name, found in examples.items()}
+    heads = {name: fit(found, scale=_SCALE, decay=_DECAY.get(name, _ROLE_DECAY)) for name, found in examples.items()}
     summaries = [
         (summary_of(taught.question, taught.roles, heads["line"], encoder), taught.kind_class)
         for taught in payments
         if taught.kind_class
     ]
-    # Far fewer examples than features, so the weights are held down harder.
-    return heads | {"kind": fit(summaries, scale=6, decay=1e-2)}
+    return heads | {"kind": fit(summaries, scale=_SCALE, decay=_DECAY["kind"])}

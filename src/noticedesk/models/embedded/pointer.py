@@ -37,8 +37,8 @@ _KINDS = {kind.partition(".")[2]: kind for kind in Kind}
 _UNUSUAL = 0.05  # The weight of a return with no code, or of anything else with one.
 _LEAST_LIKELY_VALUE = 0.1  # Code checks whatever is pointed at, so the model abstains only from the most unlikely.
 _LIKELY = 0.7
-_DOUBTFUL = 0.8
-_CERTAIN = 0.95
+_DOUBTFUL = 0.75
+_CERTAIN = 0.99
 _DOUBTS_OF = {"withdrawn": RETURNS, "other_rail": RETURNS, "partial": REVIEWS, "whole_account": REVIEWS}
 
 

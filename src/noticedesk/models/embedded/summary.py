@@ -10,6 +10,7 @@ from noticedesk.core.extraction.parties import parties_of
 from noticedesk.core.extraction.returns import marked_kinds
 from noticedesk.core.notice import Cell, Zone
 from noticedesk.core.policy import RETURNS
+from noticedesk.core.tokens.codes import CODE
 from noticedesk.core.vocabulary import mentions
 from noticedesk.models.embedded.encoder import Encoder, Vector
 from noticedesk.models.embedded.heads import Features, Head
@@ -17,13 +18,16 @@ from noticedesk.models.embedded.sights import Sight, line_sights
 
 
 def telling_lines(question: Question, cells: Iterable[Cell], roles: dict[str, str]) -> list[Sight]:
-    """The newest message, less its risk notes. A reply's subject is an older message's, so it is left out."""
+    """The newest message, less its risk notes and the bank's reason.
+
+    A reply's subject is an older message's, so it is left out."""
     is_reply = "re:" in question.envelope.subject.lower()
     return [
         sight
         for cell in cells
         if cell.zone is Zone.BODY or (cell.zone is Zone.SUBJECT and not is_reply)
         if mentions("labels.status", cell.key) or not mentions("labels.risk", cell.key)
+        if not (cell.label and CODE.search(cell.text) and len(cell.text.split()) < 10)
         for sight in line_sights(cell, roles, question.envelope.sender)
     ]
 
