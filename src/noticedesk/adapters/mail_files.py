@@ -34,15 +34,17 @@ def files_under(paths: Iterable[str]) -> list[str]:
 
 
 def _files_in(folder: str) -> list[str]:
-    found = []
-    for root, folders, names in os.walk(folder, onerror=lambda error: found.append(error.filename)):
+    """A subfolder that cannot be opened is listed too, so that it gets its line."""
+    files: list[str] = []
+    closed: list[OSError] = []
+    for root, folders, names in os.walk(folder, onerror=closed.append):
         folders[:] = sorted(name for name in folders if not name.startswith("."))
-        found += [
-            os.path.join(root, name)
+        files += (
+            os.path.join(root, name)  # noqa: PTH118 (a Path would tidy away the "./" that was given)
             for name in sorted(names)
             if not name.startswith(".") and not name.endswith(_NOT_MAIL)
-        ]  # noqa: PTH118 (a Path would tidy away the "./" that was given)
-    return found
+        )
+    return files + [error.filename for error in closed]
 
 
 def messages_in(path: str) -> Iterator[MailFile]:

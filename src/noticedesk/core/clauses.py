@@ -10,7 +10,8 @@ from noticedesk.core.notice import Cell
 from noticedesk.core.vocabulary import ends_with, is_exactly, mentions, pattern, plain
 
 _CLAUSE_END = regex.compile(
-    r"[;:] |\s[-–—|]+\s|[—()]|,? (?:but|however|though|although)\b,? |, (?:so|and|which) (?!that|we can)| and (?=is|has|was|we|the \w+ (?:is|has|was))"
+    r"[;:] |\s[-–—|]+\s|[—()]|,? (?:but|however|though|although)\b,? |, (?:so|and|which) (?!that|we can)"
+    r"| and (?=is|has|was|we|the \w+ (?:is|has|was))"
 )
 _OLD_STATUS = regex.compile(
     r"^.{1,60}(?:->|=>|→)|\(?\b(?:was|previously):? [a-z ]{1,30}\)|\bfrom [a-z ]{1,30} (?=to\b)"

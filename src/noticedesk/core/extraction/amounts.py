@@ -50,6 +50,12 @@ def _payment_figures(cells: tuple[Cell, ...], kind: Kind) -> list[Figure]:
         if cell.is_current or cell.zone is Zone.QUOTED
         for figure in amounts_in(cell)
     ]
+    if len({figure.money for figure, _ in fits}) == 1:
+        # With nothing else that it could be the sum of, a card's "Total" is the payment's.
+        fits = [
+            (figure, _Fit.UNMARKED if figure.span.cell.key in ("total", "total amount") else fit)
+            for figure, fit in fits
+        ]
     current = [(figure.money.cents, fit) for figure, fit in fits if figure.span.cell.is_current]
     withdrawn = {cents for cents, fit in current if fit is _Fit.SUPERSEDED}
     doubtful = _sums_with_fees(current) if kind in RETURNS else set()
@@ -125,7 +131,8 @@ def _prose_fit(before: str, after: str, kind: Kind) -> _Fit:
         return _payout_fit(kind)
     if ends_with("amounts.payment_before", before) or starts_with("amounts.payment_after", after):
         return _Fit.PAYMENT
-    return _Fit.OTHER if mentions("amounts.other_nearby", phrase) else _Fit.UNMARKED
+    is_definite = ends_with("amounts.definite", before)
+    return _Fit.OTHER if mentions("amounts.other_nearby", phrase) and not is_definite else _Fit.UNMARKED
 
 
 def _payout_fit(kind: Kind) -> _Fit:

@@ -13,7 +13,7 @@ from noticedesk.core.extraction.requests import deadlines, requested_documents
 from noticedesk.core.extraction.second_reading import NOT_A_NOTICE, Reading, second_reading
 from noticedesk.core.facts import Discarded, Facts, Sourced
 from noticedesk.core.notice import Span
-from noticedesk.core.policy import OWN_ACCOUNT_RETURNS, RETURNS, REVIEWS, Field, Kind, optional_fields, required_fields
+from noticedesk.core.policy import OWN_ACCOUNT_RETURNS, REVIEWS, Field, Kind, optional_fields, required_fields
 from noticedesk.core.reasons import Reason, Refusal
 from noticedesk.core.values import Day, DocumentKinds, LastFour, Money, ReturnCode, Value
 
@@ -112,7 +112,9 @@ def _supported(name: Field, question: Question, parties: Parties, kind: Kind) ->
 
 def _merchant(name: str, parties: Parties, kind: Kind) -> Span | None:
     holders = parties.holders if kind in OWN_ACCOUNT_RETURNS and not parties.is_labelled else ()
-    spans = [span for span in (*parties.merchants, *holders) if same_name(span.text, name)]
+    # Where there is a payer, only the likeliest name will do: the next one may be the payer's.
+    merchants = parties.merchants if kind in OWN_ACCOUNT_RETURNS or parties.is_labelled else parties.merchants[:1]
+    spans = [span for span in (*merchants, *holders) if same_name(span.text, name)]
     return max(spans, key=lambda span: span.text == name, default=None)
 
 
@@ -127,14 +129,14 @@ def _refusal(result: Corroborated, question: Question, reading: Reading, kind: K
         return Refusal(Reason.UNSUPPORTED, "The amount is zero, as on a test entry, so no money moved.")
     # With no payment to be found, one reading that sees no notice at all is enough.
     if (not reading.kinds or denied) and (
-        Field.AMOUNT in result.missing + result.rivals or (denied and result.missing)
+        Field.AMOUNT in result.missing + result.rivals or (denied and Field.LAST4 in result.missing)
     ):
         return NOT_A_NOTICE
     if result.rivals:
         return Refusal(Reason.CONFLICT, f"The notice gives more than one value for {_listed(result.rivals)}.")
     if reading.objection:
         return reading.objection
-    if result.missing and result.candidates <= _family(kind) and reading.kinds:
+    if result.missing and reading.kinds and not _is_between_families(result):
         return Refusal(Reason.MISSING_FIELD, f"The notice does not clearly give {_listed(result.missing)}.")
     if result.kind is None:
         return Refusal(Reason.UNSURE, "It is not certain which letter fits. A person must choose.")
@@ -143,8 +145,9 @@ def _refusal(result: Corroborated, question: Question, reading: Reading, kind: K
     return None
 
 
-def _family(kind: Kind) -> frozenset[Kind]:
-    return RETURNS if kind in RETURNS else REVIEWS
+def _is_between_families(result: Corroborated) -> bool:
+    """A review needs only its amount, so what a return lacks may be no hole at all."""
+    return Field.AMOUNT not in result.missing and not result.candidates.isdisjoint(REVIEWS)
 
 
 def _listed(fields: list[Field]) -> str:

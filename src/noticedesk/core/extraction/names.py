@@ -11,13 +11,22 @@ from noticedesk.core.vocabulary import is_exactly, mentions, pattern, plain_labe
 
 PARTY_LABELS = ("merchant", "originator", "payer", "holder", "staff")
 
-_WORD = r"(?:(?:St|Mt|Dr|Bros|\p{Lu})\.(?= \p{Lu})|\p{Lu}[\p{L}\p{M}]*+(?:(?:-|['’](?![sS]\b|ll|ve|re|m\b|d\b)|(?<!\bIt|\bThat|\bHere)['’](?=s \p{Lu}\p{Ll}))[\p{L}0-9]++)*+(?![\w@]))"
+_WORD = r"""(?:
+      (?: St | Mt | Dr | Bros | \p{Lu} ) \. (?= [ ]\p{Lu} )
+    | \p{Lu} [\p{L}\p{M}]*+ (?:
+        (?: - | ['’] (?! [sS]\b | ll | ve | re | m\b | d\b )
+          | (?<! \bIt | \bThat | \bHere ) ['’] (?= s [ ] \p{Lu}\p{Ll} )  # "Bixby's Repair", but not "Dana's payment"
+        ) [\p{L}0-9]++ )*+ (?! [\w@] )
+)"""
 _CAPITALISED = regex.compile(
-    rf"(?<![\w@/.'’$,#-])(?:[0-9]{{1,3}} (?=\p{{Lu}}\w+ \p{{Lu}}))?{_WORD}(?: (?:(?:&|and|of|de|van|[0-9]{{1,3}}) )?{_WORD}){{0,7}}(?:,? (?:Inc|INC|LLC|Ltd|Co|Corp)\b)?(?:(?<=Inc|INC|Ltd|Co|CO|Corp)\.)?"
+    rf"""(?x) (?<! [\w@/.'’$,\#-] ) (?: [0-9]{{1,3}} [ ] (?= \p{{Lu}}\w+ [ ] \p{{Lu}} ) )?
+    {_WORD} (?: [ ] (?: (?: & | and | of | de | van | [0-9]{{1,3}} ) [ ] )? {_WORD} ){{0,7}}
+    (?: ,? [ ] (?:Inc|INC|LLC|Ltd|Co|Corp) \b )? (?: (?<= Inc|INC|Ltd|Co|CO|Corp ) \. )?"""
 )
 # What follows a name in a field: an id, a mask, an address or a role.
 _AFTER_NAME = regex.compile(
-    r"(?<! ) *+(?:[(<\[|·•*#]| [-–—/] |,(?! *(?i:inc|llc|ltd|co|corp|jr|sr)\b)(?= \S+ )| \S*[0-9]{4}| \S+[_@]).*"
+    r"(?<! ) *+(?:[(<\[|·•*#]|(?<= )[-–—/] |,(?! *(?i:inc|llc|ltd|co|corp|jr|sr)\b)(?= \S+ )"
+    r"|(?<= )(?:\S*[0-9]{4}|\S+[_@])).*"
 )
 
 

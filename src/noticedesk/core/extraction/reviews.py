@@ -17,7 +17,7 @@ _REQUESTED = frozenset({Kind.DOCUMENTS_REQUESTED})
 def review_kinds(cells: list[Cell], around: list[Cell], sent_on: date | None) -> frozenset[Kind]:
     """The stages that the newest message supports; none when it tells of no review. `cells` have roles for names."""
     told = [statement_of(cell) for cell in cells + around if cell.zone not in (Zone.ASIDE, Zone.MEMO)]
-    if not any(mentions("events.review", statement) or mentions("events.held", statement) for statement in told):
+    if not any(map(_tells_of_a_review, told)):
         return frozenset()
     body = [cell for cell in cells if cell.zone is Zone.BODY and _may_tell(cell)]
     stages = _stages(body, sent_on) or _stages(body + around, sent_on)
@@ -29,6 +29,14 @@ def review_kinds(cells: list[Cell], around: list[Cell], sent_on: date | None) ->
     if len(announced) != 1 or (len(stages) == 1 and stages != _OPENED):
         return stages
     return announced if announced < stages else stages | announced
+
+
+def _tells_of_a_review(statement: str) -> bool:
+    """Without one, "sent", "approved" and "declined" are an ordinary payout's or card payment's."""
+    signs = (cue for name in ("review", "held", "request") for cue in cues(f"events.{name}", statement))
+    return any(
+        not (cue.is_supposed or (cue.is_negated and mentions("events.held", cue.words))) for cue in signs
+    ) or mentions("events.hold_denied", statement)
 
 
 def _may_tell(cell: Cell) -> bool:

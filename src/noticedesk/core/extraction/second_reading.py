@@ -55,9 +55,9 @@ def second_reading(item: Item, parties: Parties, sent_on: date | None) -> Readin
         return _return(cells, around, parties, codes)
     if reviews := review_kinds(cells, around, sent_on):
         return Reading(reviews, _review_objection(current + around))
-    if came_back and not _says("not_a_notice", current):
-        return _return(cells, around, parties, codes)
-    return Reading()
+    if _says("not_a_notice", current) and not (came_back and _says("has_come_back", current)):
+        return Reading(objection=NOT_A_NOTICE)
+    return _return(cells, around, parties, codes) if came_back else Reading()
 
 
 def _says(name: str, cells: list[Cell]) -> bool:

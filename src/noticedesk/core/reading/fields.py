@@ -76,7 +76,7 @@ def _key_values(line: str) -> list[Line | Pair]:
 def _leader(line: str) -> list[Line | Pair]:
     found = _LEADER.fullmatch(line)
     # Three dots may be an ellipsis or a mask; more are a leader.
-    if not found or ":" in found[1][:-1] or (len(found[2]) < 4 and not is_known_label(found[1])):
+    if not found or ":" in found[1][:-1] or (len(found[2].replace(" ", "")) < 5 and not is_known_label(found[1])):
         return []
     value, *others = _SEPARATOR.split(found[3], maxsplit=1)
     if others and len(line) < 400 and _LEADER.fullmatch(others[1]):

@@ -33,6 +33,7 @@ def html_blocks(markup: str) -> list[Block]:
 
 def _check_open_tags(markup: str) -> None:
     """The parser's time grows with the square of the nesting, so count before parsing."""
+    limits.check(markup.count("<"), limits.HTML_TAGS, "HTML tags")
     open_tags: dict[str, int] = {}
     depth = 0
     for closing, tag in _TAG.findall(markup):
@@ -78,6 +79,7 @@ class _Walk:
             elif is_block(child):
                 blocks += _lines(run)
                 run.clear()
+                limits.check(len(blocks), limits.LINES, "lines of text")
                 blocks += [Gap()] if child.tag == "hr" else self.blocks(child, depth + 1)
             else:
                 run.append(_JOINT)
@@ -129,7 +131,7 @@ def _flat(block: Block) -> str:
 
 
 def _raised(text: str, before: str) -> str:
-    """`$12<sup>50</sup>` is $12.50, and `$120<sup>1</sup>` has a footnote; neither may run into the digits before it."""
+    """`$12<sup>50</sup>` is $12.50, and `$120<sup>1</sup>` has a footnote. Neither may join the digits before."""
     if regex.fullmatch(r"\.?[0-9]{2}", text) and _WHOLE_DOLLARS.search(before):
         return "." + text.lstrip(".")
     if before.endswith(".") and regex.fullmatch(r"[0-9]{2}", text) and _WHOLE_DOLLARS.search(before[:-1]):
@@ -142,7 +144,7 @@ def _lines(run: list[str]) -> list[Block]:
     for line in "".join(run).split(_BREAK):
         pieces = [piece for piece in map(squeezed, line.split(_JOINT)) if piece]
         if len(pieces) == 2 and is_label_of(*pieces) and not pieces[0].endswith(":"):
-            blocks.append(Pair(*pieces))
+            blocks.append(Pair(pieces[0], pieces[1]))
         else:
             blocks += split_fields(squeezed(line.replace(_JOINT, "")))
     return blocks

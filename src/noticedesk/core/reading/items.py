@@ -2,7 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import chain, pairwise
+
+import regex
 
 from noticedesk.core.notice import Cell, Item, Zone
 from noticedesk.core.reading import limits
@@ -18,8 +20,6 @@ _RAGGED_ROW = Refusal(
     "This row has another number of values than the report has columns, so none of them is certain.",
 )
 _EMPTY_REPORT = Refusal(Reason.EMPTY_REPORT, "The report lists no payments, so there is nothing to write about.")
-# Each row is read together with the text around the table, so their product needs a limit too.
-_ROWS_TIMES_CONTEXT = 300_000
 
 
 def divide(parts: list[Cell | Table]) -> list[Item]:
@@ -31,12 +31,20 @@ def divide(parts: list[Cell | Table]) -> list[Item]:
     cells = tuple(cell for part in parts if not any(part is table for table in tables) for cell in cells_of(part))
     if not tables:
         cells, rows = _repeated_fields(cells)
-    limits.check(len(cells), limits.CELLS, "sentences and fields")
-    limits.check(sum(len(cell.line) for cell in cells), limits.CELL_CHARACTERS, "characters outside a report's rows")
-    limits.check(len(rows) * len(cells), _ROWS_TIMES_CONTEXT, "rows times lines around them")
+    _check_size(cells, rows)
     if rows:
         return _report(rows, cells)
     return [Item(cells, fault=_EMPTY_REPORT if tables or _says_it_is_empty(cells) else None)]
+
+
+def _check_size(cells: tuple[Cell, ...], rows: list[Item]) -> None:
+    limits.check(len(cells), limits.CELLS, "sentences and fields")
+    limits.check(len(rows) * len(cells), limits.ROWS_TIMES_CELLS, "rows times lines around them")
+    lengths = [len(cell.line) for cell in chain(cells, *(row.cells for row in rows))]
+    limits.check(max(lengths, default=0), limits.CELL_LENGTH, "characters in one sentence or field")
+    limits.check(sum(lengths[: len(cells)]), limits.CELL_CHARACTERS, "characters outside a report's rows")
+    numbers = sum(len(regex.findall(r"[0-9][0-9,./-]*", cell.text)) for cell in cells)
+    limits.check(numbers, limits.NUMBERS, "numbers outside a report's rows")
 
 
 def _report(rows: list[Item], context: tuple[Cell, ...]) -> list[Item]:

@@ -7,11 +7,15 @@ PARTS = 200
 PART_NESTING = 20
 TEXT_CHARACTERS = 2_000_000  # of all text parts together, markup included
 HTML_NESTING = 200
+HTML_TAGS = 150_000
 LINES = 20_000  # of text in one part
 CELLS = 2_000  # sentences and fields outside a report's rows
 CELL_CHARACTERS = 200_000  # in those cells together
+NUMBERS = 4_000  # in those cells together
+CELL_LENGTH = 10_000  # characters of one sentence or field
 ROWS = 5_000
 COLUMNS = 200
+ROWS_TIMES_CELLS = 300_000  # as each row is read together with the text around its table
 
 
 class TooLargeError(Exception):

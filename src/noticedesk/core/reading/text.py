@@ -24,6 +24,7 @@ _UNFINISHED = regex.compile(r"(?ir)(?:\b(?:a|an|the|of|to|for|from|in|on|by|and|
 def text_blocks(text: str) -> list[Block]:
     lines = [line.rstrip() for line in visible(text).splitlines()]
     limits.check(len(lines), limits.LINES, "lines of text")
+    limits.check(max(map(len, lines), default=0), limits.CELL_CHARACTERS, "characters in one line")
     blocks: list[Block] = []
     for quoted, run in groupby(lines, key=lambda line: _QUOTE_MARKS.match(line) is not None):
         found = _blocks([_QUOTE_MARKS.sub("", line) for line in run])

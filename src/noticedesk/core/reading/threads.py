@@ -10,7 +10,8 @@ from noticedesk.core.tokens.days import days_in
 _THREAD_MARK = regex.compile(
     r"""(?xi)
       (?:On|Am|Le) [ ] .{6,200} wrote:? | .{2,80} [ ] wrote:
-    | [-_= ]* (?: original | previous | earlier | prior | quoted ) [ ] (?:messages?|comments?|replies|updates?|notes?) \b .{0,80}
+    | [-_= ]* (?: original | previous | earlier | prior | quoted ) [ ]
+      (?:messages?|comments?|replies|updates?|notes?) \b .{0,80}
     | [-_=\# ]* (?: ticket | conversation | thread | message | comment ) [ ] history \b .{0,40}
     """
 )

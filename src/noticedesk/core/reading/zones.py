@@ -13,8 +13,9 @@ from noticedesk.core.vocabulary import ends_with, is_exactly, mentions, plain, p
 
 _SENTENCE_END = regex.compile(
     r"""(?x) (?<= [.!?] ["”’)]? )
-    (?<! \b (?i: inc|co|corp|ltd|no(?=\. (?:[0-9#.*•]|X{2}|[A-Z]+-))|mr|mrs|ms|dr|st|jr|sr|bros|acct|ext|approx|vs|ref|p\.s|e\.g|i\.e|[a-z]
-               |jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec|mon|tues?|wed|thu|thurs|fri ) \. )
+    (?<! \b (?i: inc|co|corp|ltd|mr|mrs|ms|dr|st|jr|sr|bros|acct|ext|approx|vs|ref|p\.s|e\.g|i\.e|[a-z]
+               | jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec|mon|tues?|wed|thu|thurs|fri
+               | no (?= \. [ ] (?: [0-9\#.*•] | xx | [a-z]+- ) ) ) \. )
     (?<! \.\. ) [ ] (?= \S )
     | (?<= \b (?: Inc|Co|Corp|Ltd ) \. ) [ ] (?= (?: The|We|It|They|Their|This|Our|Please|I|No|If|A ) \b )"""
 )
@@ -22,7 +23,8 @@ _FIGURES = regex.compile(
     r"\$ ?[0-9]|[0-9]\.[0-9]{2}\b|\bR[0-9]{2}\b|(?i:account|routing)\D{0,12}[0-9]{4}|[*•x][0-9]{4}\b"
 )
 _QUOTED_MEMO = regex.compile(
-    r"(?i)\b(?:memo|(?:payer|customer|buyer)(?:['’]s)? (?:note|message|comment|wrote))\b[^\"“]{0,60}([\"“][^\"”]{0,1000}[\"”])"
+    r"(?i)\b(?:memo|(?:payer|customer|buyer)(?:['’]s)? (?:note|message|comment|wrote))\b"
+    r"[^\"“]{0,60}([\"“][^\"”]{0,1000}[\"”])"
 )
 
 

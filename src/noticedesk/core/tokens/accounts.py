@@ -20,8 +20,10 @@ _MASKED = regex.compile(
     ) \K [0-9]{{4}} {_WHOLE}"""
 )
 _NAMED = regex.compile(
-    rf"""(?xi) \b (?: account | acct\.? | a/c | checking | savings | dda | card | visa | mastercard | mc | amex | discover )
-    (?: [ ] \(? (?:number|no\.?|is|was|entered|given|as) ){{0,3}} [ :\#(/–-]{{1,3}} \K [0-9] (?: -? [0-9] ){{3,18}}+ {_WHOLE}"""
+    rf"""(?xi) \b (?: account | acct\.? | a/c | checking | savings | dda
+                    | card | visa | mastercard | mc | amex | discover )
+    (?: [ ] \(? (?:number|no\.?|is|was|entered|given|supplied|provided|as) ){{0,3}} ,? [ :\#(/–-]{{1,3}}
+    \K [0-9] (?: -? [0-9] ){{3,18}}+ {_WHOLE}"""
 )
 _WHOLE_FIELD = regex.compile(
     r"""(?x) (?: [\p{L}.&'’ ]{1,40} [ (/,–-]{1,3} )? \#? \K [0-9] (?: [ -]? [0-9] ){3,18}+

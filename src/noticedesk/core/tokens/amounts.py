@@ -13,10 +13,12 @@ OTHER_CURRENCIES = "AUD|BRL|CAD|CHF|CNY|DKK|EUR|GBP|HKD|INR|JPY|MXN|NOK|NZD|PLN|
 _AMOUNT = regex.compile(
     rf"""(?x)
     (?<! [\w.,/\#$€£¥₹] | [0-9][-:] )
-    (?: (?: (?P<dollar> (?:USD[ ]?|US)?\$ | USD ) | (?P<other> (?:{OTHER_CURRENCIES})[ ]?\$? | [A-Z]{{1,3}}\$ | [€£¥₹] ) )
+    (?: (?: (?P<dollar> (?:USD[ ]?|US)?\$ | USD )
+      | (?P<other> (?:{OTHER_CURRENCIES})[ ]?\$? | [A-Z]{{1,3}}\$ | [€£¥₹] ) )
         [ ]? [-−(]? )?
     (?> (?P<whole> [0-9]{{1,3}} (?:,[0-9]{{3}})+ | [0-9]{{1,10}} ) (?: \. (?P<cents> [0-9]{{2}} ) )? )
-    (?! [.,'’/:]? [0-9] | [^\W0-9_](?<! [UCD] ) | [UCD](?! SD\b | [RB]\b ) | _ | [ ]?% | [ ] (?i:thousand|million|billion|grand|k) \b )
+    (?! [.,'’/:]? [0-9] | [^\W0-9_](?<! [UCD] ) | [UCD](?! SD\b | [RB]\b ) | _
+      | [ ]?% | [ ] (?i:thousand|million|billion|grand|k) \b )
     (?(cents) | (?! \p{{N}} | [ ][0-9]{{3}}\b ) )
     (?: [ )]{{0,2}} \(? (?: (?P<dollar> USD | (?i: (?:U\.?S\.?[ ])? dollars ) )
         | (?P<other> (?i: {OTHER_CURRENCIES} | euros? | pounds | pesos | canadian | australian ) | € ) ) (?!\w) )?
@@ -24,7 +26,8 @@ _AMOUNT = regex.compile(
 )
 # `1.284,50`, as a whole field. With exactly two digits after the comma it can mean nothing else.
 _DECIMAL_COMMA = regex.compile(
-    r"[-−(]?(?:\$|USD)? ?-?(?P<whole>[0-9]{1,3}(?:[. ][0-9]{3}){0,2}|[0-9]{1,10}),(?P<cents>[0-9]{2})[-)]?(?: (?:USD|CR|DR))?"
+    r"[-−(]?(?:\$|USD)? ?-?(?P<whole>[0-9]{1,3}(?:[. ][0-9]{3}){0,2}|[0-9]{1,10}),"
+    r"(?P<cents>[0-9]{2})[-)]?(?: (?:USD|CR|DR))?"
 )
 _ONE_DECIMAL = regex.compile(r"-?(?P<whole>[0-9]{1,10})\.(?P<cents>[0-9])")
 _WHOLE_NUMBER = regex.compile(r"-?([0-9]{1,12})")

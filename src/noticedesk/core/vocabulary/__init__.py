@@ -11,7 +11,7 @@ from typing import Any
 
 import regex
 
-_CAMEL_HUMP = regex.compile(r"(?<=[a-z])(?=[A-Z][a-z])|(?<=[A-Za-z]{3})(?=4\b)")
+_CAMEL_HUMP = regex.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])|(?<=[A-Za-z]{3})(?=4\b)")
 _LABEL_WORD = regex.compile(r"[^\W_]+|#")
 _CONTRACTIONS = (
     (regex.compile(r"\bwon't\b"), "will not"),

@@ -40,7 +40,8 @@ def _rows_of(features: Features, rows: dict[str, int]) -> list[int]:
 
 def _softmax(scores: Vector) -> Vector:
     raised: Vector = np.exp(scores - scores.max(axis=-1, keepdims=True))
-    return raised / raised.sum(axis=-1, keepdims=True, dtype=np.float32)
+    raised /= raised.sum(axis=-1, keepdims=True)
+    return raised
 
 
 def fit(examples: Sequence[tuple[Features, str]], *, scale: float, decay: float) -> Head:

@@ -1,4 +1,4 @@
-"""What the heads see of a line or of a value in its place. Digits are masked, so that lines repeat and can be cached."""
+"""What the heads see of a line, or of a value in its place. Digits are masked, so that lines repeat."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass

@@ -35,7 +35,7 @@ def telling_lines(question: Question, cells: Iterable[Cell], roles: dict[str, st
 def summary_of(question: Question, roles: dict[str, str], line_head: Head, encoder: Encoder) -> Features:
     def shares(sights: list[Sight]) -> Vector:
         rows = [line_head.shares(sight.seen_by(encoder)) for sight in sights]
-        return np.array(rows or [np.zeros(len(line_head.classes))], dtype=np.float32)
+        return np.array(rows or [np.zeros(len(line_head.classes), dtype=np.float32)], dtype=np.float32)
 
     item, parties = question.item, parties_of(question)
     lines = telling_lines(question, item.cells, roles)
