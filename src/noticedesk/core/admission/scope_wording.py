@@ -12,7 +12,7 @@ CHANGE_CODE = regex.compile(r"(?<![\w/#-])C(?:0[1-9]|1[0-4]|6[1-9])(?![^\W_]|-[0
 CHANGE_WORDS = _any_of(
     r"(?<!(?:/|or |and |& )|returns? )(?:notifications? of change|notice of change|noc|change code|corrected data)"
     r"(?! ?(?:/|or |and |& )return)",
-    r"^sec(?: code)?: cor$",
+    r"^sec(?: code)?: cor$|cor entry",
 )
 
 _BANK = (
@@ -32,6 +32,8 @@ REQUESTED_CHANGE = _any_of(
     rf"{_BANK}{_FEW} (?:was|were|has been|have been|has|have) (?:changed|updated|replaced|switched)",
     rf"{_BANK} (?:change|update)(?: request\w*| notice| notification|$)",
     rf"change (?:of|in|to){_FEW} {_BANK}",
+    rf"{_ASKS}{_FEW}{_FEW} (?:at|to) (?:another|a different|a new) (?:bank|account|institution)",
+    r"henceforth (?:be )?(?:made|paid|sent) to an? account|(?:deposits|payouts) sent elsewhere",
     rf"(?:send|route|direct|redirect|point|pay|move|reissue|re ?send){_FEW}{_FEW} "
     r"to (?:this|the following|their|the) (?:new|other) (?:bank )?account",
 )
@@ -54,6 +56,9 @@ _NOT_ONE_CASE = (
 DISPUTE = _any_of(
     rf"(?:charge ?back|disput(?:e|ed|ing)|retrieval|representment|(?:pre ?)?arbitration|contest){_NOT_ONE_CASE}",
     r"charged (?:\w+ ){0,3}?back|disputes (?:the|this|a|an)|copy request",
+    r"(?:1st|2nd|first|second) cb|type: cb|network (?:reason|code)(?: code)?: (?:1[0-3]\.[0-9]|4[0-9]{3})|rebuttal",
+    r"compelling evidence|issuer (?:recourse|clawback)|(?:returned|reversed) by (?:the )?issuer",
+    r"(?:card company|card issuer)(?: \w+){1,3} back",
     r"(?:issuer|issuing bank|cardholder) (?:inquiry|claim)|told (?:\w+ ){1,2}issuer",
     r"(?:issuer|issuing bank) (?:has )?(?:ask|request|open|rais|fil|want|revers|pull|t[ao])\w+",
 )

@@ -14,7 +14,7 @@ from noticedesk.core.vocabulary import ends_with, is_exactly, mentions, plain, p
 _MASK = regex.compile(r"(?r)(?:[*•●·∙×#…. -]|(?<![a-wyz])x)*$")
 _EARLIER_NUMBER = regex.compile(r"(?r)(?<![0-9$.,/])[0-9]{4}(?![0-9/])\)?(?<=(?:[*x•]|ending(?: in)? )[0-9]{4}\)?)|; ")
 _NOUN_PHRASE = regex.compile(
-    r"(?r)\b(?:from|to|on|into|with|against|using|used|via|and|but|for|by|debited|credited|drafted|swept|took)\b"
+    r"(?r)\b(?:from|to|on|at|into|with|against|using|used|via|and|but|for|by|debited|credited|drafted|swept|took)\b"
 )
 
 
@@ -22,6 +22,7 @@ class _Owner(Enum):
     NOBODY = auto()  # Not an account that the payment touched.
     UNSAID = auto()
     CUSTOMER = auto()
+    CARD = auto()  # The payer's too, but no ACH entry is made to one.
     MERCHANT = auto()
     PAYOUT = auto()  # The merchant's, as the place where deposits go.
 
@@ -33,7 +34,7 @@ _FITTING = {
     **{kind: ({_Owner.UNSAID, _Owner.CUSTOMER}, set[_Owner]()) for kind in CUSTOMER_RETURNS},
 }
 # A review's letter can do without, so there only an account that is plainly the payer's counts.
-_FITTING_A_REVIEW = ({_Owner.CUSTOMER}, set[_Owner]())
+_FITTING_A_REVIEW = ({_Owner.CUSTOMER, _Owner.CARD}, set[_Owner]())
 
 
 def payment_accounts(cells: tuple[Cell, ...], kind: Kind, parties: Parties, platform: str) -> list[Sourced]:
@@ -90,6 +91,8 @@ def _without_noun(before: str) -> str:
 def _named_owner(words: str, *, is_used: bool) -> _Owner:
     """`is_used`: the label says that the entry was made to this account."""
     is_merchants = mentions("accounts.merchant", words)
+    if mentions("terms.card", words) and not mentions("accounts.bank_account", words):
+        return _Owner.CARD
     if mentions("accounts.customer", words):
         return _Owner.CUSTOMER
     if mentions("accounts.aside", words):

@@ -9,6 +9,7 @@ from noticedesk.core.facts import Sourced
 from noticedesk.core.notice import Cell, Zone
 from noticedesk.core.policy import RETURNS, REVIEWS, Kind
 from noticedesk.core.tokens.amounts import OTHER_CURRENCIES, Figure, amounts_in, is_amount_label
+from noticedesk.core.tokens.spelt_amounts import spelt_out_before
 from noticedesk.core.values import Money
 from noticedesk.core.vocabulary import ends_with, mentions, plain, starts_with
 
@@ -21,8 +22,9 @@ _FEE_SIZED = Money(5_000)
 class _Fit(IntEnum):
     SUPERSEDED = -1
     OTHER = 0  # A fee, balance, limit or total.
-    UNMARKED = 1
-    PAYMENT = 2
+    NEAR_OTHER = 1  # In a phrase that also speaks of one.
+    UNMARKED = 2
+    PAYMENT = 3
 
 
 def payment_amounts(cells: tuple[Cell, ...], kind: Kind) -> list[Sourced]:
@@ -72,18 +74,25 @@ def _payment_figures(cells: tuple[Cell, ...], kind: Kind) -> list[Figure]:
     named = [figure for figure in named if figure.money.cents] or named
     unmarked = having(_Fit.UNMARKED, Zone.BODY)
     if named:
-        # An unexplained figure of about the same size may be a second account of the same payment.
-        size = named[0].money.cents
-        unmarked = [
-            figure for figure in unmarked if not figure.span.cell.label and size / 2 < figure.money.cents < size * 2
+        stated = {cents for cents, _ in current}
+        unmarked = [figure for figure in unmarked if _may_rival(figure, named[0], 2, stated)]
+        unmarked += [
+            figure for figure in having(_Fit.NEAR_OTHER, Zone.BODY) if _may_rival(figure, named[0], 1.1, stated)
         ]
+    unmarked += [spelt for figure in named + unmarked if (spelt := spelt_out_before(figure))]
     subject = having(_Fit.PAYMENT, Zone.SUBJECT) + having(_Fit.UNMARKED, Zone.SUBJECT)
     return named + unmarked + subject or having(_Fit.PAYMENT, Zone.QUOTED)
 
 
+def _may_rival(figure: Figure, named: Figure, spread: float, stated: set[int]) -> bool:
+    """A figure in prose of about the payment's size may be a rival, unless the notice explains the gap."""
+    cents, size = figure.money.cents, named.money.cents
+    return not figure.span.cell.label and size / spread < cents < size * spread and abs(cents - size) not in stated
+
+
 def _sums_with_fees(amounts: list[tuple[int, _Fit]]) -> set[int]:
     """What is owed after a return is the payment plus its fee, and is often given with no word of its own."""
-    fees = {cents for cents, fit in amounts if fit is _Fit.OTHER and 0 < cents <= _FEE_SIZED.cents}
+    fees = {cents for cents, fit in amounts if fit <= _Fit.NEAR_OTHER and 0 < cents <= _FEE_SIZED.cents}
     return {fee + cents for fee, (cents, _) in product(sorted(fees)[:5], amounts)}
 
 
@@ -132,7 +141,7 @@ def _prose_fit(before: str, after: str, kind: Kind) -> _Fit:
     if ends_with("amounts.payment_before", before) or starts_with("amounts.payment_after", after):
         return _Fit.PAYMENT
     is_definite = ends_with("amounts.definite", before)
-    return _Fit.OTHER if mentions("amounts.other_nearby", phrase) and not is_definite else _Fit.UNMARKED
+    return _Fit.NEAR_OTHER if mentions("amounts.other_nearby", phrase) and not is_definite else _Fit.UNMARKED
 
 
 def _payout_fit(kind: Kind) -> _Fit:

@@ -40,10 +40,11 @@ def _fits(code: Sourced) -> bool:
         return False
     if cell.label and len(cell.text.split()) < 12:
         is_named = mentions("labels.code", cell.key) or mentions("labels.event", cell.key)
-        return is_named or (code.span.start == 0 and not mentions("labels.identifier", cell.key))
+        return is_named and not mentions("labels.other_code", cell.key)
     return any(
         cue.words == str(code.value).lower()
         and not (cue.is_supposed or cue.is_recalled or cue.is_denied_outright)
         and not mentions("events.another_time", cue.clause)
+        and not starts_with("events.in_general", cue.after)
         for cue in cues_of(_ANY_CODE, statement_of(cell))
     )

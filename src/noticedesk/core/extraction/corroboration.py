@@ -7,6 +7,7 @@ from noticedesk.core.extraction.accounts import payment_accounts
 from noticedesk.core.extraction.amounts import is_other_currency, payment_amounts
 from noticedesk.core.extraction.answer import REFUSALS, Answer, Question
 from noticedesk.core.extraction.codes import has_another_title, return_codes
+from noticedesk.core.extraction.gaps import is_said_to_be_missing
 from noticedesk.core.extraction.names import same_name
 from noticedesk.core.extraction.parties import Parties
 from noticedesk.core.extraction.requests import deadlines, requested_documents
@@ -97,6 +98,8 @@ def _parsed(name: Field, text: str | None) -> Value | None:
 def _supported(name: Field, question: Question, parties: Parties, kind: Kind) -> list[Sourced]:
     # A row's values must stand in the row: the text around a report speaks of all its rows.
     cells = question.item.cells
+    if is_said_to_be_missing(name, cells):
+        return []
     match name:
         case Field.AMOUNT:
             return payment_amounts(cells, kind)
@@ -128,8 +131,9 @@ def _refusal(result: Corroborated, question: Question, reading: Reading, kind: K
     if amount and amount.value == Money(0):
         return Refusal(Reason.UNSUPPORTED, "The amount is zero, as on a test entry, so no money moved.")
     # With no payment to be found, one reading that sees no notice at all is enough.
-    if (not reading.kinds or denied) and (
-        Field.AMOUNT in result.missing + result.rivals or (denied and Field.LAST4 in result.missing)
+    is_bare = Field.AMOUNT in result.missing and Field.LAST4 not in result.facts
+    if (not reading.kinds and is_bare) or (
+        denied and (Field.AMOUNT in result.missing + result.rivals or (denied and Field.LAST4 in result.missing))
     ):
         return NOT_A_NOTICE
     if result.rivals:

@@ -17,12 +17,15 @@ from noticedesk.core.vocabulary import ends_with, is_exactly, mentions, pattern,
 _CREDITS = frozenset({Kind.PAYOUT})
 _DEBITS = RETURNS - _CREDITS
 _NAMED_BY = {"payout": _CREDITS, "merchant_debit": frozenset({Kind.MERCHANT_DEBIT}), "customer": CUSTOMER_RETURNS}
-_TRANSACTION_CODE = regex.compile(r"\b(?:tran|trans|transaction) code ([0-9]{2})\b")
+_ENOUGH_MARKS = 3  # Direction, entry class and holder together outweigh a description such as "DEPOSIT".
+_TRANSACTION_CODE = regex.compile(r"\b(?:(?:tran|trans|transaction) code|tc) ([0-9]{2})\b")
 
 
 def return_kinds(cells: list[Cell], parties: Parties) -> frozenset[Kind]:
     """The kinds that all the evidence allows, the return code aside. `cells` have roles for names."""
     allowed = marked_kinds(cells, parties)
+    if allowed == CUSTOMER_RETURNS and len([*_marks(cells), *_holder_marks(parties)]) >= _ENOUGH_MARKS:
+        return allowed
     telling, rest, quoted = _tiers(cells)
     for tier, strength in ((telling, ""), (rest, ""), (telling, "_hint"), (quoted, "")):
         if named := frozenset().union(*(_named_kinds(cell, strength) for cell in tier)):

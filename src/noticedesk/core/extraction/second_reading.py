@@ -13,6 +13,7 @@ from noticedesk.core.policy import RETURNS, Kind
 from noticedesk.core.reasons import Reason, Refusal
 from noticedesk.core.return_codes import kinds_for
 from noticedesk.core.values import ReturnCode
+from noticedesk.core.vocabulary import mentions
 
 NOT_A_NOTICE = Refusal(Reason.NOT_A_NOTICE, "The message is not about a returned ACH payment or a payment review.")
 _UNKNOWN_CODE = Refusal(
@@ -48,7 +49,9 @@ def second_reading(item: Item, parties: Parties, sent_on: date | None) -> Readin
         return Reading(objection=NOT_A_NOTICE)
     found = return_codes(item.cells)
     codes = {code.value for code in found if isinstance(code.value, ReturnCode)}
-    came_back = _says("returned", current + around) or any(
+    # A reply keeps the subject of the first message, whatever has happened since.
+    newest = [cell for cell in current if not (cell.zone is Zone.SUBJECT and "re:" in cell.text.lower())]
+    came_back = _says("returned", newest + around) or any(
         not cue.is_supposed for cell in current for cue in cues("events.did_not_arrive", statement_of(cell))
     )
     if codes and (came_back or any(code.span.cell.zone is Zone.BODY for code in found)):
@@ -78,7 +81,8 @@ def _return(cells: list[Cell], around: list[Cell], parties: Parties, codes: set[
         return Reading(objection=_REFUND)
     if described and not described & by_code:
         return Reading(described, _WRONG_DIRECTION)
-    objection = _RETRACTED if _says("retracted", current + around) else None
+    is_denied = any(mentions("events.not_returned", statement_of(cell)) for cell in current)
+    objection = _RETRACTED if is_denied or _says("retracted", current + around) else None
     # Evidence that contradicts itself settles nothing.
     return Reading((described or RETURNS) & by_code, objection or (None if described else _CONTRADICTORY))
 

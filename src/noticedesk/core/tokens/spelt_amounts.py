@@ -1,0 +1,35 @@
+"""The words in "one thousand and sixty dollars ($1,060.00)". They can only contradict the figure, never replace it."""
+
+import regex
+
+from noticedesk.core.tokens.amounts import Figure
+from noticedesk.core.values import Money
+
+_UNITS = (
+    "one two three four five six seven eight nine ten "
+    "eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen"
+)
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+_WORTH = {word: at for at, word in enumerate(_UNITS.split(), 1)} | {
+    word: 10 * at for at, word in enumerate(_TENS.split(), 2)
+}
+_SCALES = {"thousand": 1_000, "million": 1_000_000}
+_NUMBER_WORD = "|".join([*_WORTH, *_SCALES, "hundred"])
+_SPELT = regex.compile(
+    rf"(?i)((?:\b(?:{_NUMBER_WORD})\b(?:,? and |,? |-))+)(?:[0-9]{{2}}/100 )?"
+    r"(?:u\.?s\.? )?dollars(?: and [\w -]{1,20})? \($"
+)
+
+
+def spelt_out_before(figure: Figure) -> Figure | None:
+    """The figure with its dollars as the words give them."""
+    spelt = _SPELT.search(figure.span.before(200))
+    if spelt is None:
+        return None
+    dollars = group = 0
+    for word in regex.findall(r"[a-z]+", spelt[1].lower()):
+        if word in _SCALES:
+            dollars, group = dollars + group * _SCALES[word], 0
+        else:
+            group = group * 100 if word == "hundred" else group + _WORTH.get(word, 0)
+    return Figure(Money((dollars + group) * 100 + figure.money.cents % 100), figure.span)
