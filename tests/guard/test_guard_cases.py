@@ -26,3 +26,12 @@ def test_a_leak_is_blocked(fieldstone_guard, case):
 @pytest.mark.parametrize("case", cases(block=False))
 def test_a_clean_text_passes(fieldstone_guard, case):
     assert fieldstone_guard.scan(case["text"], case["denylist"]) == []
+
+
+def test_cases_that_nothing_was_tuned_on_stay_within_the_targets(fieldstone_guard):
+    lines = (Path(__file__).parent / "untuned.jsonl").read_text(encoding="utf-8").splitlines()
+    blocked = {True: [], False: []}
+    for case in map(json.loads, lines):
+        blocked[case["block"]].append(bool(fieldstone_guard.scan(case["text"], case["denylist"])))
+    assert sum(blocked[True]) >= 0.98 * len(blocked[True]) > 0
+    assert sum(blocked[False]) <= 0.05 * len(blocked[False])

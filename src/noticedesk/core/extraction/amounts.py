@@ -22,7 +22,7 @@ _FEE_SIZED = Money(5_000)
 class _Fit(IntEnum):
     SUPERSEDED = -1
     OTHER = 0  # A fee, balance, limit or total.
-    NEAR_OTHER = 1  # In a phrase that also speaks of one.
+    NEAR_OTHER = 1  # Followed, in its phrase, by talk of one.
     UNMARKED = 2
     PAYMENT = 3
 
@@ -140,8 +140,9 @@ def _prose_fit(before: str, after: str, kind: Kind) -> _Fit:
         return _payout_fit(kind)
     if ends_with("amounts.payment_before", before) or starts_with("amounts.payment_after", after):
         return _Fit.PAYMENT
-    is_definite = ends_with("amounts.definite", before)
-    return _Fit.NEAR_OTHER if mentions("amounts.other_nearby", phrase) and not is_definite else _Fit.UNMARKED
+    if ends_with("amounts.definite", before) or not mentions("amounts.other_nearby", phrase):
+        return _Fit.UNMARKED
+    return _Fit.OTHER if mentions("amounts.other_nearby", phrase.partition("~")[0]) else _Fit.NEAR_OTHER
 
 
 def _payout_fit(kind: Kind) -> _Fit:

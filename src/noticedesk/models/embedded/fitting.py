@@ -12,7 +12,7 @@ from noticedesk.models.embedded.summary import summary_of
 
 # Chosen by leaving out one set of notices at a time. The fewer a head's examples, the harder its weights are held down.
 _SCALE = 3
-_DECAY = {"line": 3e-5, "doubt": 3e-5, "kind": 5e-3}
+_DECAY = {"line": 3e-5, "doubt": 3e-5, "kind": 3e-3}
 _ROLE_DECAY = 1e-3
 
 

@@ -74,15 +74,13 @@ def _label(cell: Cell) -> list[str]:
     return [*cell.key.split(), ":"] if cell.label else []
 
 
-def line_sights(cell: Cell, roles: dict[str, str], sender: str | None = None) -> Iterator[Sight]:
+def line_sights(cell: Cell, roles: dict[str, str]) -> Iterator[Sight]:
     every_word = _WORD.findall(statement_of(Cell(cell.label, _masked(with_roles(cell.text, roles)))))
     for start in range(0, len(every_word), _LONGEST_LINE):
         words = every_word[start : start + _LONGEST_LINE]
         text = " ".join(words)
         grams = {*_scoped(words), *map(" ".join, pairwise(words))}
         grams |= {"<subject>"} if cell.zone is Zone.SUBJECT else set()
-        # The same words may mean something else from another address.
-        grams |= {f"{sender}>{text}"} if sender else set()
         yield Sight(text, frozenset(grams))
 
 

@@ -1,6 +1,7 @@
 """A whole item as one set of features: what its lines each seem to say, and the marks of its ACH entry."""
 
 from collections.abc import Iterable
+from itertools import compress
 
 import numpy as np
 
@@ -16,6 +17,8 @@ from noticedesk.models.embedded.encoder import Encoder, Vector
 from noticedesk.models.embedded.heads import Features, Head
 from noticedesk.models.embedded.sights import Sight, line_sights
 
+_NEUTRAL = 0.8
+
 
 def telling_lines(question: Question, cells: Iterable[Cell], roles: dict[str, str]) -> list[Sight]:
     """The newest message, less its risk notes and the bank's reason.
@@ -28,7 +31,7 @@ def telling_lines(question: Question, cells: Iterable[Cell], roles: dict[str, st
         if cell.zone is Zone.BODY or (cell.zone is Zone.SUBJECT and not is_reply)
         if mentions("labels.status", cell.key) or not mentions("labels.risk", cell.key)
         if not (cell.label and CODE.search(cell.text) and len(cell.text.split()) < 10)
-        for sight in line_sights(cell, roles, question.envelope.sender)
+        for sight in line_sights(cell, roles)
     ]
 
 
@@ -43,4 +46,8 @@ def summary_of(question: Question, roles: dict[str, str], line_head: Head, encod
     marked = marked_kinds(list(map(parties.masked, item.cells)), parties)
     marks = [bool(return_codes(item.cells)), *(kind in marked for kind in sorted(RETURNS))]
     vector = np.concatenate([own.max(axis=0), np.log1p(own.sum(axis=0)), around.max(axis=0), marks], dtype=np.float32)
-    return Features(vector, frozenset(gram for sight in lines for gram in sight.grams))
+    # Only the words of lines that say something, lest a sender's greeting come to stand for a kind. Whole lines
+    # with their sender all count, so that a fixture can give one a meaning that the line head does not see.
+    telling = compress(lines, own[:, line_head.classes.index("neutral")] < _NEUTRAL)
+    by_sender = {f"{question.envelope.sender}>{sight.text}" for sight in lines}
+    return Features(vector, frozenset(by_sender.union(*(sight.grams for sight in telling))))
