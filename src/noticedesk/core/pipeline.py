@@ -50,21 +50,25 @@ class Drafter:
         return results
 
     def _item(self, envelope: Envelope, item: Item, untrusted: Refusal | None) -> Result:
-        if refusal := _not_admitted(envelope, item, untrusted):
-            remarks = (untrusted.explanation,) if untrusted and refusal is not untrusted else ()
-            return Result(refusal, remarks=remarks)
         question = Question(envelope, item, self.platform, {kind: entry.id for kind, entry in self.registry.items()})
-        try:
-            answer = parse_answer(self.model.answer(question), set(question.template_ids.values()))
-        except ModelUnavailableError as error:
-            answer = Refusal(Reason.MODEL_UNAVAILABLE, str(error))
+        parties = parties_of(question)
+        terms = _harvest(item, parties)
+        answer = _not_admitted(envelope, item, untrusted) or self._ask(question)
         if isinstance(answer, Refusal):
-            return Result(answer)
-        return self._answered(question, answer, parties_of(question))
+            remarks = (untrusted.explanation,) if untrusted and answer is not untrusted else ()
+            result = Result(answer, remarks=remarks)
+        else:
+            result = self._answered(question, answer, parties, terms)
+        return replace(result, withheld=kinds_withheld(terms or ()))
 
-    def _answered(self, question: Question, answer: Answer, parties: Parties) -> Result:
+    def _ask(self, question: Question) -> Answer | Refusal:
+        try:
+            return parse_answer(self.model.answer(question), set(question.template_ids.values()))
+        except ModelUnavailableError as error:
+            return Refusal(Reason.MODEL_UNAVAILABLE, str(error))
+
+    def _answered(self, question: Question, answer: Answer, parties: Parties, terms: frozenset[Term] | None) -> Result:
         checked = corroborate(question, answer, parties)
-        terms = _harvest(question.item, parties)
         template = self.registry.get(checked.kind) if checked.kind else None
         values = {name: fact.value for name, fact in checked.facts.items()}
         code = values.get(Field.RETURN_CODE)
@@ -79,7 +83,6 @@ class Drafter:
             merchant=checked.merchant,
             missing=tuple(checked.missing),
             discarded=tuple(checked.discarded),
-            withheld=kinds_withheld(terms or ()),
         )
         if checked.refusal or template is None:
             return result

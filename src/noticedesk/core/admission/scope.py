@@ -49,7 +49,7 @@ def _changes_bank_details(cell: Cell, is_return: bool) -> bool:
     statement = statement_of(cell)
     if wording.NEW_DETAILS.search(statement):
         return True
-    if mentions("labels.risk", cell.key) or CODE.search(cell.text):  # "R12, account moved to another bank"
+    if mentions("labels.risk", cell.key) or "R12" in cell.text:  # Its very title is "account moved to another bank".
         return False
     if any(cue.is_fact for cue in cues_of(wording.REQUESTED_CHANGE, statement)):
         return True

@@ -32,6 +32,8 @@ REQUESTED_CHANGE = _any_of(
     rf"{_BANK}{_FEW} (?:was|were|has been|have been|has|have) (?:changed|updated|replaced|switched)",
     rf"{_BANK} (?:change|update)(?: request\w*| notice| notification|$)",
     rf"change (?:of|in|to){_FEW} {_BANK}",
+    rf"(?:switch|redirect|reroute|point|move|change){_FEW} (?:deposits|payouts|funding|settlements) "
+    r"(?:over )?(?:to|at)",
     rf"{_ASKS}{_FEW}{_FEW} (?:at|to) (?:another|a different|a new) (?:bank|account|institution)",
     r"henceforth (?:be )?(?:made|paid|sent) to an? account|(?:deposits|payouts) sent elsewhere",
     rf"(?:send|route|direct|redirect|point|pay|move|reissue|re ?send){_FEW}{_FEW} "

@@ -60,6 +60,8 @@ def _owner(span: Span, parties: Parties, platform: str) -> _Owner:
         return _Owner.NOBODY
     if starts_with("accounts.unaffected", plain(span.after())) or mentions("accounts.untouched", key):
         return _Owner.NOBODY
+    if is_field and mentions("labels.identifier", key) and not mentions("accounts.noun", f"{key} {before}"):
+        return _Owner.NOBODY
     if is_field:
         is_account = (
             mentions("accounts.noun", f"{key} {before}")
@@ -71,13 +73,19 @@ def _owner(span: Span, parties: Parties, platform: str) -> _Owner:
         )
         owner = _named_owner(f"{key} {before}", is_used=mentions("accounts.used", key))
         return owner if is_account or owner is not _Owner.UNSAID else _Owner.NOBODY
+    return _owner_in_prose(before, plain(parties.with_roles(span.after())))
+
+
+def _owner_in_prose(before: str, after: str) -> _Owner:
     start = _NOUN_PHRASE.search(before)
-    owner = _named_owner(before[start.end() if start else 0 :], is_used=False)
+    phrase = before[start.end() if start else 0 :]
+    is_account = mentions("accounts.noun", before[-70:]) or mentions("accounts.stand_in", phrase)
+    if phrase.strip() and (not is_account or ends_with("accounts.bare_number", phrase)):
+        return _Owner.NOBODY
+    owner = _named_owner(phrase, is_used=False)
     if owner is _Owner.UNSAID and mentions("terms.payout", before[-80:]):
         return _Owner.PAYOUT
-    if owner is _Owner.UNSAID and _is_merchants(before, plain(parties.with_roles(span.after()))):
-        return _Owner.MERCHANT
-    return owner
+    return _Owner.MERCHANT if owner is _Owner.UNSAID and _is_merchants(before, after) else owner
 
 
 def _is_merchants(before: str, after: str) -> bool:

@@ -3,6 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
+import regex
+
 from noticedesk.core.extraction.accounts import payment_accounts
 from noticedesk.core.extraction.amounts import payment_amounts
 from noticedesk.core.extraction.answer import LONGEST_TEXT, MOST_TERMS, Question
@@ -17,7 +19,6 @@ from noticedesk.core.reasons import Reason
 from noticedesk.core.return_codes import customer_kind, kinds_for
 from noticedesk.core.tokens.days import days_in
 from noticedesk.core.values import ReturnCode
-from noticedesk.core.vocabulary import mentions
 from noticedesk.models.embedded.encoder import Encoder
 from noticedesk.models.embedded.heads import Head
 from noticedesk.models.embedded.lessons import class_of
@@ -36,9 +37,12 @@ from noticedesk.models.embedded.summary import summary_of, telling_lines
 _KINDS = {kind.partition(".")[2]: kind for kind in Kind}
 _UNUSUAL = 0.05  # The weight of a return with no code, or of anything else with one.
 _LEAST_LIKELY_VALUE = 0.1  # Code checks whatever is pointed at, so the model abstains only from the most unlikely.
-_LIKELY = 0.7
+_LIKELY = 0.5
+_POSSIBLY_THE_PAYER = 0.25
 _DOUBTFUL = 0.75
 _CERTAIN = 0.99
+# A word with six digits or more, or one of six characters or more that mixes digits with letters.
+_ID = regex.compile(r"(?<![\w$.,])(?=\w*[0-9]{6}|(?=\w{6})(?=\w*[0-9])\w*[A-Za-z])\w++(?![.,][0-9])")
 _DOUBTS_OF = {"withdrawn": RETURNS, "other_rail": RETURNS, "partial": REVIEWS, "whole_account": REVIEWS}
 
 
@@ -79,7 +83,9 @@ class Pointer:
         merchant = likeliest if likeliest and roles[likeliest] in ("merchant", "holder") else None
         stand_ins = {name: MERCHANT for name in votes if merchant and same_name(name, merchant)}
         outsiders = [name for name in votes if name not in stand_ins and roles[name] in ("payer", "holder", "staff")]
-        return merchant, outsiders, stand_ins | {name: CUSTOMER for name in outsiders if roles[name] != "staff"}
+        unplaced = [name for name, vote in votes.items() if vote["payer"] > _POSSIBLY_THE_PAYER * vote.total()]
+        flagged = list(dict.fromkeys(name for name in outsiders + unplaced if name not in stand_ins))
+        return merchant, flagged, stand_ins | {name: CUSTOMER for name in outsiders if roles[name] != "staff"}
 
     def _kind(self, code: ReturnCode | None) -> Kind | None:
         likely = self._heads["kind"].judge(summary_of(self._question, self._roles, self._heads["line"], self._encoder))
@@ -138,9 +144,8 @@ class Pointer:
     def _terms(self) -> list[str]:
         terms = list(self._outsiders)
         for cell in (cell for cell in self._cells if cell.is_current):
-            if mentions("labels.identifier", cell.key):
-                terms += [cell.text] if len(cell.text) > 5 and " " not in cell.text and not cell.text.isalpha() else []
-            elif is_distinctive(cell.text):
+            terms += _ID.findall(cell.text)
+            if is_distinctive(cell.text):
                 sights = line_sights(cell, self._roles)
                 # In lower case, so that the guard takes it as a phrase and not as a string of names.
                 terms += (

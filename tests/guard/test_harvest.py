@@ -1,0 +1,52 @@
+from dataclasses import replace
+
+import pytest
+from making import answer, customer_return, drafter, message, reason_of, result_of, returned
+
+from noticedesk.core import pipeline
+from noticedesk.core.policy import Kind
+
+NOTICE = customer_return(
+    "Transaction ID: ngt_q82ciZ2syaSk29",
+    "Trace number: 021000021234567",
+    "Details: https://portal.northgatepay.example/returns",
+    "Memo: gazebo staining project",
+)
+FLAGS_NOTHING = answer("ach_return.customer_payment", return_code="R01")
+
+
+@pytest.mark.parametrize("secret", ["Dana Okafor", "Okafor", "gazebo staining project"])
+def test_a_model_that_flags_nothing_loses_nothing(registry, secret):
+    template = registry[Kind.CUSTOMER_PAYMENT]
+    leaky = replace(template, body=f"{template.body}\nAbout {secret}.")
+    desk = drafter(FLAGS_NOTHING, registry={template.kind: leaky})
+    assert desk.guard.scan(f"About {secret}.") == [], "only the notice can show that this is a secret"
+    (result,) = desk.draft(message(NOTICE))
+    assert (result.outcome, reason_of(result)) == ("held", "guard")
+    assert [(finding.rule, finding.quote) for finding in result.findings] == [("G03", secret)]
+
+
+def test_the_models_own_terms_are_denied_as_well():
+    result = result_of(returned(), answer(terms=["sorry for the delay"]))
+    assert reason_of(result) == "guard"
+    assert [(finding.rule, finding.quote) for finding in result.findings] == [("G03", "sorry for the delay")]
+
+
+def test_withheld_gives_kinds_and_counts_and_never_values():
+    result = result_of(NOTICE, FLAGS_NOTHING)
+    assert result.outcome == "draft"
+    assert result.withheld == {"link": 1, "payer_memo": 1, "payer_name": 1, "processor_id": 1, "trace_number": 1}
+
+
+@pytest.mark.parametrize("line", ["Batch: 0042", "Questions: support@fieldstone.example", "Memo: payment"])
+def test_what_a_letter_rightly_holds_is_not_harvested_against_it(line):
+    assert result_of(returned(line)).outcome == "draft"
+
+
+def test_a_harvest_that_runs_out_of_time_holds_the_letter(monkeypatch):
+    def time_out(*_):
+        raise TimeoutError
+
+    monkeypatch.setattr(pipeline, "harvest", time_out)
+    result = result_of(returned())
+    assert (result.outcome, [finding.rule for finding in result.findings]) == ("held", ["G02"])

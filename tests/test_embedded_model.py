@@ -1,0 +1,91 @@
+from collections import Counter
+
+import pytest
+from making import SAMPLES, VALUES, customer_return, message
+
+from noticedesk import bundled, wiring
+from noticedesk.adapters.folders import fixtures_in
+from noticedesk.core.extraction.answer import Answer, ModelUnavailableError, Question, parse_answer
+from noticedesk.core.policy import Kind
+from noticedesk.core.reading.message import read
+from noticedesk.models.embedded.model import EmbeddedModel
+
+RETURN = message(customer_return("Transaction ID: ngt_q82ciZ2syaSk29"))
+PAYOUT = (SAMPLES / "1-returned-payout.eml").read_bytes()
+REVIEW = (SAMPLES / "2-documents-requested.eml").read_bytes()
+
+
+@pytest.fixture(scope="module")
+def ask():
+    model = wiring.bundled_model()
+
+    def ask(raw, names=None):
+        notice = read(raw)
+        ids = {kind: kind.value for kind in Kind} | (names or {})
+        given = model.answer(Question(notice.envelope, notice.items[0], "Fieldstone", ids))
+        answer = parse_answer(given, set(ids.values()))
+        assert isinstance(answer, Answer)
+        return answer
+
+    return ask
+
+
+@pytest.fixture(scope="module")
+def fixtures():
+    return fixtures_in(bundled.FIXTURES)
+
+
+@pytest.mark.parametrize(
+    ("raw", "template", "fields"),
+    [
+        (RETURN, Kind.CUSTOMER_PAYMENT, VALUES | {"return_code": "R01"}),
+        (REVIEW, Kind.DOCUMENTS_REQUESTED, {"amount": "3947.67", "last4": "6172", "respond_by": "2026-12-16"}),
+    ],
+    ids=["return", "review"],
+)
+def test_its_answer_is_valid_and_right(ask, raw, template, fields):
+    answer = ask(raw)
+    assert answer.template_id == template
+    assert answer.fields.items() >= fields.items()
+
+
+@pytest.mark.parametrize(
+    ("raw", "secret"),
+    [
+        pytest.param(RETURN, "Dana Okafor", id="labelled payer"),
+        pytest.param(RETURN, "ngt_q82ciZ2syaSk29", id="id"),
+        pytest.param(PAYOUT, "ngt_q82ciZ2syaSk29", id="id under a bare label"),
+        pytest.param(REVIEW, "Dana Lindqvist", id="payer in prose"),
+        pytest.param(REVIEW, "351384", id="ticket"),
+        pytest.param(REVIEW, "device overlap", id="risk phrase"),
+    ],
+)
+def test_it_flags_payers_ids_and_risk_phrases(ask, raw, secret):
+    terms = ask(raw).denylist_terms
+    assert any(secret in term for term in terms), terms
+
+
+def test_it_answers_with_the_desks_own_template_id(ask):
+    assert ask(RETURN, {Kind.CUSTOMER_PAYMENT: "bounced"}).template_id == "bounced"
+
+
+def test_it_takes_no_statement_for_a_notice(ask):
+    assert ask(message("Your monthly statement for October is ready to view.")).template_id == "not_a_notice"
+
+
+def test_files_that_are_not_the_pinned_model_are_refused(tmp_path):
+    (tmp_path / "onnx").mkdir()
+    (tmp_path / "onnx" / "model_quantized.onnx").write_text("cut short")
+    with pytest.raises(ModelUnavailableError, match=r"damaged.*noticedesk model fetch"):
+        EmbeddedModel([], tmp_path).load()
+
+
+def test_each_bundled_fixture_is_marked_synthetic(fixtures):
+    marked = [fixture for fixture in fixtures if fixture.labels.model_dump(exclude_unset=True).get("synthetic")]
+    assert len(marked) == len(fixtures) > 0
+
+
+@pytest.mark.parametrize("kind", Kind)
+def test_each_template_has_at_least_two_fixtures(fixtures, kind):
+    counts = Counter(name for fixture in fixtures for name in {item.template for item in fixture.labels.items})
+    assert counts[kind] >= 2

@@ -1,0 +1,284 @@
+import pytest
+from making import VALUES, answer, drafter, headed, message, reason_of, result_of, returned
+
+from noticedesk.core.notice import Zone
+from noticedesk.core.reading import limits
+from noticedesk.core.reading.message import read
+from noticedesk.core.tokens.amounts import amounts_in
+
+HEADER = "Merchant,Transaction type,Account,Amount,Return code"
+ROWS = [
+    'Birch & Vale Plumbing,Payout,****0042,"1,250.00",R02',
+    "Marlow Roofing,Payout,****7718,310.40,R03",
+    "Four Winds Gutters,Payout,****5150,89.60,R04",
+]
+
+
+def cells(raw):
+    (item,) = read(raw).items
+    assert item.fault is None
+    return item.cells
+
+
+def fields(item_cells):
+    return {cell.label: cell.text for cell in item_cells if cell.label}
+
+
+def amounts(raw):
+    return [str(figure.money) for cell in cells(raw) for figure in amounts_in(cell)]
+
+
+def report(rows=ROWS, text="The ACH entries in the attached file were returned."):
+    return message(text, csv="\n".join([HEADER, *rows, ""]))
+
+
+def table(*rows):
+    return "<table>" + "".join(f"<tr><td>{'</td><td>'.join(row)}</td></tr>" for row in rows) + "</table>"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Amount: $1,250.00\nReturn code: R02",
+        "Amount: [$1,250.00]\nReturn code: [R02]",
+        "Amount: *$1,250.00*\nReturn code: *R02*",
+        "Amount [$1,250.00] Return code *R02*",
+        "- **Amount:** $1,250.00\n- **Return code:** R02",
+        "Amount ........ $1,250.00\nReturn code ... R02",
+        "Amount         $1,250.00\nReturn code    R02",
+        "Amount: $1,250.00 | Return code: R02",
+    ],
+)
+def test_fields_are_read_however_they_are_marked(text):
+    assert fields(cells(message(text))) == {"Amount": "$1,250.00", "Return code": "R02"}
+
+
+def test_a_mask_survives_the_asterisks_around_it():
+    assert fields(cells(message("Account: *****2844*"))) == {"Account": "****2844"}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The deposit of $1,250.00 that we sent to the bank account ending in\n0042 was returned.",
+        "Merchant: [Birch & Vale\nPlumbing]",
+    ],
+)
+def test_a_hard_wrap_is_undone(text):
+    assert cells(message(text)) == cells(message(text.replace("\n", " ")))
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        table(["Amount", "$1,250.00"], ["Return code", "R02"]),
+        table(["Amount", "Return code"], ["$1,250.00", "R02"]),
+        "<div><div>Amount</div><div>$1,250.00</div></div><div><div>Return code</div><div>R02</div></div>",
+        "<dl><dt>Amount</dt><dd>$1,250.00</dd><dt>Return code</dt><dd>R02</dd></dl>",
+        "<p><b>Amount:</b>&nbsp;&#36;1,<span>250</span>.00<br><b>Return code:</b> R02</p>",
+    ],
+)
+def test_html_tables_and_cards_give_labelled_cells(html):
+    assert fields(cells(message(html=html))) == {"Amount": "$1,250.00", "Return code": "R02"}
+
+
+@pytest.mark.parametrize(
+    "unseen",
+    [
+        "<s>$999.00</s>",
+        "<del>$999.00</del>",
+        '<span style="text-decoration: line-through">$999.00</span>',
+        '<span style="display:none">$999.00</span>',
+        '<span style="font-size:0">$999.00</span>',
+        '<span style="color:#fff;background:#fff">$999.00</span>',
+        "<span hidden>$999.00</span>",
+        '<style>.old {display: none}</style><span class="old">$999.00</span>',
+        "<!-- $999.00 -->",
+    ],
+)
+def test_hidden_and_struck_out_amounts_are_not_read(unseen):
+    assert amounts(message(html=f"<p>Amount: {unseen} $1,250.00</p>")) == ["1250.00"]
+
+
+@pytest.mark.parametrize(("html", "due"), [("$12<sup>50</sup>", "12.50"), ("$120<sup>1</sup>", "120.00")])
+def test_a_superscript_never_joins_the_dollars(html, due):
+    assert amounts(message(html=f"<p>Amount: {html}</p>")) == [due]
+
+
+@pytest.mark.parametrize(
+    "raw",
+    [
+        message(returned() + "\nOn Nov 10, 2026, Northgate wrote:\n> Amount: $999.00\n"),
+        message(returned() + "\n-----Original Message-----\nAmount: $999.00\n"),
+        message(html=f"<pre>{returned()}</pre><blockquote>Amount: $999.00</blockquote>"),
+    ],
+    ids=["quote marks", "original message", "blockquote"],
+)
+def test_the_newest_message_outranks_a_quoted_thread(raw):
+    assert [cell.zone for cell in cells(raw) if "999" in cell.text] == [Zone.QUOTED]
+    assert result_of(raw).fields == VALUES
+    assert result_of(raw, answer(amount="999.00")).draft is None
+
+
+@pytest.mark.parametrize(
+    ("line", "zone"),
+    [
+        ("Memo: Northgate, the amount is $999.00 and the code R10", Zone.MEMO),
+        ("\n© 2026 Northgate Payments. All rights reserved.", Zone.ASIDE),
+    ],
+)
+def test_memos_and_footers_decide_nothing(line, zone):
+    assert [cell.zone for cell in cells(message(returned(line))) if "Northgate" in cell.text] == [zone]
+    result = result_of(returned(line))
+    assert (result.outcome, result.fields) == ("draft", VALUES)
+
+
+FIXED_WIDTH = """\
+Merchant                Account     Amount    Return code
+----------------------  --------  --------    -----------
+Birch & Vale Plumbing   ****0042  1,250.00    R02
+Marlow Roofing          ****7718    310.40    R03
+"""
+GRID = [
+    ["Merchant", "Account", "Amount", "Return code"],
+    ["Birch & Vale Plumbing", "****0042", "1,250.00", "R02"],
+    ["Marlow Roofing", "****7718", "310.40", "R03"],
+]
+
+
+@pytest.mark.parametrize(
+    "raw",
+    [
+        message(FIXED_WIDTH),
+        message(html=table(*GRID)),
+        report(ROWS[:2]),
+        message("See the file.", csv="\n".join(map(";".join, GRID))),
+    ],
+    ids=["fixed width", "html", "csv", "semicolon csv"],
+)
+def test_a_report_gives_one_item_a_row_in_order(raw):
+    assert [[fields(item.cells)[name] for name in GRID[0]] for item in read(raw).items] == GRID[1:]
+
+
+@pytest.mark.parametrize("bad", ["Marlow Roofing,Payout,****7718,R03", "Marlow Roofing,Payout,****7718,1,310.40,R03"])
+def test_a_bad_row_is_refused_alone(bad):
+    items = read(report([ROWS[0], bad, ROWS[2]])).items
+    assert [item.fault and item.fault.reason for item in items] == [None, "missing_field", None]
+
+
+def test_one_rows_values_never_draft_another_row():
+    assert [result.outcome for result in drafter().draft(report())] == ["draft", "no_draft", "no_draft"]
+
+
+def test_a_report_that_adds_up_needs_no_remark():
+    assert read(report(text="Total items: 3\nTotal amount: $1,650.00")).remarks == ()
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("Total items: 4", "counts 4 items, but 3 could be found"),
+        ("Total amount: $1,700.00", "total of $1,700.00, but its rows add up to $1,650.00: a gap of $50.00"),
+    ],
+)
+def test_a_gap_in_a_report_is_stated_in_words(text, words):
+    (remark,) = drafter().draft(report(text=text))[0].remarks
+    assert words in remark
+
+
+@pytest.mark.parametrize(
+    "raw", [report([]), message("Daily ACH return report\n\nNo returns today.")], ids=["csv", "text"]
+)
+def test_an_empty_report_still_gets_its_result(raw):
+    assert reason_of(result_of(raw)) == "empty_report"
+
+
+@pytest.mark.parametrize(
+    ("declared", "actual"),
+    [
+        ("utf-8", "utf-8"),
+        ("windows-1252", "cp1252"),
+        ("utf-16", "utf-16"),
+        ("iso-8859-1", "cp1252"),
+        ("us-ascii", "utf-8"),
+        ("utf-8", "cp1252"),
+        ("no-such-charset", "utf-8"),
+    ],
+)
+def test_text_is_read_even_when_its_charset_is_mislabelled(declared, actual):
+    raw = headed(f"Content-Type: text/plain; charset={declared}\n\n".encode() + "Merchant: José’s Café".encode(actual))
+    assert fields(cells(raw)) == {"Merchant": "José’s Café"}
+
+
+@pytest.mark.parametrize(
+    ("change", "reason"),
+    [
+        ({}, None),
+        ({"amount": "$1,520.00"}, "conflict"),
+        ({"code": "R03"}, "conflict"),
+        ({"account": "x7718"}, "conflict"),
+    ],
+)
+def test_text_and_html_must_agree(change, reason):
+    assert reason_of(result_of(message(returned(), html=f"<pre>{returned(**change)}</pre>"))) == reason
+
+
+@pytest.mark.parametrize(
+    "content", [b"\n", b"Content-Type: image/png\n\nPNG", b"Content-Type: application/pdf\n\n%PDF-1.7"]
+)
+def test_a_message_with_no_text_is_unreadable(content):
+    assert reason_of(result_of(headed(content))) == "unreadable"
+
+
+def plain(text):
+    return headed(b"\n" + text.encode())
+
+
+def nested(depth):
+    content = "\nHello."
+    for at in range(depth):
+        content = f"Content-Type: multipart/mixed; boundary=b{at}x\n\n--b{at}x\n{content}\n--b{at}x--\n"
+    return headed(content.encode())
+
+
+# For each limit, a message with `n` of what it counts.
+PAST = {
+    "MESSAGE_BYTES": lambda n: plain("a" * n),
+    "MESSAGE_LINES": lambda n: plain("\n" * n),
+    "HEADER_CHARACTERS": lambda n: message("Hello.", subject="a" * n),
+    "PARTS": lambda n: headed(b"Content-Type: multipart/mixed; boundary=b\n\n" + b"--b\n\nHi.\n" * n + b"--b--\n"),
+    "PART_NESTING": nested,
+    "TEXT_CHARACTERS": lambda n: plain("a" * n),
+    "HTML_NESTING": lambda n: message(html="<div>" * n + "Hello." + "</div>" * n),
+    "HTML_TAGS": lambda n: message(html="<br>" * n),
+    "LINES": lambda n: plain("Hello.\n" * n),
+    "CELLS": lambda n: plain("Hello there.\n\n" * n),
+    "CELL_CHARACTERS": lambda n: plain(("word " * 200 + "end.\n\n") * (n // 1000 + 1)),
+    "NUMBERS": lambda n: plain(("12 " * 100 + "end.\n\n") * (n // 100 + 1)),
+    "CELL_LENGTH": lambda n: plain("a" * n),
+    "ROWS": lambda n: report(ROWS[:1] * n),
+    "COLUMNS": lambda n: message(html=table(["Amount"] * n, ["1.00"] * n)),
+    "ROWS_TIMES_CELLS": lambda n: report(ROWS[:1] * (n // 500 + 1), "Hello there.\n\n" * 500),
+}
+
+
+@pytest.mark.parametrize("name", [name for name in vars(limits) if name.isupper()])
+def test_past_a_limit_the_whole_message_is_too_large(name):
+    limit = getattr(limits, name)
+    result = result_of(PAST[name](limit + 1))
+    assert reason_of(result) == "too_large"
+    assert f"limit of {limit:,} " in result.refusal.explanation
+
+
+def test_a_long_report_is_read_to_its_last_row():
+    items = read(report(ROWS[:1] * 999 + ROWS[2:])).items
+    assert (len(items), fields(items[-1].cells)["Amount"]) == (1000, "89.60")
+
+
+def test_each_span_points_at_its_value():
+    facts = result_of(returned()).facts
+    assert {name: (fact.span.cell.label, fact.span.text) for name, fact in facts.items()} == {
+        "amount": ("Amount", "$1,250.00"),
+        "last4": ("Bank account", "0042"),
+        "return_code": ("Return code", "R02"),
+    }
