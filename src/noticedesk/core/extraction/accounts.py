@@ -4,6 +4,7 @@ from enum import Enum, auto
 
 import regex
 
+from noticedesk.core.extraction.names import with_roles
 from noticedesk.core.extraction.parties import Parties
 from noticedesk.core.facts import Sourced
 from noticedesk.core.notice import Cell, Span, Zone
@@ -48,32 +49,31 @@ def payment_accounts(cells: tuple[Cell, ...], kind: Kind, parties: Parties, plat
 
 def _owner(span: Span, parties: Parties, platform: str) -> _Owner:
     key = plain_label(parties.with_roles(span.cell.label))
-    before = _MASK.sub("", plain(parties.with_roles(span.before(200))).replace(plain(platform), "platform"))
+    before = _MASK.sub("", plain(with_roles(parties.with_roles(span.before(200)), {platform: "platform"})))
     if earlier := _EARLIER_NUMBER.search(before):
         before = before[earlier.end() :]
     is_field = bool(key) and len(before.split()) <= 5
-    if ends_with("accounts.other_number", before or key) or ends_with(
-        "amounts.superseded_before", _without_noun(before)
+    after = plain(parties.with_roles(span.after()))
+    if (
+        ends_with("accounts.other_number", before or key)
+        or ends_with("amounts.superseded_before", _without_noun(before))
+        or mentions("accounts.later_use", f"{key} {before}" if is_field else before)
+        or starts_with("accounts.unaffected", after)
+        or mentions("accounts.untouched", key)
     ):
         return _Owner.NOBODY
-    if mentions("accounts.later_use", f"{key} {before}" if is_field else before):
-        return _Owner.NOBODY
-    if starts_with("accounts.unaffected", plain(span.after())) or mentions("accounts.untouched", key):
-        return _Owner.NOBODY
-    if is_field and mentions("labels.identifier", key) and not mentions("accounts.noun", f"{key} {before}"):
-        return _Owner.NOBODY
-    if is_field:
-        is_account = (
-            mentions("accounts.noun", f"{key} {before}")
-            or mentions("labels.holder", key)
-            or (
-                mentions("labels.account", key)
-                and all(is_exactly("labels.plain_account_word", word) for word in key.split())
-            )
-        )
-        owner = _named_owner(f"{key} {before}", is_used=mentions("accounts.used", key))
-        return owner if is_account or owner is not _Owner.UNSAID else _Owner.NOBODY
-    return _owner_in_prose(before, plain(parties.with_roles(span.after())))
+    return _owner_in_field(key, before) if is_field else _owner_in_prose(before, after)
+
+
+def _owner_in_field(key: str, before: str) -> _Owner:
+    owner = _named_owner(f"{key} {before}", is_used=mentions("accounts.used", key))
+    if mentions("accounts.noun", f"{key} {before}"):
+        return owner
+    is_plain = mentions("labels.account", key) and all(
+        is_exactly("labels.plain_account_word", word) for word in key.split()
+    )
+    is_account = is_plain or mentions("labels.holder", key) or owner is not _Owner.UNSAID
+    return owner if is_account and not mentions("labels.identifier", key) else _Owner.NOBODY
 
 
 def _owner_in_prose(before: str, after: str) -> _Owner:

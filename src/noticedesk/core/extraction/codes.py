@@ -41,10 +41,12 @@ def _fits(code: Sourced) -> bool:
     if cell.label and len(cell.text.split()) < 12:
         is_named = mentions("labels.code", cell.key) or mentions("labels.event", cell.key)
         return is_named and not mentions("labels.other_code", cell.key)
-    return any(
+    statement = statement_of(cell)
+    is_about_a_return = cell.zone is Zone.SUBJECT or mentions("events.of_a_return", statement)
+    return is_about_a_return and any(
         cue.words == str(code.value).lower()
         and not (cue.is_supposed or cue.is_recalled or cue.is_denied_outright)
         and not mentions("events.another_time", cue.clause)
         and not starts_with("events.in_general", cue.after)
-        for cue in cues_of(_ANY_CODE, statement_of(cell))
+        for cue in cues_of(_ANY_CODE, statement)
     )

@@ -130,11 +130,7 @@ def _refusal(result: Corroborated, question: Question, reading: Reading, kind: K
         return Refusal(Reason.UNSUPPORTED, "The payment is not in US dollars.")
     if amount and amount.value == Money(0):
         return Refusal(Reason.UNSUPPORTED, "The amount is zero, as on a test entry, so no money moved.")
-    # With no payment to be found, one reading that sees no notice at all is enough.
-    is_bare = Field.AMOUNT in result.missing and Field.LAST4 not in result.facts
-    if (not reading.kinds and is_bare) or (
-        denied and (Field.AMOUNT in result.missing + result.rivals or (denied and Field.LAST4 in result.missing))
-    ):
+    if _has_no_payment(result) and (denied or not reading.kinds):
         return NOT_A_NOTICE
     if result.rivals:
         return Refusal(Reason.CONFLICT, f"The notice gives more than one value for {_listed(result.rivals)}.")
@@ -147,6 +143,11 @@ def _refusal(result: Corroborated, question: Question, reading: Reading, kind: K
     if result.kind not in question.template_ids:
         return Refusal(Reason.UNSUPPORTED, "The desk's registry has no template for this kind of notice.")
     return None
+
+
+def _has_no_payment(result: Corroborated) -> bool:
+    """Then one reading that sees no notice is enough. With a payment to go on, a person should look."""
+    return result.facts.keys().isdisjoint({Field.AMOUNT, Field.LAST4})
 
 
 def _is_between_families(result: Corroborated) -> bool:
