@@ -22,7 +22,7 @@ _FEE_SIZED = Money(5_000)
 class _Fit(IntEnum):
     SUPERSEDED = -1
     OTHER = 0  # A fee, balance, limit or total.
-    NEAR_OTHER = 1  # Followed, in its phrase, by talk of one.
+    NEAR_OTHER = 1  # Too like one to be the payment, yet not surely one.
     UNMARKED = 2
     PAYMENT = 3
 
@@ -75,19 +75,17 @@ def _payment_figures(cells: tuple[Cell, ...], kind: Kind) -> list[Figure]:
     unmarked = having(_Fit.UNMARKED, Zone.BODY)
     if named:
         stated = {cents for cents, _ in current}
-        unmarked = [figure for figure in unmarked if _may_rival(figure, named[0], 2, stated)]
-        unmarked += [
-            figure for figure in having(_Fit.NEAR_OTHER, Zone.BODY) if _may_rival(figure, named[0], 1.1, stated)
-        ]
+        unmarked += having(_Fit.NEAR_OTHER, Zone.BODY)
+        unmarked = [figure for figure in unmarked if _may_rival(figure, named[0], stated)]
     unmarked += [spelt for figure in named + unmarked if (spelt := spelt_out_before(figure))]
     subject = having(_Fit.PAYMENT, Zone.SUBJECT) + having(_Fit.UNMARKED, Zone.SUBJECT)
     return named + unmarked + subject or having(_Fit.PAYMENT, Zone.QUOTED)
 
 
-def _may_rival(figure: Figure, named: Figure, spread: float, stated: set[int]) -> bool:
+def _may_rival(figure: Figure, named: Figure, stated: set[int]) -> bool:
     """A figure in prose of about the payment's size may be a rival, unless the notice explains the gap."""
     cents, size = figure.money.cents, named.money.cents
-    return not figure.span.cell.label and size / spread < cents < size * spread and abs(cents - size) not in stated
+    return not figure.span.cell.label and size / 2 < cents < size * 2 and abs(cents - size) not in stated
 
 
 def _sums_with_fees(amounts: list[tuple[int, _Fit]]) -> set[int]:
@@ -140,8 +138,11 @@ def _prose_fit(before: str, after: str, kind: Kind) -> _Fit:
         return _payout_fit(kind)
     if ends_with("amounts.payment_before", before) or starts_with("amounts.payment_after", after):
         return _Fit.PAYMENT
-    if ends_with("amounts.definite", before) or not mentions("amounts.other_nearby", phrase):
+    if ends_with("amounts.definite", before):
         return _Fit.UNMARKED
+    if not mentions("amounts.other_nearby", phrase):
+        # Whatever stands "at" a figure is usually a balance.
+        return _Fit.NEAR_OTHER if regex.search(r"\w at$", before) else _Fit.UNMARKED
     return _Fit.OTHER if mentions("amounts.other_nearby", phrase.partition("~")[0]) else _Fit.NEAR_OTHER
 
 

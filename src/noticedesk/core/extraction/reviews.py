@@ -33,6 +33,8 @@ def review_kinds(cells: list[Cell], around: list[Cell], sent_on: date | None) ->
 
 def _tells_of_a_review(statement: str) -> bool:
     """Without one, "sent", "approved" and "declined" are an ordinary payout's or card payment's."""
+    if mentions("events.no_review", statement):
+        return False
     signs = (cue for name in ("review", "held", "request") for cue in cues(f"events.{name}", statement))
     return any(
         not (cue.is_supposed or (cue.is_negated and mentions("events.held", cue.words))) for cue in signs
