@@ -52,6 +52,8 @@ def messages_in(path: str) -> Iterator[MailFile]:
     try:
         with Path(path).open("rb") as file:
             first = file.readline(1000)
+            while first.isspace():
+                first = file.readline(1000)
             if _MBOX_SEPARATOR.fullmatch(first):
                 yield from (MailFile(path, raw, number) for number, raw in enumerate(_mbox_messages(file), 1))
             else:
@@ -64,12 +66,10 @@ def messages_in(path: str) -> Iterator[MailFile]:
 
 def _mbox_messages(file: BinaryIO) -> Iterator[bytes]:
     message = bytearray()
-    after_blank = False
     for line in iter(partial(file.readline, 1 << 20), b""):
-        if after_blank and _MBOX_SEPARATOR.fullmatch(line):
+        if _MBOX_SEPARATOR.fullmatch(line):
             yield bytes(message)
             message.clear()
         elif len(message) <= MESSAGE_BYTES:
             message += line[1:] if _ESCAPED_FROM.match(line) else line
-        after_blank = not line.strip()
     yield bytes(message)

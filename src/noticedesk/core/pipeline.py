@@ -55,7 +55,7 @@ class Drafter:
         terms = _harvest(item, parties)
         answer = _not_admitted(envelope, item, untrusted) or self._ask(question)
         if isinstance(answer, Refusal):
-            remarks = (untrusted.explanation,) if untrusted and answer is not untrusted else ()
+            remarks = (untrusted.explanation,) if untrusted and answer.reason is Reason.OUT_OF_SCOPE else ()
             result = Result(answer, remarks=remarks)
         else:
             result = self._answered(question, answer, parties, terms)
@@ -95,10 +95,17 @@ class Drafter:
 
 
 def _not_admitted(envelope: Envelope, item: Item, untrusted: Refusal | None) -> Refusal | None:
-    if item.fault and item.fault.reason is Reason.TOO_LARGE:
+    if _was_not_read(envelope, item):
         return item.fault
     # Scope comes before trust, since vouching for a sender must never bring a bank-detail change into scope.
     return out_of_scope(item) or untrusted or (_AUTOMATIC_REPLY if envelope.is_automatic_reply else item.fault)
+
+
+def _was_not_read(envelope: Envelope, item: Item) -> bool:
+    """Too large, or with neither headers nor text: then its sender is not the trouble."""
+    return item.fault is not None and (
+        item.fault.reason is Reason.TOO_LARGE or (envelope == Envelope() and not item.cells)
+    )
 
 
 def _harvest(item: Item, parties: Parties) -> frozenset[Term] | None:

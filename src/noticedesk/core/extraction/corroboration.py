@@ -32,6 +32,8 @@ _IN_WORDS = {
     Field.RESPOND_BY: "the deadline",
 }
 
+_BAD_ROW = Refusal(Reason.MISSING_FIELD, "This row of the report has no amount that can be read.")
+
 
 @dataclass
 class Corroborated:
@@ -53,7 +55,14 @@ def corroborate(question: Question, answer: Answer, parties: Parties) -> Corrobo
     result = Corroborated(candidates=reading.kinds | ({chosen} if chosen else set()))
     if chosen is None and (not reading.kinds or answer.template_id == Reason.OUT_OF_SCOPE):
         reason = Reason(answer.template_id)
-        return Corroborated(refusal=reading.objection or Refusal(reason, REFUSALS[reason]))
+        is_bad_row = (
+            question.item.is_row
+            and reason is Reason.NOT_A_NOTICE
+            and not payment_amounts(question.item.cells, Kind.PAYOUT)
+        )
+        return Corroborated(
+            refusal=reading.objection or (_BAD_ROW if is_bad_row else Refusal(reason, REFUSALS[reason]))
+        )
     if reading.objection is NOT_A_NOTICE:
         return Corroborated(refusal=NOT_A_NOTICE)
     # In doubt, the values are checked for the likeliest letter, so that a person finds them ready.
@@ -131,7 +140,7 @@ def _refusal(result: Corroborated, question: Question, reading: Reading, kind: K
     if amount and amount.value == Money(0):
         return Refusal(Reason.UNSUPPORTED, "The amount is zero, as on a test entry, so no money moved.")
     if _has_no_payment(result) and (denied or not reading.kinds):
-        return NOT_A_NOTICE
+        return _BAD_ROW if question.item.is_row else NOT_A_NOTICE
     if result.rivals:
         return Refusal(Reason.CONFLICT, f"The notice gives more than one value for {_listed(result.rivals)}.")
     if reading.objection:

@@ -82,7 +82,8 @@ def _return(cells: list[Cell], around: list[Cell], parties: Parties, codes: set[
     if described and not described & by_code:
         return Reading(described, _WRONG_DIRECTION)
     is_denied = any(mentions("events.not_returned", statement_of(cell)) for cell in current)
-    objection = _RETRACTED if is_denied or _says("retracted", current + around) else None
+    is_settled = bool(around) and _says("row_settled", current)
+    objection = _RETRACTED if is_denied or is_settled or _says("retracted", current + around) else None
     # Evidence that contradicts itself settles nothing.
     return Reading((described or RETURNS) & by_code, objection or (None if described else _CONTRADICTORY))
 

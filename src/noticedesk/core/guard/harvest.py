@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from noticedesk.core.guard.details import internal_details
 from noticedesk.core.notice import Cell, Zone
+from noticedesk.core.tokens.amounts import amounts_in
 from noticedesk.core.vocabulary import is_exactly, mentions, plain
 
 _CONTACTS = ("link", "email_address", "phone_number")
@@ -21,6 +22,8 @@ def harvest(cells: Iterable[Cell], payers: Iterable[str], staff: Iterable[str]) 
     terms = {Term("payer_name", name) for name in payers} | {Term("staff_name", name) for name in staff}
     lines = []
     for cell in cells:
+        if any(figure.span.text == cell.text for figure in amounts_in(cell)):
+            continue  # Written as `1.200,50`, the letter's own amount would pass for an id.
         lines.append(
             f"{cell.key}: {cell.text}" if cell.label else cell.text
         )  # As written, RETURN_CODE looks like an id.

@@ -20,6 +20,7 @@ _NEVER_LEFT_OPEN = frozenset("area base br col hr img input link meta p li td th
 _WHOLE_DOLLARS = regex.compile(r"(?r)\$ ?[0-9][0-9,]*$")
 _BREAK = "\n"
 _JOINT = "\x00"  # Where one inline element meets the next; `visible` has removed any that the mail held.
+_JOINT_IN_A_NUMBER = regex.compile(rf"(?<=[0-9]){_JOINT}++(?=[0-9])")
 
 
 def html_blocks(markup: str) -> list[Block]:
@@ -75,7 +76,9 @@ class _Walk:
             elif child.tag == "br":
                 run.append(_BREAK)
             elif child.tag in ("sup", "sub"):
-                run.append(_raised(visible(child.text()).strip(), "".join(run[-6:]).replace(_JOINT, "")))
+                is_footnote = node.tag == "a" or child.css_first("a") is not None
+                before = "" if is_footnote else "".join(run[-6:]).replace(_JOINT, "")
+                run.append(_raised(visible(child.text()).strip(), before))
             elif is_block(child):
                 blocks += _lines(run)
                 run.clear()
@@ -141,7 +144,9 @@ def _raised(text: str, before: str) -> str:
 
 def _lines(run: list[str]) -> list[Block]:
     blocks: list[Block] = []
-    for line in "".join(run).split(_BREAK):
+    # Digits that meet across elements may be dollars and styled cents, or a number and its footnote. Marked so,
+    # neither they nor their parts are a whole token.
+    for line in _JOINT_IN_A_NUMBER.sub("_", "".join(run)).split(_BREAK):
         pieces = [piece for piece in map(squeezed, line.split(_JOINT)) if piece]
         if len(pieces) == 2 and is_label_of(*pieces) and not pieces[0].endswith(":"):
             blocks.append(Pair(pieces[0], pieces[1]))

@@ -11,13 +11,17 @@ from noticedesk.core.reading import limits
 from noticedesk.core.reading.labels import is_bare_value
 from noticedesk.core.reading.zones import Table, field_cell
 from noticedesk.core.reasons import Reason, Refusal
-from noticedesk.core.tokens.amounts import is_amount_label
+from noticedesk.core.tokens.accounts import accounts_in
+from noticedesk.core.tokens.amounts import amounts_in, is_amount_label
 from noticedesk.core.tokens.codes import CODE
 from noticedesk.core.vocabulary import is_exactly, mentions, plain, plain_label
 
 _RAGGED_ROW = Refusal(
     Reason.MISSING_FIELD,
     "This row has another number of values than the report has columns, so none of them is certain.",
+)
+_BESIDE_ANOTHER = Refusal(
+    Reason.UNSURE, "The message reports another payment itself, so this row may be only background to that one."
 )
 _EMPTY_REPORT = Refusal(Reason.EMPTY_REPORT, "The report lists no payments, so there is nothing to write about.")
 
@@ -48,10 +52,25 @@ def _check_size(cells: tuple[Cell, ...], rows: list[Item]) -> None:
 
 
 def _report(rows: list[Item], context: tuple[Cell, ...]) -> list[Item]:
+    if len(rows) > 1 and _has_own_payment(context, rows):
+        return [Item(context), *(Item(row.cells, is_row=True, fault=_BESIDE_ANOTHER) for row in rows)]
     if len(rows) == 1 and rows[0].fault is None:
         # With one payment, the text around the table is about that payment.
         return [Item(context + rows[0].cells)]
     return [Item(row.cells, context, is_row=True, fault=row.fault) for row in rows]
+
+
+def _has_own_payment(context: tuple[Cell, ...], rows: list[Item]) -> bool:
+    """Whether the text around a table reports, with an account and a code, a return that is none of its rows."""
+    body = [cell for cell in context if cell.zone is Zone.BODY]
+    listed = {figure.money for row in rows for cell in row.cells for figure in amounts_in(cell)}
+    has_amount = any(
+        figure.money not in listed
+        for cell in body
+        if is_amount_label(cell.key) or CODE.search(cell.text)
+        for figure in amounts_in(cell)
+    )
+    return has_amount and any(CODE.search(cell.text) for cell in body) and any(map(accounts_in, body))
 
 
 def _has_code_column(tables: list[Table]) -> bool:

@@ -16,7 +16,7 @@ from noticedesk.core.tokens.amounts import amounts_in
 from noticedesk.core.tokens.codes import CODE
 from noticedesk.core.vocabulary import mentions, plain
 
-_VERSIONS_DIFFER = Refusal(Reason.CONFLICT, "The plain-text and HTML versions of the message give different values.")
+_VERSIONS_DIFFER = Refusal(Reason.CONFLICT, "The plain-text and HTML versions of the message do not say the same.")
 
 
 def read(raw: bytes) -> Notice:
@@ -59,7 +59,7 @@ def _read_text(text: mime.Text) -> list[Cell | Table]:
 
 
 def _figures(parts: list[Cell | Table]) -> set[tuple[str, str]]:
-    """What one version of a body says, by sort: its amounts, return codes, last fours and decisions."""
+    """What one version of a body says, by sort: its amounts, return codes, last fours, decisions and parties."""
     figures: set[tuple[str, str]] = set()
     for cell in (cell for part in parts for cell in cells_of(part) if cell.zone is not Zone.ASIDE):
         figures.update(("amount", str(figure.money)) for figure in amounts_in(cell))
@@ -67,6 +67,11 @@ def _figures(parts: list[Cell | Table]) -> set[tuple[str, str]]:
         figures.update(("last4", str(found.value)) for found in accounts_in(cell))
         figures.update(
             ("decision", name) for name in ("released", "declined") if mentions(f"events.{name}", plain(cell.line))
+        )
+        figures.update(
+            ("whose", name)
+            for name in ("payout", "merchant_debit", "customer")
+            if mentions(f"parties.{name}", plain(cell.line))
         )
     return figures
 

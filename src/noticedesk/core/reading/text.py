@@ -65,7 +65,8 @@ def _paragraph(lines: list[str]) -> Iterator[Block]:
 def _continues(earlier: list[str], line: str, width: int, starts: set[int]) -> bool:
     """Whether a line break is only a hard wrap."""
     first, last, words = earlier[0], earlier[-1], line.strip()
-    if last.count("[") > last.count("]"):
+    is_cut_number = last.endswith(",") and last[-2:-1].isdigit() and words[:3].isdigit()
+    if is_cut_number or last.count("[") > last.count("]"):
         return True
     if is_list_entry(line) and not (_MONTH_END.search(last) and words[0].isdigit()):
         return False

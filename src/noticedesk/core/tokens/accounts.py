@@ -23,7 +23,8 @@ _NAMED = regex.compile(
     rf"""(?xi) \b (?: account | acct\.? | a/c | checking | savings | dda
                     | card | visa | mastercard | mc | amex | discover )
     (?: [ ] \(? (?:number|no\.?|is|was|entered|given|supplied|provided|as) ){{0,3}} ,? [ :\#(/–-]{{1,3}}
-    \K [0-9] (?: -? [0-9] ){{3,18}}+ {_WHOLE}"""
+    \K [0-9] (?: -? [0-9] ){{3,18}}+ {_WHOLE}
+    (?! [ ] [0-9]++ (?! [/.,-][0-9] ) )  # not the first part of a number that was spaced or wrapped"""
 )
 _WHOLE_FIELD = regex.compile(
     r"""(?x) (?: [\p{L}.&'’ ]{1,40} [ (/,–-]{1,3} )? \#? \K [0-9] (?: [ -]? [0-9] ){3,18}+

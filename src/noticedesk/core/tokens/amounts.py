@@ -7,19 +7,21 @@ import regex
 
 from noticedesk.core.notice import Cell, Span
 from noticedesk.core.values import Money
-from noticedesk.core.vocabulary import mentions
+from noticedesk.core.vocabulary import is_exactly, mentions
 
 OTHER_CURRENCIES = "AUD|BRL|CAD|CHF|CNY|DKK|EUR|GBP|HKD|INR|JPY|MXN|NOK|NZD|PLN|SEK|SGD|ZAR"
 _AMOUNT = regex.compile(
     rf"""(?x)
-    (?<! [\w.,/\#$€£¥₹] | [0-9][-:] )
+    (?<! [\w.,/\#$€£¥₹] | [0-9][-:'’] )
+    (?! (?<= (?<![0-9./-]) [0-9]{{1,3}} ,? [ ] ) [0-9]{{3}} \b )  # not the tail of `1 200.50`
     (?: (?: (?P<dollar> (?:USD[ ]?|US)?\$ | USD )
       | (?P<other> (?:{OTHER_CURRENCIES})[ ]?\$? | [A-Z]{{1,3}}\$ | [€£¥₹] ) )
         [ ]? [-−(]? )?
     (?> (?P<whole> [0-9]{{1,3}} (?:,[0-9]{{3}})+ | [0-9]{{1,10}} ) (?: \. (?P<cents> [0-9]{{2}} ) )? )
     (?! [.,'’/:]? [0-9] | [^\W0-9_](?<! [UCD] ) | [UCD](?! SD\b | [RB]\b ) | _
       | [ ]?% | [ ] (?i:thousand|million|billion|grand|k) \b )
-    (?(cents) | (?! \p{{N}} | [ ][0-9]{{3}}\b ) )
+    (?(cents) | (?! \p{{N}} | ,? [ ][0-9]{{3}}\b | , $ ) )  # nor its head
+    (?! [-–] [0-9] | [ ]? [-–] [ ]? \$ )  # nor one end of a range
     (?: [ )]{{0,2}} \(? (?: (?P<dollar> USD | (?i: (?:U\.?S\.?[ ])? dollars ) )
         | (?P<other> (?i: {OTHER_CURRENCIES} | euros? | pounds | pesos | canadian | australian ) | € ) ) (?!\w) )?
     """
@@ -29,6 +31,7 @@ _DECIMAL_COMMA = regex.compile(
     r"[-−(]?(?:\$|USD)? ?-?(?P<whole>[0-9]{1,3}(?:[. ][0-9]{3}){0,2}|[0-9]{1,10}),"
     r"(?P<cents>[0-9]{2})[-)]?(?: (?:USD|CR|DR))?"
 )
+_UNIT = regex.compile(r" (\p{L}{2,4})\b\.?")
 _ONE_DECIMAL = regex.compile(r"-?(?P<whole>[0-9]{1,10})\.(?P<cents>[0-9])")
 _WHOLE_NUMBER = regex.compile(r"-?([0-9]{1,12})")
 
@@ -61,10 +64,21 @@ def amounts_in(cell: Cell) -> tuple[Figure, ...]:
     if found := found or (_ONE_DECIMAL.fullmatch(cell.text) if is_amount_label(cell.key) else None):
         return (Figure(_money(found), whole_field),)
     return tuple(
-        Figure(_money(found), Span(cell, *found.span()), is_dollars=not found["other"])
+        Figure(
+            _money(found), Span(cell, *found.span()), is_dollars=not found["other"] and not _has_other_unit(cell, found)
+        )
         for found in _AMOUNT.finditer(cell.text)
         if found["cents"] or found["dollar"] or found["other"] or ("," in found["whole"] and found[0] == cell.text)
     )
+
+
+def _has_other_unit(cell: Cell, found: regex.Match[str]) -> bool:
+    """No list of currencies is whole, so any short unit that we do not know is taken for one."""
+    unit = _UNIT.match(cell.text, found.end())
+    if unit is None or found["dollar"] not in ("$", None) or is_exactly("amounts.not_a_currency", unit[1].lower()):
+        return False
+    is_whole_field = bool(cell.label) and found.start() <= 1 and unit.end() == len(cell.text)
+    return is_whole_field or (unit[1].isupper() and not cell.text.isupper())
 
 
 def _money(found: regex.Match[str]) -> Money:
