@@ -28,7 +28,8 @@ def review_kinds(cells: list[Cell], around: list[Cell], sent_on: date | None) ->
     announced = _stages(subject, sent_on) - _OPENED
     if len(announced) != 1 or (len(stages) == 1 and stages != _OPENED):
         return stages
-    return announced if announced < stages else stages | announced
+    # A subject may settle whether documents are wanted, but never choose between two decisions.
+    return announced if announced < stages and stages.isdisjoint(_DECISIONS) else stages | announced
 
 
 def _tells_of_a_review(statement: str) -> bool:
@@ -60,6 +61,8 @@ def _stages(cells: list[Cell], sent_on: date | None) -> frozenset[Kind]:
     if not decided and says("hold_ended"):
         decided = frozenset({Kind.RELEASED})
     if decided:
+        # A field with a deadline still ahead does not go with a decision.
+        asks |= any(found.span.cell.label for found in deadlines(tuple(cells), sent_on))
         return decided | (_REQUESTED if asks else _OPENED if says("still_held") else frozenset())
     if asks:
         return _REQUESTED

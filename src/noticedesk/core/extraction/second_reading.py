@@ -12,6 +12,9 @@ from noticedesk.core.notice import Cell, Item, Zone
 from noticedesk.core.policy import RETURNS, Kind
 from noticedesk.core.reasons import Reason, Refusal
 from noticedesk.core.return_codes import kinds_for
+from noticedesk.core.tokens.accounts import accounts_in
+from noticedesk.core.tokens.amounts import amounts_in
+from noticedesk.core.tokens.codes import codes_in
 from noticedesk.core.values import ReturnCode
 from noticedesk.core.vocabulary import mentions
 
@@ -29,6 +32,9 @@ _REFUND = Refusal(
 )
 _RETRACTED = Refusal(Reason.UNSURE, "The message suggests that the return was withdrawn or has since been made good.")
 _CONTRADICTORY = Refusal(Reason.UNSURE, "The message gives mixed signs of whose payment came back.")
+_UNTOLD = Refusal(
+    Reason.UNSURE, "The message has an amount, an account and a return code, but does not report a return."
+)
 _PARTIAL = Refusal(Reason.UNSURE, "The message seems to treat parts of the payment differently.")
 _WHOLE_ACCOUNT = Refusal(Reason.UNSURE, "The review may be of the merchant's whole account, and not of one payment.")
 
@@ -60,7 +66,11 @@ def second_reading(item: Item, parties: Parties, sent_on: date | None) -> Readin
         return Reading(reviews, _review_objection(current + around))
     if _says("not_a_notice", current) and not (came_back and _says("has_come_back", current)):
         return Reading(objection=NOT_A_NOTICE)
-    return _return(cells, around, parties, codes) if came_back else Reading()
+    if came_back:
+        return _return(cells, around, parties, codes)
+    body = [cell for cell in cells if cell.zone is Zone.BODY]
+    has_its_values = all(any(map(find, body)) for find in (amounts_in, accounts_in, codes_in))
+    return Reading(objection=_UNTOLD if has_its_values else None)
 
 
 def _says(name: str, cells: list[Cell]) -> bool:

@@ -1,4 +1,4 @@
-"""A value that is split, styled or in another unit never reaches a letter as something else."""
+"""What is split, styled, withdrawn or told two ways never reaches a letter as something else."""
 
 import pytest
 
@@ -81,3 +81,9 @@ def test_an_untidy_mbox_loses_no_message(tmp_path):
     message = "From a@b.example Fri Dec 25 00:00:00 2026\nSubject: one\n\nFrom here on, text.\n"
     (tmp_path / "box").write_text(f"\n{message}{message}")
     assert [mail.number for mail in messages_in(str(tmp_path / "box"))] == [1, 2]
+
+
+def test_a_subject_never_chooses_between_two_decisions():
+    raw = b"Subject: Review cleared\n\nSale: $2,549.42\nAuthorization: Approved\nRisk decision: Denied\n"
+    question = Question(read(raw).envelope, read(raw).items[0], "Fieldstone", {})
+    assert second_reading(question.item, parties_of(question), None).kinds == {Kind.RELEASED, Kind.DECLINED}
