@@ -5,7 +5,6 @@ import pytest
 from noticedesk.adapters.mail_files import messages_in
 from noticedesk.core.extraction.amounts import is_other_currency, payment_amounts
 from noticedesk.core.extraction.answer import Question
-from noticedesk.core.extraction.parties import parties_of
 from noticedesk.core.extraction.second_reading import second_reading
 from noticedesk.core.policy import Kind
 from noticedesk.core.reading.message import read
@@ -60,7 +59,7 @@ def test_a_wrapped_account_number_gives_no_last_four():
 def test_a_row_whose_return_is_over_is_held_alone(status):
     report = notice(REPORT.format(status))
     questions = [Question(report.envelope, item, "Fieldstone", {}) for item in report.items]
-    objections = [second_reading(asked.item, parties_of(asked), None).objection for asked in questions]
+    objections = [second_reading(asked.item, asked.parties, None).objection for asked in questions]
     assert [objection and objection.reason for objection in objections] == [Reason.UNSURE, None]
 
 
@@ -86,4 +85,4 @@ def test_an_untidy_mbox_loses_no_message(tmp_path):
 def test_a_subject_never_chooses_between_two_decisions():
     raw = b"Subject: Review cleared\n\nSale: $2,549.42\nAuthorization: Approved\nRisk decision: Denied\n"
     question = Question(read(raw).envelope, read(raw).items[0], "Fieldstone", {})
-    assert second_reading(question.item, parties_of(question), None).kinds == {Kind.RELEASED, Kind.DECLINED}
+    assert second_reading(question.item, question.parties, None).kinds == {Kind.RELEASED, Kind.DECLINED}

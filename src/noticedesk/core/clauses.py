@@ -1,6 +1,6 @@
 """What a notice asserts, as against what it denies, supposes or recalls."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -70,6 +70,11 @@ class Cue:
         )
 
     @property
+    def is_asserted(self) -> bool:
+        """Less than a fact: it may be a question, or still to come."""
+        return not (self.is_negated or self.is_supposed or self.is_recalled)
+
+    @property
     def is_fact(self) -> bool:
         return not (self.is_negated or self.is_open or self.is_recalled)
 
@@ -86,8 +91,9 @@ def cues_of(phrases: regex.Pattern[str], statement: str) -> Iterator[Cue]:
         yield Cue(before, found[0], after, statement.endswith("?"))
 
 
-def states(name: str, statement: str) -> bool:
-    return any(cue.is_fact for cue in cues(name, statement))
+def says(event: str, cells: Iterable[Cell]) -> bool:
+    """Whether any of the cells states the event as a fact."""
+    return any(cue.is_fact for cell in cells for cue in cues(f"events.{event}", statement_of(cell)))
 
 
 @lru_cache(maxsize=8192)

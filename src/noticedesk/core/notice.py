@@ -40,6 +40,10 @@ class Cell:
     def is_current(self) -> bool:
         return self.zone in (Zone.SUBJECT, Zone.BODY)
 
+    @property
+    def may_give_values(self) -> bool:
+        return self.is_current or self.zone is Zone.QUOTED
+
 
 @dataclass(frozen=True)
 class Span:
@@ -92,3 +96,8 @@ class Notice:
     envelope: Envelope
     items: tuple[Item, ...]
     remarks: tuple[str, ...] = ()
+
+
+def is_reply(subject: str) -> bool:
+    """A reply keeps the subject of the first message, whatever has happened since."""
+    return "re:" in subject.lower()

@@ -7,7 +7,7 @@ from noticedesk.core.admission.scope import out_of_scope
 from noticedesk.core.admission.sender import Trust, distrust
 from noticedesk.core.extraction.answer import Answer, Model, ModelUnavailableError, Question, parse_answer
 from noticedesk.core.extraction.corroboration import corroborate
-from noticedesk.core.extraction.parties import Parties, parties_of
+from noticedesk.core.extraction.parties import Parties
 from noticedesk.core.guard.clearance import findings_in
 from noticedesk.core.guard.findings import Rule
 from noticedesk.core.guard.harvest import Term, denied, harvest, kinds_withheld
@@ -51,14 +51,13 @@ class Drafter:
 
     def _item(self, envelope: Envelope, item: Item, untrusted: Refusal | None) -> Result:
         question = Question(envelope, item, self.platform, {kind: entry.id for kind, entry in self.registry.items()})
-        parties = parties_of(question)
-        terms = _harvest(item, parties)
+        terms = _harvest(item, question.parties)
         answer = _not_admitted(envelope, item, untrusted) or self._ask(question)
         if isinstance(answer, Refusal):
             remarks = (untrusted.explanation,) if untrusted and answer.reason is Reason.OUT_OF_SCOPE else ()
             result = Result(answer, remarks=remarks)
         else:
-            result = self._answered(question, answer, parties, terms)
+            result = self._answered(question, answer, terms)
         return replace(result, withheld=kinds_withheld(terms or ()))
 
     def _ask(self, question: Question) -> Answer | Refusal:
@@ -67,8 +66,8 @@ class Drafter:
         except ModelUnavailableError as error:
             return Refusal(Reason.MODEL_UNAVAILABLE, str(error))
 
-    def _answered(self, question: Question, answer: Answer, parties: Parties, terms: frozenset[Term] | None) -> Result:
-        checked = corroborate(question, answer, parties)
+    def _answered(self, question: Question, answer: Answer, terms: frozenset[Term] | None) -> Result:
+        checked = corroborate(question, answer)
         template = self.registry.get(checked.kind) if checked.kind else None
         values = {name: fact.value for name, fact in checked.facts.items()}
         code = values.get(Field.RETURN_CODE)

@@ -1,7 +1,7 @@
 """What noticedesk never writes about, whoever sent it. These are constants on purpose: no setting reaches them."""
 
 from noticedesk.core.admission import scope_wording as wording
-from noticedesk.core.clauses import Cue, cues_of, statement_of
+from noticedesk.core.clauses import cues_of, statement_of
 from noticedesk.core.notice import Cell, Item, Zone
 from noticedesk.core.reasons import Reason, Refusal
 from noticedesk.core.tokens.codes import CODE
@@ -34,15 +34,11 @@ def out_of_scope(item: Item) -> Refusal | None:
     return None
 
 
-def _is_asserted(cue: Cue) -> bool:
-    return not (cue.is_negated or cue.is_supposed or cue.is_recalled)
-
-
 def _is_change_notification(cell: Cell, has_code: bool) -> bool:
     statement = statement_of(cell)
     if wording.CHANGE_CODE.search(cell.text) and not mentions("labels.identifier", cell.key):
         return True
-    return not has_code and any(map(_is_asserted, cues_of(wording.CHANGE_WORDS, statement)))
+    return not has_code and any(cue.is_asserted for cue in cues_of(wording.CHANGE_WORDS, statement))
 
 
 def _changes_bank_details(cell: Cell, is_return: bool) -> bool:
@@ -54,7 +50,7 @@ def _changes_bank_details(cell: Cell, is_return: bool) -> bool:
     if any(cue.is_fact for cue in cues_of(wording.REQUESTED_CHANGE, statement)):
         return True
     return not is_return and any(
-        _is_asserted(cue) and (cell.zone is Zone.SUBJECT or not cue.is_open)
+        cue.is_asserted and (cell.zone is Zone.SUBJECT or not cue.is_open)
         for cue in cues_of(wording.ANY_CHANGE, statement)
     )
 
@@ -64,6 +60,6 @@ def _is_dispute(cell: Cell, has_code: bool) -> bool:
     if mentions("labels.risk", cell.key) or (has_code and not wording.CARD.search(statement)):
         return False
     return any(
-        _is_asserted(cue) and not wording.DISPUTE_IN_GENERAL.match(cue.before)
+        cue.is_asserted and not wording.DISPUTE_IN_GENERAL.match(cue.before)
         for cue in cues_of(wording.DISPUTE, statement)
     )

@@ -46,12 +46,7 @@ def _names_other_currency(cell: Cell) -> bool:
 
 
 def _payment_figures(cells: tuple[Cell, ...], kind: Kind) -> list[Figure]:
-    fits = [
-        (figure, _fit(figure, kind))
-        for cell in cells
-        if cell.is_current or cell.zone is Zone.QUOTED
-        for figure in amounts_in(cell)
-    ]
+    fits = [(figure, _fit(figure, kind)) for cell in cells if cell.may_give_values for figure in amounts_in(cell)]
     if len({figure.money for figure, _ in fits}) == 1:
         # With nothing else that it could be the sum of, a card's "Total" is the payment's.
         fits = [

@@ -2,11 +2,13 @@
 
 import json
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Annotated, Any, Protocol
 
 from pydantic import BaseModel, ConfigDict, StringConstraints, ValidationError
 from pydantic import Field as Limits
 
+from noticedesk.core.extraction.parties import Parties, parties_of
 from noticedesk.core.notice import Envelope, Item
 from noticedesk.core.policy import Field, Kind
 from noticedesk.core.reasons import Reason, Refusal
@@ -31,6 +33,10 @@ class Question:
     item: Item
     platform: str
     template_ids: dict[Kind, str]
+
+    @cached_property
+    def parties(self) -> Parties:
+        return parties_of(self.item, self.platform, self.envelope.sender)
 
 
 class ModelUnavailableError(Exception):

@@ -14,7 +14,7 @@ _ANY_CODE = regex.compile(r"\br[0-9]{2}\b")
 
 
 def return_codes(cells: tuple[Cell, ...]) -> list[Sourced]:
-    found = [code for cell in cells if cell.is_current or cell.zone is Zone.QUOTED for code in codes_in(cell)]
+    found = [code for cell in cells if cell.may_give_values for code in codes_in(cell)]
     withdrawn = {code.value for code in found if code.span.cell.is_current and _is_withdrawn(code)}
     fitting = [code for code in found if code.value not in withdrawn and _fits(code)]
     fitting.sort(key=lambda code: not code.span.cell.label)

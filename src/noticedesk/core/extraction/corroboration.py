@@ -49,8 +49,8 @@ class Corroborated:
     refusal: Refusal | None = None
 
 
-def corroborate(question: Question, answer: Answer, parties: Parties) -> Corroborated:
-    reading = second_reading(question.item, parties, question.envelope.sent_on)
+def corroborate(question: Question, answer: Answer) -> Corroborated:
+    reading = second_reading(question.item, question.parties, question.envelope.sent_on)
     chosen = next((kind for kind, name in question.template_ids.items() if name == answer.template_id), None)
     result = Corroborated(candidates=reading.kinds | ({chosen} if chosen else set()))
     if chosen is None and (not reading.kinds or answer.template_id == Reason.OUT_OF_SCOPE):
@@ -67,20 +67,20 @@ def corroborate(question: Question, answer: Answer, parties: Parties) -> Corrobo
         return Corroborated(refusal=NOT_A_NOTICE)
     # In doubt, the values are checked for the likeliest letter, so that a person finds them ready.
     likeliest = chosen if chosen and (chosen in reading.kinds or not reading.kinds) else min(reading.kinds)
-    _check_fields(result, question, answer, parties, likeliest)
+    _check_fields(result, question, answer, likeliest)
     result.kind = likeliest if len(result.candidates) == 1 and reading.kinds and chosen else None
     result.refusal = _refusal(result, question, reading, likeliest, denied=answer.template_id == Reason.NOT_A_NOTICE)
     return result
 
 
-def _check_fields(result: Corroborated, question: Question, answer: Answer, parties: Parties, kind: Kind) -> None:
+def _check_fields(result: Corroborated, question: Question, answer: Answer, kind: Kind) -> None:
     given = {name: text for name, text in answer.fields.items() if text}
     if name := given.pop(Field.MERCHANT_NAME, None):
-        result.merchant = _merchant(name, parties, kind)
+        result.merchant = _merchant(name, question.parties, kind)
         if result.merchant is None:
             result.discarded.append(Discarded(Field.MERCHANT_NAME, name, "the notice does not give it as the merchant"))
     for wanted in (*required_fields(kind), *optional_fields(kind)):
-        supported = _supported(wanted, question, parties, kind)
+        supported = _supported(wanted, question, kind)
         text = given.pop(wanted, None)
         if len({found.value for found in supported}) > 1 or (
             wanted is Field.RETURN_CODE and any(map(has_another_title, supported))
@@ -104,7 +104,7 @@ def _parsed(name: Field, text: str | None) -> Value | None:
         return None
 
 
-def _supported(name: Field, question: Question, parties: Parties, kind: Kind) -> list[Sourced]:
+def _supported(name: Field, question: Question, kind: Kind) -> list[Sourced]:
     # A row's values must stand in the row: the text around a report speaks of all its rows.
     cells = question.item.cells
     if is_said_to_be_missing(name, cells):
@@ -113,7 +113,7 @@ def _supported(name: Field, question: Question, parties: Parties, kind: Kind) ->
         case Field.AMOUNT:
             return payment_amounts(cells, kind)
         case Field.LAST4:
-            return payment_accounts(cells, kind, parties, question.platform)
+            return payment_accounts(cells, kind, question.parties, question.platform)
         case Field.RETURN_CODE:
             return return_codes(cells)
         case Field.RESPOND_BY:

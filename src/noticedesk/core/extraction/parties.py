@@ -6,9 +6,8 @@ from dataclasses import dataclass, replace
 
 import regex
 
-from noticedesk.core.extraction.answer import Question
 from noticedesk.core.extraction.names import is_house_name, names_in, party_label, same_name, with_roles
-from noticedesk.core.notice import Cell, Span, Zone
+from noticedesk.core.notice import Cell, Item, Span, Zone
 from noticedesk.core.vocabulary import ends_with, mentions, plain, starts_with
 
 _MOST_NAMES = 40  # A notice about one payment names a handful; the rest stay unplaced, so they cannot be the merchant.
@@ -43,11 +42,10 @@ class Parties:
         return (_CLIENT if self.clients_pay else _MERCHANTS_CLIENT).sub("customer", with_roles(text, roles))
 
 
-def parties_of(question: Question) -> Parties:
-    item = question.item
+def parties_of(item: Item, platform: str, sender: str | None) -> Parties:
     cells = [cell for cell in item.all_cells if cell.zone is not Zone.MEMO]
     everyone = [span for cell in cells for span in names_in(cell)]
-    spans = [span for span in everyone if not is_house_name(span.text, question.platform, question.envelope.sender)]
+    spans = [span for span in everyone if not is_house_name(span.text, platform, sender)]
     clients_pay = _clients_pay(cells)
 
     def labelled(party: str) -> list[Span]:

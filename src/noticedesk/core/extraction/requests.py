@@ -19,7 +19,7 @@ def asks_for_documents(cell: Cell) -> bool:
         if names_one and statement.startswith(cell.key) and not mentions("events.nothing_needed", statement):
             return not mentions("events.request_over", statement)
     return any(
-        not (cue.is_negated or cue.is_supposed or cue.is_recalled)
+        cue.is_asserted
         and not mentions("events.nothing_needed", cue.clause)
         and not mentions("events.request_over", f"{cue.before} ~ {cue.after}")
         and not mentions("moods.condition", cue.after if cue.is_future else "")

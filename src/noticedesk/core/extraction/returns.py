@@ -23,8 +23,9 @@ _TRANSACTION_CODE = regex.compile(r"\b(?:(?:tran|trans|transaction) code|tc) ([0
 
 def return_kinds(cells: list[Cell], parties: Parties) -> frozenset[Kind]:
     """The kinds that all the evidence allows, the return code aside. `cells` have roles for names."""
-    allowed = marked_kinds(cells, parties)
-    if allowed == CUSTOMER_RETURNS and len([*_marks(cells), *_holder_marks(parties)]) >= _ENOUGH_MARKS:
+    marks = entry_marks(cells, parties)
+    allowed = RETURNS.intersection(*marks)
+    if allowed == CUSTOMER_RETURNS and len(marks) >= _ENOUGH_MARKS:
         return allowed
     telling, rest, quoted = _tiers(cells)
     for tier, strength in ((telling, ""), (rest, ""), (telling, "_hint"), (quoted, "")):
@@ -34,9 +35,9 @@ def return_kinds(cells: list[Cell], parties: Parties) -> frozenset[Kind]:
     return allowed
 
 
-def marked_kinds(cells: list[Cell], parties: Parties) -> frozenset[Kind]:
-    """The kinds that the entry's fields allow: its direction, its class, and who holds the account."""
-    return RETURNS.intersection(*_marks(cells), *_holder_marks(parties))
+def entry_marks(cells: list[Cell], parties: Parties) -> list[frozenset[Kind]]:
+    """The kinds that each of the entry's fields allows: its direction, its class, and who holds the account."""
+    return [*_marks(cells), *_holder_marks(parties)]
 
 
 def is_refund(cells: list[Cell]) -> bool:

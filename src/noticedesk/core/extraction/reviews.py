@@ -2,9 +2,9 @@
 
 from datetime import date
 
-from noticedesk.core.clauses import Cue, cues, statement_of, states
+from noticedesk.core.clauses import Cue, cues, says, statement_of
 from noticedesk.core.extraction.requests import asks_for_documents, deadlines
-from noticedesk.core.notice import Cell, Zone
+from noticedesk.core.notice import Cell, Zone, is_reply
 from noticedesk.core.policy import Kind
 from noticedesk.core.tokens.amounts import amounts_in
 from noticedesk.core.vocabulary import ends_with, is_exactly, mentions, starts_with
@@ -21,9 +21,8 @@ def review_kinds(cells: list[Cell], around: list[Cell], sent_on: date | None) ->
         return frozenset()
     body = [cell for cell in cells if cell.zone is Zone.BODY and _may_tell(cell)]
     stages = _stages(body, sent_on) or _stages(body + around, sent_on)
-    # A reply keeps the subject of the first message, whatever has happened since.
     subject = [cell for cell in cells if cell.zone is Zone.SUBJECT]
-    if any(cell.zone is Zone.QUOTED for cell in cells) or any("re:" in cell.text.lower() for cell in subject):
+    if any(cell.zone is Zone.QUOTED for cell in cells) or any(is_reply(cell.text) for cell in subject):
         return stages
     announced = _stages(subject, sent_on) - _OPENED
     if len(announced) != 1 or (len(stages) == 1 and stages != _OPENED):
@@ -52,28 +51,28 @@ def _may_tell(cell: Cell) -> bool:
 
 def _stages(cells: list[Cell], sent_on: date | None) -> frozenset[Kind]:
     statements = [statement_of(cell) for cell in cells]
-
-    def says(name: str) -> bool:
-        return any(states(f"events.{name}", statement) for statement in statements)
-
     decided = frozenset(kind for statement in statements for kind in _decisions(statement))
     asks = any(map(asks_for_documents, cells))
-    if not decided and says("hold_ended"):
+    if not decided and says("hold_ended", cells):
         decided = frozenset({Kind.RELEASED})
     if decided:
         # A field with a deadline still ahead does not go with a decision.
         asks |= any(found.span.cell.label for found in deadlines(tuple(cells), sent_on))
-        return decided | (_REQUESTED if asks else _OPENED if says("still_held") else frozenset())
+        return decided | (_REQUESTED if asks else _OPENED if says("still_held", cells) else frozenset())
     if asks:
         return _REQUESTED
-    if says("concluded"):
+    if says("concluded", cells):
         return _DECISIONS
     needs_nothing = any(
         not (cue.is_recalled or cue.is_supposed)
         for statement in statements
         for cue in cues("events.nothing_needed", statement)
     )
-    if not (says("held") or says("still_held") or any(mentions("events.undecided", told) for told in statements)):
+    if not (
+        says("held", cells)
+        or says("still_held", cells)
+        or any(mentions("events.undecided", told) for told in statements)
+    ):
         return frozenset()
     if any(map(_is_unknown_status, cells)):
         return _OPENED | _DECISIONS

@@ -3,12 +3,13 @@
 from dataclasses import dataclass
 from datetime import date
 
-from noticedesk.core.clauses import cues, statement_of, states
+from noticedesk.core.clauses import cues, says, statement_of
+from noticedesk.core.extraction.answer import REFUSALS
 from noticedesk.core.extraction.codes import return_codes
 from noticedesk.core.extraction.parties import Parties
 from noticedesk.core.extraction.returns import is_refund, return_kinds
 from noticedesk.core.extraction.reviews import review_kinds
-from noticedesk.core.notice import Cell, Item, Zone
+from noticedesk.core.notice import Cell, Item, Zone, is_reply
 from noticedesk.core.policy import RETURNS, Kind
 from noticedesk.core.reasons import Reason, Refusal
 from noticedesk.core.return_codes import kinds_for
@@ -18,7 +19,7 @@ from noticedesk.core.tokens.codes import codes_in
 from noticedesk.core.values import ReturnCode
 from noticedesk.core.vocabulary import mentions
 
-NOT_A_NOTICE = Refusal(Reason.NOT_A_NOTICE, "The message is not about a returned ACH payment or a payment review.")
+NOT_A_NOTICE = Refusal(Reason.NOT_A_NOTICE, REFUSALS[Reason.NOT_A_NOTICE])
 _UNKNOWN_CODE = Refusal(
     Reason.UNSUPPORTED, "The return code is unknown, or is one that banks use between themselves. Ask the processor."
 )
@@ -51,30 +52,25 @@ def second_reading(item: Item, parties: Parties, sent_on: date | None) -> Readin
     cells = [parties.masked(cell) for cell in item.cells]
     around = [cell for cell in item.context if cell.is_current]
     current = [cell for cell in cells if cell.is_current]
-    if _says("automatic_reply", current):
+    if says("automatic_reply", current):
         return Reading(objection=NOT_A_NOTICE)
     found = return_codes(item.cells)
     codes = {code.value for code in found if isinstance(code.value, ReturnCode)}
-    # A reply keeps the subject of the first message, whatever has happened since.
-    newest = [cell for cell in current if not (cell.zone is Zone.SUBJECT and "re:" in cell.text.lower())]
-    came_back = _says("returned", newest + around) or any(
+    newest = [cell for cell in current if not (cell.zone is Zone.SUBJECT and is_reply(cell.text))]
+    came_back = says("returned", newest + around) or any(
         not cue.is_supposed for cell in current for cue in cues("events.did_not_arrive", statement_of(cell))
     )
     if codes and (came_back or any(code.span.cell.zone is Zone.BODY for code in found)):
         return _return(cells, around, parties, codes)
     if reviews := review_kinds(cells, around, sent_on):
         return Reading(reviews, _review_objection(current + around))
-    if _says("not_a_notice", current) and not (came_back and _says("has_come_back", current)):
+    if says("not_a_notice", current) and not (came_back and says("has_come_back", current)):
         return Reading(objection=NOT_A_NOTICE)
     if came_back:
         return _return(cells, around, parties, codes)
     body = [cell for cell in cells if cell.zone is Zone.BODY]
     has_its_values = all(any(map(find, body)) for find in (amounts_in, accounts_in, codes_in))
     return Reading(objection=_UNTOLD if has_its_values else None)
-
-
-def _says(name: str, cells: list[Cell]) -> bool:
-    return any(states(f"events.{name}", statement_of(cell)) for cell in cells)
 
 
 def _return(cells: list[Cell], around: list[Cell], parties: Parties, codes: set[ReturnCode]) -> Reading:
@@ -85,22 +81,22 @@ def _return(cells: list[Cell], around: list[Cell], parties: Parties, codes: set[
     by_code = frozenset().union(*map(kinds_for, codes)) if codes else RETURNS - {Kind.CUSTOMER_UNAUTHORIZED}
     if not by_code:
         return Reading(described, _UNKNOWN_CODE)
-    if _says("other_rail", current):
+    if says("other_rail", current):
         return Reading(objection=_OTHER_RAIL)
-    if is_refund(cells) or parties.platform_holds or _says("test_entry", current):
+    if is_refund(cells) or parties.platform_holds or says("test_entry", current):
         return Reading(objection=_REFUND)
     if described and not described & by_code:
         return Reading(described, _WRONG_DIRECTION)
     is_denied = any(mentions("events.not_returned", statement_of(cell)) for cell in current)
-    is_settled = bool(around) and _says("row_settled", current)
-    objection = _RETRACTED if is_denied or is_settled or _says("retracted", current + around) else None
+    is_settled = bool(around) and says("row_settled", current)
+    objection = _RETRACTED if is_denied or is_settled or says("retracted", current + around) else None
     # Evidence that contradicts itself settles nothing.
     return Reading((described or RETURNS) & by_code, objection or (None if described else _CONTRADICTORY))
 
 
 def _review_objection(cells: list[Cell]) -> Refusal | None:
-    if _says("at_checkout", cells) and not _says("held", cells):
+    if says("at_checkout", cells) and not says("held", cells):
         return NOT_A_NOTICE
-    if _says("partial", cells):
+    if says("partial", cells):
         return _PARTIAL
-    return _WHOLE_ACCOUNT if _says("whole_account", cells) else None
+    return _WHOLE_ACCOUNT if says("whole_account", cells) else None

@@ -3,7 +3,7 @@
 import regex
 
 from noticedesk.core.reading.blocks import Line, Pair, squeezed
-from noticedesk.core.reading.labels import could_be_label, is_known_label
+from noticedesk.core.reading.labels import could_be_label, is_known_label, is_memo_label
 from noticedesk.core.vocabulary import mentions, plain_label
 
 _BULLET = regex.compile(r"^\s*(?:[-*+•▪◦]|#{1,6}|[0-9]{1,2}[.)])\s+(?:\[[ xX]\]\s+)?")
@@ -66,7 +66,7 @@ def _key_values(line: str) -> list[Line | Pair]:
         following = _KEY.search(line, quoted.end() if quoted else key.end())
         value = quoted[1] if quoted else line[key.end() : following.start() if following else None].strip(" ;,|'")
         blocks.append(Pair(key[1], undelimited(value)))
-        if not quoted and _is_memo(key[1]) and following:
+        if not quoted and is_memo_label(key[1]) and following:
             blocks[-1] = Pair(key[1], undelimited(line[key.end() :]))
             break
         key = following
@@ -115,7 +115,7 @@ def _colons(line: str) -> list[Line | Pair]:
     for separator, piece in zip(pieces[::2], pieces[1::2], strict=True):
         pair = _colon_pair(piece)
         awaits_value = open_field is not None and not open_field.value and len(fields[-1]) == 1
-        in_memo = open_field is not None and _is_memo(open_field.label)
+        in_memo = open_field is not None and is_memo_label(open_field.label)
         if pair and not in_memo and not (awaits_value and not is_known_label(pair.label)):
             fields.append([piece])
             open_field = pair
@@ -130,7 +130,3 @@ def _dashed(line: str) -> list[Line | Pair]:
     if found and is_known_label(found[1]) and not mentions("labels.heading", plain_label(found[1])):
         return [Pair(found[1], undelimited(found[2]))]
     return []
-
-
-def _is_memo(label: str) -> bool:
-    return mentions("labels.memo", plain_label(label))

@@ -9,11 +9,10 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from noticedesk.core.reading import limits
 from noticedesk.core.reading.blocks import Block, Gap, Line, Pair, squeezed, visible
 from noticedesk.core.reading.fields import split_fields
-from noticedesk.core.reading.labels import could_be_label, is_bare_value, is_known_label, is_label_of
+from noticedesk.core.reading.labels import could_be_label, is_bare_value, is_known_label, is_label_of, is_memo_label
 from noticedesk.core.reading.styles import hidden_selectors, is_block, is_unseen
 from noticedesk.core.reading.tables import table_blocks
 from noticedesk.core.reading.text import text_blocks
-from noticedesk.core.vocabulary import mentions, plain_label
 
 _TAG = regex.compile(r"<(/?)([a-zA-Z][a-zA-Z0-9]{0,20})")
 _NEVER_LEFT_OPEN = frozenset("area base br col hr img input link meta p li td th tr option wbr".split())  # noqa: SIM905
@@ -124,7 +123,7 @@ class _Walk:
 
 
 def _is_label(text: str) -> bool:
-    return is_known_label(text) or mentions("labels.memo", plain_label(text))
+    return is_known_label(text) or is_memo_label(text)
 
 
 def _flat(block: Block) -> str:

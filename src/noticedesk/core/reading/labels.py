@@ -30,6 +30,10 @@ def is_known_label(text: str) -> bool:
     )
 
 
+def is_memo_label(label: str) -> bool:
+    return mentions("labels.memo", plain_label(label))
+
+
 def is_label_of(label: str, value: str) -> bool:
     """Whether one line is the label of the line below it."""
     if not could_be_label(label) or len(value) > 200 or value.endswith(":"):

@@ -7,7 +7,7 @@ import regex
 
 from noticedesk.core.notice import Cell, Zone
 from noticedesk.core.reading.blocks import Block, Gap, Grid, Line, Pair
-from noticedesk.core.reading.labels import could_be_label, is_known_label, is_label_of
+from noticedesk.core.reading.labels import could_be_label, is_known_label, is_label_of, is_memo_label
 from noticedesk.core.reading.threads import Thread
 from noticedesk.core.vocabulary import ends_with, is_exactly, mentions, plain, plain_label, starts_with
 
@@ -40,7 +40,7 @@ def zoned(blocks: list[Block]) -> list[Cell | Table]:
 
 
 def field_cell(label: str, value: str, zone: Zone) -> Cell:
-    return Cell(label, value, Zone.MEMO if mentions("labels.memo", plain_label(label)) else zone)
+    return Cell(label, value, Zone.MEMO if is_memo_label(label) else zone)
 
 
 def has_figures(text: str) -> bool:
@@ -69,7 +69,7 @@ def _joined(blocks: list[Block]) -> Iterator[Block]:
 
 
 def _is_open_memo(block: Block) -> bool:
-    return isinstance(block, Pair) and not block.value and mentions("labels.memo", plain_label(block.label))
+    return isinstance(block, Pair) and not block.value and is_memo_label(block.label)
 
 
 class _Zones:
@@ -134,7 +134,7 @@ class _Zones:
         words = plain(text)
         if zone is Zone.BODY:
             self._signed_off |= self._words_seen > 12 and is_exactly("layout.sign_off", words.strip(",.!"))
-            if self._signed_off and not _FIGURES.search(text) and not starts_with("layout.postscript", words):
+            if self._signed_off and not has_figures(text) and not starts_with("layout.postscript", words):
                 zone = Zone.ASIDE
             if not regex.match(r"[-#]{2}.*[-#]{2}$", text):
                 self._words_seen += len(text.split())
@@ -147,4 +147,4 @@ def _is_named(key: str) -> bool:
 
 
 def _is_boilerplate(text: str) -> bool:
-    return ("©" in text or mentions("layout.boilerplate", plain(text))) and not _FIGURES.search(text)
+    return ("©" in text or mentions("layout.boilerplate", plain(text))) and not has_figures(text)

@@ -10,7 +10,6 @@ from noticedesk.core.extraction.amounts import payment_amounts
 from noticedesk.core.extraction.answer import LONGEST_TEXT, MOST_TERMS, Question
 from noticedesk.core.extraction.codes import return_codes
 from noticedesk.core.extraction.names import is_house_name, names_in, same_name
-from noticedesk.core.extraction.parties import parties_of
 from noticedesk.core.extraction.requests import requested_documents
 from noticedesk.core.facts import Sourced
 from noticedesk.core.guard.harvest import is_distinctive
@@ -113,7 +112,7 @@ class Pointer:
         # The candidates are those that code finds under a label that can fit this kind; the encoder judges each.
         cells, platform = self._question.item.cells, self._question.platform
         amounts = ((found, amount_sight(found, self._roles)) for found in payment_amounts(cells, kind))
-        accounts = self._sighted(payment_accounts(cells, kind, parties_of(self._question), platform))
+        accounts = self._sighted(payment_accounts(cells, kind, self._question.parties, platform))
         owner = "merchant" if kind in OWN_ACCOUNT_RETURNS else "customer"
         values = {
             Field.AMOUNT: self._point("amount", ["payment"], amounts),

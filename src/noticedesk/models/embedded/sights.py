@@ -57,7 +57,7 @@ class Lesson(NamedTuple):
 
 
 def value_cells(item: Item) -> list[Cell]:
-    return [cell for cell in item.cells if cell.is_current or cell.zone is Zone.QUOTED]
+    return [cell for cell in item.cells if cell.may_give_values]
 
 
 def _masked(text: str) -> str:

@@ -7,9 +7,8 @@ import numpy as np
 
 from noticedesk.core.extraction.answer import Question
 from noticedesk.core.extraction.codes import return_codes
-from noticedesk.core.extraction.parties import parties_of
-from noticedesk.core.extraction.returns import marked_kinds
-from noticedesk.core.notice import Cell, Zone
+from noticedesk.core.extraction.returns import entry_marks
+from noticedesk.core.notice import Cell, Zone, is_reply
 from noticedesk.core.policy import RETURNS
 from noticedesk.core.tokens.codes import CODE
 from noticedesk.core.vocabulary import mentions
@@ -24,11 +23,10 @@ def telling_lines(question: Question, cells: Iterable[Cell], roles: dict[str, st
     """The newest message, less its risk notes and the bank's reason.
 
     A reply's subject is an older message's, so it is left out."""
-    is_reply = "re:" in question.envelope.subject.lower()
     return [
         sight
         for cell in cells
-        if cell.zone is Zone.BODY or (cell.zone is Zone.SUBJECT and not is_reply)
+        if cell.zone is Zone.BODY or (cell.zone is Zone.SUBJECT and not is_reply(question.envelope.subject))
         if mentions("labels.status", cell.key) or not mentions("labels.risk", cell.key)
         if not (cell.label and CODE.search(cell.text) and len(cell.text.split()) < 10)
         for sight in line_sights(cell, roles)
@@ -40,10 +38,10 @@ def summary_of(question: Question, roles: dict[str, str], line_head: Head, encod
         rows = [line_head.shares(sight.seen_by(encoder)) for sight in sights]
         return np.array(rows or [np.zeros(len(line_head.classes), dtype=np.float32)], dtype=np.float32)
 
-    item, parties = question.item, parties_of(question)
+    item, parties = question.item, question.parties
     lines = telling_lines(question, item.cells, roles)
     own, around = shares(lines), shares(telling_lines(question, item.context, roles))
-    marked = marked_kinds(list(map(parties.masked, item.cells)), parties)
+    marked = RETURNS.intersection(*entry_marks(list(map(parties.masked, item.cells)), parties))
     marks = [bool(return_codes(item.cells)), *(kind in marked for kind in sorted(RETURNS))]
     vector = np.concatenate([own.max(axis=0), np.log1p(own.sum(axis=0)), around.max(axis=0), marks], dtype=np.float32)
     # Only the words of lines that say something, lest a sender's greeting come to stand for a kind. Whole lines
