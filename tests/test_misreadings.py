@@ -86,3 +86,19 @@ def test_a_subject_never_chooses_between_two_decisions():
     raw = b"Subject: Review cleared\n\nSale: $2,549.42\nAuthorization: Approved\nRisk decision: Denied\n"
     question = Question(read(raw).envelope, read(raw).items[0], "Fieldstone", {})
     assert second_reading(question.item, question.parties, None).kinds == {Kind.RELEASED, Kind.DECLINED}
+
+
+@pytest.mark.parametrize(
+    ("subject", "told", "kinds"),
+    [
+        ("Review closure: payment declined", "The payment is on hold for review.", {Kind.OPENED, Kind.DECLINED}),
+        ("Review outcome: payment declined", "The payment is on hold for review.", {Kind.OPENED, Kind.DECLINED}),
+        ("Payment declined", "After review, the payment has been released.", {Kind.RELEASED, Kind.DECLINED}),
+        ("Payment released", "After review, the payment has been declined.", {Kind.RELEASED, Kind.DECLINED}),
+        ("[ext] RE: Payment declined", "After review, the payment has been released.", {Kind.RELEASED}),
+    ],
+)
+def test_a_subject_that_contradicts_the_body_leaves_a_doubt_unless_it_is_a_replys(subject, told, kinds):
+    notice = read(f"Subject: {subject}\n\nAmount: $1,250.00\n\n{told} No action is needed.\n".encode())
+    question = Question(notice.envelope, notice.items[0], "Fieldstone", {})
+    assert second_reading(question.item, question.parties, None).kinds == kinds

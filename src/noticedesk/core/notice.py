@@ -5,8 +5,12 @@ from datetime import date
 from enum import Enum, auto
 from functools import cached_property
 
+import regex
+
 from noticedesk.core.reasons import Refusal
 from noticedesk.core.vocabulary import plain_label
+
+_REPLY = regex.compile(r"(?i)\bre:")
 
 
 class Zone(Enum):
@@ -100,4 +104,4 @@ class Notice:
 
 def is_reply(subject: str) -> bool:
     """A reply keeps the subject of the first message, whatever has happened since."""
-    return "re:" in subject.lower()
+    return _REPLY.search(subject) is not None

@@ -25,7 +25,9 @@ def review_kinds(cells: list[Cell], around: list[Cell], sent_on: date | None) ->
     if any(cell.zone is Zone.QUOTED for cell in cells) or any(is_reply(cell.text) for cell in subject):
         return stages
     announced = _stages(subject, sent_on) - _OPENED
-    if len(announced) != 1 or (len(stages) == 1 and stages != _OPENED):
+    # The body outranks a subject that lags behind it, but not one that gives the opposite decision.
+    is_contradicted = stages | announced == _DECISIONS
+    if len(announced) != 1 or (len(stages) == 1 and stages != _OPENED and not is_contradicted):
         return stages
     # A subject may settle whether documents are wanted, but never choose between two decisions.
     return announced if announced < stages and stages.isdisjoint(_DECISIONS) else stages | announced
