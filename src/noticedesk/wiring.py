@@ -17,7 +17,7 @@ from noticedesk.settings import DeskSettings, Settings, SettingsError
 
 
 def guard_for(desk: DeskSettings) -> Guard:
-    return Guard(desk.contacts, [*desk.internal_domains, *(sender.partition("@")[2] for sender in desk.senders)])
+    return Guard(desk.contacts, desk.all_internal_domains)
 
 
 def registry_for(desk: DeskSettings, guard: Guard) -> dict[Kind, Template]:

@@ -1,1 +1,1 @@
-"""The outside world: files and folders."""
+"""The outside world: files, mail servers and Slack."""

@@ -1,0 +1,61 @@
+"""The settings file. Whatever is wrong with it switches drafting off."""
+
+import codecs
+import tomllib
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import Field, StringConstraints, ValidationError
+
+from noticedesk.core.validation import problems_in
+from noticedesk.settings.desk import DeskSettings
+from noticedesk.settings.section import Location, Section, SettingsError, Text
+from noticedesk.settings.web import WebSettings
+
+__all__ = ["DeskSettings", "Settings", "SettingsError", "load_settings", "read_text"]
+
+_DeskName = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]{0,39}$")]
+
+
+class Settings(Section):
+    database: Text = "sqlite:///noticedesk.db"
+    key_file: Location = Path("noticedesk.key")
+    model_folder: Location | None = None
+    web: WebSettings = WebSettings()
+    desks: dict[_DeskName, DeskSettings] = Field(min_length=1)
+
+    def desk_name(self, name: str | None) -> str:
+        if name is None and len(self.desks) == 1:
+            return next(iter(self.desks))
+        if name is None or name not in self.desks:
+            problem = "The settings hold several desks" if name is None else f"There is no desk named {name}"
+            raise SettingsError(f"{problem}. Choose one with --desk: {', '.join(self.desks)}.")
+        return name
+
+    def desk(self, name: str | None) -> DeskSettings:
+        return self.desks[self.desk_name(name)]
+
+
+def load_settings(path: Path) -> Settings:
+    try:
+        return Settings.model_validate(tomllib.loads(read_text(path)), context={"folder": path.absolute().parent})
+    except FileNotFoundError:
+        raise SettingsError(
+            f"There is no settings file at {path}. Write one with `noticedesk init`, or name yours with --config."
+        ) from None
+    except OSError as error:
+        raise SettingsError(f"Cannot read {path}: {error.strerror}.") from None
+    except tomllib.TOMLDecodeError as error:
+        raise SettingsError(f"{path} is not valid TOML: {error}.") from None
+    except ValidationError as error:
+        raise SettingsError(f"{path}: {problems_in(error)}.") from None
+
+
+def read_text(path: Path) -> str:
+    """A file as editors save it: UTF-8, or UTF-16 with a byte-order mark, with any line ends."""
+    data = path.read_bytes()
+    try:
+        text = data.decode("utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig")
+    except UnicodeDecodeError:
+        raise SettingsError(f"{path} is not UTF-8 text. Save it again as UTF-8.") from None
+    return text.replace("\r\n", "\n").replace("\r", "\n")

@@ -1,0 +1,58 @@
+"""One desk: whose mail it trusts, who signs its letters, and the tools that it is given."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import BeforeValidator, Field, field_validator, model_validator
+
+from noticedesk.core.guard.scan import Guard
+from noticedesk.settings.mail import InboxSettings, OutgoingSettings
+from noticedesk.settings.section import Address, Location, Section, Text, Variable
+
+
+class AlertSettings(Section):
+    webhook_env: Variable
+    silent_hours: float = Field(96, gt=0, le=100_000)  # A long weekend brings no notices.
+    waiting_hours: float = Field(24, gt=0, le=100_000)
+
+
+def _one_or_many(tables: object) -> object:
+    return [tables] if isinstance(tables, dict) else tables
+
+
+class DeskSettings(Section):
+    platform: Text = Field(max_length=80)
+    senders: list[Address]
+    authserv_id: Text | None = None
+    mail_provider: Literal["microsoft"] | None = None
+    contacts: list[str] = []
+    internal_domains: list[Text] = []
+    fixtures: Location | None = None
+    templates: Location | None = None
+    second_person: bool = False
+    retention_days: Annotated[int, Field(ge=1, le=36_500)] | None = None
+    inbox: Annotated[list[InboxSettings], BeforeValidator(_one_or_many)] = []
+    outgoing: OutgoingSettings | None = None
+    alerts: AlertSettings | None = None
+
+    @property
+    def all_internal_domains(self) -> list[str]:
+        return [*self.internal_domains, *(sender.partition("@")[2] for sender in self.senders)]
+
+    @field_validator("platform")
+    @classmethod
+    def _is_one_line(cls, platform: str) -> str:
+        if not platform.isprintable() or not any(map(str.isalnum, platform)):
+            raise ValueError("must be a name on one line")
+        return platform
+
+    @field_validator("contacts")
+    @classmethod
+    def _are_contacts(cls, contacts: list[str]) -> list[str]:
+        Guard(contacts)
+        return contacts
+
+    @model_validator(mode="after")
+    def _names_its_mail_server(self) -> Self:
+        if (self.authserv_id is None) == (self.mail_provider is None):
+            raise ValueError('give either authserv_id or mail_provider = "microsoft"')
+        return self

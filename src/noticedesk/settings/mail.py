@@ -1,0 +1,64 @@
+"""A desk's mail servers."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from noticedesk.settings.section import Address, Location, Section, SecureUrl, Text, Variable, is_loopback
+
+
+class OAuthSettings(Section):
+    """With no refresh token, the application signs in as itself, which only Microsoft 365 allows."""
+
+    provider: Literal["microsoft", "google"]
+    client_id: Text
+    client_secret_env: Variable | None = None
+    refresh_token_env: Variable | None = None
+    tenant: Annotated[str, Field(pattern=r"^[\w.-]+$")] | None = None
+    token_url: SecureUrl | None = None
+
+    @model_validator(mode="after")
+    def _is_complete(self) -> Self:
+        if self.provider == "microsoft" and not self.tenant:
+            raise ValueError("Microsoft 365 needs tenant")
+        if self.provider == "google" and not (self.refresh_token_env and self.client_secret_env):
+            raise ValueError("Google needs client_secret_env and refresh_token_env")
+        if not (self.refresh_token_env or self.client_secret_env):
+            raise ValueError("give refresh_token_env, client_secret_env or both")
+        return self
+
+
+class ServerSettings(Section):
+    host: Text
+    port: Annotated[int, Field(ge=1, le=65535)] | None = None
+    security: Literal["tls", "starttls", "none"] = "tls"
+    ca_file: Location | None = None
+    user: Text | None = None
+    password_env: Variable | None = None
+    oauth: OAuthSettings | None = None
+
+    @model_validator(mode="after")
+    def _is_safe(self) -> Self:
+        if self.security == "none" and not is_loopback(self.host):
+            raise ValueError('security = "none" is allowed on loopback only')
+        if (self.password_env is not None) + (self.oauth is not None) != (self.user is not None):
+            raise ValueError("give user together with either password_env or an oauth table")
+        return self
+
+
+class InboxSettings(ServerSettings):
+    user: Text
+    folder: Text = "INBOX"
+    poll_seconds: float = Field(30, ge=0.1, le=3600)
+
+    @property
+    def name(self) -> str:
+        """A UID means something only in this account and folder."""
+        return f"{self.user}/{self.folder} at {self.host}"
+
+
+class OutgoingSettings(ServerSettings):
+    security: Literal["tls", "starttls", "none"] = "starttls"
+    from_address: Address
+    reply_to: Address | None = None
+    undo_seconds: float = Field(20, ge=0, le=3600)
