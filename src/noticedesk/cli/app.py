@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from noticedesk.cli import check, draft, init, model
+from noticedesk.cli import audit, cases, check, db, doctor, draft, init, intake, model, serve, switch
 
 app = typer.Typer(
     help="Turns a payment processor's notices into guarded letters to merchants.",
@@ -18,6 +18,15 @@ app = typer.Typer(
 app.command()(init.init)
 app.command()(draft.draft)
 app.command()(check.check)
+app.command()(serve.serve)
+app.command()(intake.poll)
+app.command("import")(intake.import_files)
+app.command()(cases.cases)
+app.command()(switch.pause)
+app.command()(switch.resume)
+app.command()(doctor.doctor)
+app.add_typer(audit.app, name="audit")
+app.add_typer(db.app, name="db")
 app.add_typer(model.app, name="model")
 
 

@@ -1,11 +1,18 @@
 """Options and exits that the commands share."""
 
+import getpass
+import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, NoReturn
+from typing import TYPE_CHECKING, Annotated, NoReturn
 
 import typer
+
+if TYPE_CHECKING:
+    from noticedesk.core.review.people import Person
+    from noticedesk.services.desk import Desk as OpenDesk
 
 UNREACHABLE = 1
 BAD_SETTINGS = 2
@@ -34,3 +41,56 @@ def settings_must_hold() -> Iterator[None]:
         yield
     except SettingsError as error:
         fail(f"Drafting is off. {error}", BAD_SETTINGS)
+
+
+@contextmanager
+def plain_errors() -> Iterator[None]:
+    """For the commands that use the database."""
+    from noticedesk.ports import UnreachableError
+    from noticedesk.secret_key import BrokenSealError
+    from noticedesk.services.access import RejectedError
+    from noticedesk.settings import SettingsError
+
+    log_to_stderr("warning")
+    try:
+        yield
+    except SettingsError as error:
+        fail(f"Drafting and sending are off. {error}", BAD_SETTINGS)
+    except RejectedError as error:
+        fail(str(error), BAD_SETTINGS)
+    except UnreachableError as error:
+        fail(str(error), UNREACHABLE)
+    except BrokenSealError as error:
+        fail(f"A stored value was altered and cannot be opened: {error}.", UNREACHABLE)
+
+
+@contextmanager
+def at_desk(config: Path, name: str | None) -> Iterator[tuple["OpenDesk", "Person"]]:
+    """The desk, and whoever runs the command. They can read the key, so no role is kept from them."""
+    from noticedesk.core.review.people import Person, Role
+    from noticedesk.wiring.deployment import Deployment
+
+    with plain_errors():
+        desk = Deployment(config).desk(name)
+        yield desk, Person(operator(), desk.name, frozenset(Role))
+
+
+def operator() -> str:
+    try:
+        return f"{os.environ.get('SUDO_USER') or getpass.getuser()} (command line)"
+    except (KeyError, OSError):  # A container's user may have no name.
+        return "(command line)"
+
+
+def log_to_stderr(level: str) -> None:
+    import structlog
+
+    structlog.configure(
+        processors=[
+            structlog.processors.add_log_level,
+            structlog.processors.TimeStamper(fmt="iso"),
+            structlog.processors.LogfmtRenderer(key_order=["timestamp", "level", "event"]),
+        ],
+        wrapper_class=structlog.make_filtering_bound_logger(level),
+        logger_factory=lambda *_: structlog.PrintLogger(sys.stderr),
+    )

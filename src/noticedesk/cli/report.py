@@ -3,6 +3,7 @@
 import textwrap
 from collections import Counter
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 import regex
 from rich.text import Text
@@ -14,6 +15,9 @@ from noticedesk.core.policy import Field, Tier
 from noticedesk.core.reasons import Outcome
 from noticedesk.core.result import Result
 from noticedesk.core.values import Day, Money
+
+if TYPE_CHECKING:
+    from noticedesk.services.viewing import CaseView
 
 _HEADINGS = {
     Outcome.DRAFT: ("✓ Draft", "bold green"),
@@ -40,6 +44,15 @@ def printable(text: str) -> str:
 
 def finding_text(finding: Finding) -> str:
     return f'{finding.rule}  "{printable(finding.quote)}"  {finding.fix}'
+
+
+def case_text(view: "CaseView") -> str:
+    case, amount = view.case, view.version.values.get(Field.AMOUNT)
+    about = (case.template, view.fields.get(Field.MERCHANT_NAME), case.hold or case.reason)
+    return printable(
+        f"{case.id:>5}  {case.opened_at:%Y-%m-%d %H:%M}  {case.state:16}  "
+        f"{amount.written() if isinstance(amount, Money) else '':>12}  {', '.join(filter(None, about))}"
+    )
 
 
 def summary_text(tally: Counter[Outcome]) -> Text:

@@ -1,10 +1,20 @@
 """Values together with where they came from."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from noticedesk.core.notice import Span
 from noticedesk.core.policy import Field
-from noticedesk.core.values import Value
+from noticedesk.core.values import Day, DocumentKinds, LastFour, Money, ReturnCode, Value
+
+# From the plain form of each field's value. They raise ValueError.
+PARSERS: dict[Field, Callable[[str], Value]] = {
+    Field.AMOUNT: Money.parse,
+    Field.LAST4: LastFour,
+    Field.RETURN_CODE: ReturnCode,
+    Field.RESPOND_BY: Day.parse,
+    Field.DOCUMENTS: DocumentKinds.parse,
+}
 
 
 @dataclass(frozen=True)

@@ -41,6 +41,12 @@ class Template:
     body: str
     blanks: Mapping[str, BlankType]
 
+    @property
+    def has_salutation(self) -> bool:
+        """Whether the body opens with a line such as "Hello,", to which a person may add a name."""
+        opening = self.body.partition("\n\n")[0]
+        return opening.endswith(",") and opening[:-1].replace(" ", "").isalpha()
+
 
 @dataclass(frozen=True)
 class Draft:

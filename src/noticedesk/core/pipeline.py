@@ -10,7 +10,7 @@ from noticedesk.core.extraction.corroboration import corroborate
 from noticedesk.core.extraction.parties import Parties
 from noticedesk.core.guard.clearance import findings_in
 from noticedesk.core.guard.findings import Rule
-from noticedesk.core.guard.harvest import Term, denied, harvest, kinds_withheld
+from noticedesk.core.guard.harvest import Term, denied, harvest, kinds_withheld, with_flagged
 from noticedesk.core.guard.scan import Guard
 from noticedesk.core.letter import Template
 from noticedesk.core.letters.rendering import render
@@ -46,19 +46,22 @@ class Drafter:
                 result = self._item(notice.envelope, item, untrusted)
             except Exception as error:
                 result = Result(_failure(error))
-            results.append(replace(result, is_trusted=not untrusted, remarks=result.remarks + notice.remarks))
+            result = replace(result, envelope=notice.envelope, item=item, is_trusted=not untrusted)
+            results.append(replace(result, remarks=result.remarks + notice.remarks))
         return results
 
     def _item(self, envelope: Envelope, item: Item, untrusted: Refusal | None) -> Result:
         question = Question(envelope, item, self.platform, {kind: entry.id for kind, entry in self.registry.items()})
         terms = _harvest(item, question.parties)
+        withheld = kinds_withheld(terms or ())
         answer = _not_admitted(envelope, item, untrusted) or self._ask(question)
         if isinstance(answer, Refusal):
             remarks = (untrusted.explanation,) if untrusted and answer.reason is Reason.OUT_OF_SCOPE else ()
             result = Result(answer, remarks=remarks)
         else:
+            terms = None if terms is None else with_flagged(terms, answer.denylist_terms)
             result = self._answered(question, answer, terms)
-        return replace(result, withheld=kinds_withheld(terms or ()))
+        return replace(result, withheld=withheld, terms=terms)
 
     def _ask(self, question: Question) -> Answer | Refusal:
         try:
@@ -86,10 +89,7 @@ class Drafter:
         if checked.refusal or template is None:
             return result
         draft = render(template, values, self.platform)
-        if terms is None:
-            findings = [Rule.SCAN_FAILED.finding("")]
-        else:
-            findings = findings_in(draft, self.guard, [*answer.denylist_terms, *denied(terms)])
+        findings = [Rule.SCAN_FAILED.finding("")] if terms is None else findings_in(draft, self.guard, denied(terms))
         return replace(result, refusal=_HELD_BY_GUARD if findings else None, draft=draft, findings=tuple(findings))
 
 

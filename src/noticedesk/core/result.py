@@ -4,8 +4,9 @@ from dataclasses import dataclass, field
 
 from noticedesk.core.facts import Discarded, Facts
 from noticedesk.core.guard.findings import Finding
+from noticedesk.core.guard.harvest import Term
 from noticedesk.core.letter import Draft
-from noticedesk.core.notice import Span
+from noticedesk.core.notice import Envelope, Item, Span
 from noticedesk.core.policy import Field, Tier
 from noticedesk.core.reasons import Outcome, Refusal
 
@@ -29,6 +30,9 @@ class Result:
     draft: Draft | None = None
     findings: tuple[Finding, ...] = ()
     withheld: dict[str, int] = field(default_factory=dict)
+    envelope: Envelope = field(default_factory=Envelope)
+    item: Item = field(default_factory=lambda: Item(()))
+    terms: frozenset[Term] | None = None  # What must not leave the notice; None when that could not be gathered.
     remarks: tuple[str, ...] = ()
 
     @property

@@ -11,8 +11,8 @@ from noticedesk.settings.section import Address, Location, Section, Text, Variab
 
 class AlertSettings(Section):
     webhook_env: Variable
-    silent_hours: float = Field(96, gt=0, le=100_000)  # A long weekend brings no notices.
-    waiting_hours: float = Field(24, gt=0, le=100_000)
+    silent_hours: float = Field(default=96, gt=0, le=100_000)  # A long weekend brings no notices.
+    waiting_hours: float = Field(default=24, gt=0, le=100_000)
 
 
 def _one_or_many(tables: object) -> object:

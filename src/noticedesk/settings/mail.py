@@ -49,7 +49,7 @@ class ServerSettings(Section):
 class InboxSettings(ServerSettings):
     user: Text
     folder: Text = "INBOX"
-    poll_seconds: float = Field(30, ge=0.1, le=3600)
+    poll_seconds: float = Field(default=30, ge=0.1, le=3600)
 
     @property
     def name(self) -> str:
@@ -61,4 +61,4 @@ class OutgoingSettings(ServerSettings):
     security: Literal["tls", "starttls", "none"] = "starttls"
     from_address: Address
     reply_to: Address | None = None
-    undo_seconds: float = Field(20, ge=0, le=3600)
+    undo_seconds: float = Field(default=20, ge=0, le=3600)

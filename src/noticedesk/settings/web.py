@@ -15,7 +15,7 @@ class OidcSettings(Section):
 
 class WebSettings(Section):
     host: Text = "127.0.0.1"
-    port: int = Field(8480, ge=0, le=65535)
+    port: int = Field(default=8480, ge=0, le=65535)
     public_url: SecureUrl | None = None
     metrics_token_env: Variable | None = None
     oidc: OidcSettings | None = None

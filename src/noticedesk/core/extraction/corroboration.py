@@ -1,6 +1,5 @@
 """Checking a model's answer against the source, value by value."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from noticedesk.core.extraction.accounts import payment_accounts
@@ -12,19 +11,12 @@ from noticedesk.core.extraction.names import same_name
 from noticedesk.core.extraction.parties import Parties
 from noticedesk.core.extraction.requests import deadlines, requested_documents
 from noticedesk.core.extraction.second_reading import NOT_A_NOTICE, Reading, second_reading
-from noticedesk.core.facts import Discarded, Facts, Sourced
+from noticedesk.core.facts import PARSERS, Discarded, Facts, Sourced
 from noticedesk.core.notice import Span
 from noticedesk.core.policy import OWN_ACCOUNT_RETURNS, REVIEWS, Field, Kind, optional_fields, required_fields
 from noticedesk.core.reasons import Reason, Refusal
-from noticedesk.core.values import Day, DocumentKinds, LastFour, Money, ReturnCode, Value
+from noticedesk.core.values import Money, Value
 
-_PARSERS: dict[Field, Callable[[str], Value]] = {
-    Field.AMOUNT: Money.parse,
-    Field.LAST4: LastFour,
-    Field.RETURN_CODE: ReturnCode,
-    Field.RESPOND_BY: Day.parse,
-    Field.DOCUMENTS: DocumentKinds.parse,
-}
 _IN_WORDS = {
     Field.AMOUNT: "the payment's amount",
     Field.LAST4: "the last four digits of the payment's account",
@@ -99,7 +91,7 @@ def _check_fields(result: Corroborated, question: Question, answer: Answer, kind
 
 def _parsed(name: Field, text: str | None) -> Value | None:
     try:
-        return _PARSERS[name](text or "")
+        return PARSERS[name](text or "")
     except ValueError:
         return None
 

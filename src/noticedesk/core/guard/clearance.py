@@ -16,9 +16,10 @@ _ANY_LINK = regex.compile(r"(?i)\b(?:https?://\S+|(?<![@\w.-])(?:[\w-]++\.)+[a-z
 def findings_in(draft: Draft, guard: Guard, denylist: Iterable[str] = ()) -> list[Finding]:
     """Empty when the letter is cleared. Spans index the subject and the body, joined by a blank line."""
     text = f"{draft.subject}\n\n{draft.body}"
-    findings = prove(draft) or guard.scan(text, denylist)
-    if not findings and draft.template.kind is Kind.PAYOUT:
-        # "Your deposit failed, click here" is what phishing looks like, so here even our own links are out.
-        links = (link for link in _ANY_LINK.finditer(text) if link[0] not in draft.platform)
-        findings = [Rule.LINK.finding(link[0], *link.span()) for link in links]
-    return findings
+    return prove(draft) or guard.scan(text, denylist) or links_barred(text, draft)
+
+
+def links_barred(text: str, draft: Draft) -> list[Finding]:
+    """A failed deposit with a link to click is what phishing looks like, so there even our own links are out."""
+    links = _ANY_LINK.finditer(text) if draft.template.kind is Kind.PAYOUT else ()
+    return [Rule.LINK.finding(link[0], *link.span()) for link in links if link[0] not in draft.platform]

@@ -44,6 +44,10 @@ class Rule(Enum):
         self.title = title
         self.fix = fix
 
+    @classmethod
+    def numbered(cls, number: str) -> "Rule":
+        return next(rule for rule in cls if rule.number == number)
+
     def finding(self, quote: str, start: int = 0, end: int = 0) -> Finding:
         return Finding(self.number, quote, self.fix, start, end)
 

@@ -10,6 +10,7 @@ from noticedesk.core.tokens.amounts import amounts_in
 from noticedesk.core.vocabulary import is_exactly, mentions, plain
 
 _CONTACTS = ("link", "email_address", "phone_number")
+_FLAGGED = "flagged_by_model"
 
 
 @dataclass(frozen=True)
@@ -34,19 +35,26 @@ def harvest(cells: Iterable[Cell], payers: Iterable[str], staff: Iterable[str]) 
     return frozenset(terms | {Term(kind, text) for kind, text in internal_details("\n".join(lines))})
 
 
+def with_flagged(terms: frozenset[Term], flagged: Iterable[str]) -> frozenset[Term]:
+    """Adds a model's denylist terms, where the harvest does not deny them already."""
+    return terms | {Term(_FLAGGED, text) for text in set(flagged).difference(denied(terms))}
+
+
 def denied(terms: Iterable[Term]) -> list[str]:
     """The terms for the denylist.
 
     Contacts and lone risk words are left to the scan, which blocks them anyway and knows the desk's own. A number of
     four digits is left out, as it may equal the last four or the year.
     """
-    return [
-        term.text
-        for term in terms
-        if term.kind not in _CONTACTS
-        and not (term.kind == "risk_reasoning" and not is_distinctive(term.text))
-        and not (term.text.isdigit() and len(term.text) <= 4)
-    ]
+    return [term.text for term in terms if term.kind == _FLAGGED or not _is_left_to_the_scan(term)]
+
+
+def _is_left_to_the_scan(term: Term) -> bool:
+    return (
+        term.kind in _CONTACTS
+        or (term.kind == "risk_reasoning" and not is_distinctive(term.text))
+        or (term.text.isdigit() and len(term.text) <= 4)
+    )
 
 
 def is_distinctive(text: str) -> bool:

@@ -24,22 +24,34 @@ class Guard:
 
     def scan(self, text: str, denylist: Iterable[str] = ()) -> list[Finding]:
         """The findings in order of position; empty when the text may go out. Never raises: a failure is a finding."""
+        return self._findings(text, denylist, by_rule=False)
+
+    def scan_by_rule(self, text: str, denylist: Iterable[str] = ()) -> list[Finding]:
+        """As `scan`, but no finding hides behind another rule's: a person who waives one has not waived the other."""
+        return self._findings(text, denylist, by_rule=True)
+
+    def _findings(self, text: str, denylist: Iterable[str], *, by_rule: bool) -> list[Finding]:
         try:
-            hits = self._hits(text, _strings(denylist))
+            hits = self._hits(text, _strings(denylist), by_rule)
         except Exception:  # the error's own message may quote the text, so it is not passed on
             return [Rule.SCAN_FAILED.finding("")]
         return [rule.finding(text[start:end], start, end) for start, end, rule in hits]
 
-    def _hits(self, text: str, terms: Iterable[str]) -> list[Hit]:
+    def _hits(self, text: str, terms: Iterable[str], by_rule: bool) -> list[Hit]:
         folded = Folded(text)
         hits = find_details(folded, self._contacts, LEFTOVERS)
         hits += Denylist(terms, self._contacts.own_words).find(folded)
         hits += find_requests(folded)
         # A remark is a whole sentence, and would swallow a more exact finding. It shows once those are fixed.
-        hits = in_original(hits or list(find_remarks_on_payer(folded)), folded)
+        if by_rule or not hits:
+            hits += find_remarks_on_payer(folded)
+        hits = in_original(hits, folded)
         if folded.text is not text:
             hits += [Hit(*span, Rule.HIDDEN_TEXT) for span in HIDING_CHARACTERS.spans(text)]
-        return joined(hits)
+        if not by_rule:
+            return joined(hits)
+        stretches = (hit for rule in Rule for hit in joined([hit for hit in hits if hit.rule is rule]))
+        return sorted(stretches, key=lambda hit: hit.start)
 
 
 def _strings(values: Iterable[str]) -> Iterable[str]:

@@ -42,7 +42,8 @@ def _digest(fixtures: Sequence[Fixture]) -> str:
     )
     digest = hashlib.sha256()
     for path in sources:
-        digest.update(path.read_bytes())
+        if path.parent.name != "review":  # What people do with a draft teaches the heads nothing.
+            digest.update(path.read_bytes())
     for fixture in fixtures:
         digest.update(fixture.message + fixture.labels.model_dump_json().encode())
     return digest.hexdigest()[:32]

@@ -1,0 +1,128 @@
+"""Handing one message to an SMTP server, and knowing whether it took it."""
+
+import smtplib
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+import regex
+
+from noticedesk.adapters.oauth import AccessTokens
+from noticedesk.adapters.tls import connection_trouble, verifying
+from noticedesk.ports import Fate, Receipt, UnreachableError
+from noticedesk.settings import SettingsError
+from noticedesk.settings.mail import OutgoingSettings
+from noticedesk.settings.section import secret_in
+
+_TIMEOUT = 30
+_DATA_TIMEOUT = 600  # RFC 5321 gives the server ten minutes for its last reply.
+_PORTS = {"tls": 465, "starttls": 587, "none": 25}
+_STATUS = regex.compile(rb"[245]\.[0-9]{1,3}\.[0-9]{1,3}")
+# Not signed in, password sign-in switched off, or over the sending quota: the account's trouble, not the letter's.
+_OF_THE_ACCOUNT = regex.compile(r"53[0458]|5.. 5\.(?:7\.(?:30|57|139)|4\.5|1\.90|2\.0)\b")
+
+
+class SmtpSender:
+    def __init__(self, settings: OutgoingSettings, tokens: AccessTokens | None) -> None:
+        self._settings = settings
+        self._tokens = tokens
+        self._port = settings.port or _PORTS[settings.security]
+
+    def greet(self) -> None:
+        with self._session():
+            pass
+
+    def send(self, message: bytes, from_address: str, recipient: str) -> Receipt:
+        try:
+            with self._session() as server:
+                # One command at a time, since a lost link raises the same before DATA as after it.
+                code, text = server.mail(from_address)
+                if code != 250:
+                    raise UnreachableError(f"The mail server refused from_address ({_status(code, text)}).")
+                code, text = server.rcpt(recipient)
+                return _data(server, message) if code in (250, 251) else _declined(code, text, "the recipient")
+        except UnreachableError as error:
+            return Receipt(Fate.DEFERRED, str(error), concerns_server=True)
+
+    @contextmanager
+    def _session(self) -> Iterator[smtplib.SMTP]:
+        host, security = self._settings.host, self._settings.security
+        trust = verifying(self._settings.ca_file)
+        name = self._settings.from_address.rpartition("@")[2]  # By default smtplib would give away the host's name.
+        server: smtplib.SMTP | None = None
+        try:
+            if security == "tls":
+                server = smtplib.SMTP_SSL(host, self._port, name, timeout=_TIMEOUT, context=trust)
+            else:
+                server = smtplib.SMTP(host, self._port, name, timeout=_TIMEOUT)
+            if security == "starttls":
+                server.starttls(context=trust)
+            server.ehlo_or_helo_if_needed()
+            self._sign_in(server)
+            yield server
+        except SettingsError as error:
+            raise UnreachableError(str(error)) from None
+        except smtplib.SMTPNotSupportedError:
+            raise UnreachableError(f"{host} does not offer STARTTLS or sign-in. Check port and security.") from None
+        except OSError as error:
+            raise UnreachableError(connection_trouble(error, host, self._port)) from None
+        finally:
+            if server:
+                _hang_up(server)
+
+    def _sign_in(self, server: smtplib.SMTP) -> None:
+        user = self._settings.user
+        try:
+            if self._tokens:
+                greeting = f"user={user}\x01auth=Bearer {self._tokens.current()}\x01\x01"
+                # A challenge reports a bad token, and wants an empty reply.
+                server.auth("XOAUTH2", lambda challenge=None: greeting if challenge is None else "")
+            elif user:
+                server.login(user, secret_in(self._settings.password_env or ""))
+        except smtplib.SMTPAuthenticationError as error:
+            if self._tokens:
+                self._tokens.discard()
+            raise UnreachableError(
+                f"{self._settings.host} refused the sign-in ({error.smtp_code}). "
+                f"Check user and {self._settings.password_env or 'the oauth settings'}."
+            ) from None
+        except UnicodeEncodeError:
+            raise UnreachableError("The SMTP user and password must be ASCII.") from None
+
+
+def _data(server: smtplib.SMTP, message: bytes) -> Receipt:
+    try:
+        if server.sock:
+            server.sock.settimeout(_DATA_TIMEOUT)
+        code, text = server.data(message)
+    except smtplib.SMTPDataError as error:  # DATA itself was declined, so nothing was sent.
+        return _declined(error.smtp_code, error.smtp_error, "the message")
+    except OSError:
+        code, text = 0, b""
+    if 400 <= code < 600:
+        return _declined(code, text, "the message")
+    if 200 <= code < 300:
+        return Receipt(Fate.ACCEPTED)
+    return Receipt(Fate.UNKNOWN, "The link to the mail server was lost before it said whether it took the letter.")
+
+
+def _declined(code: int, text: bytes | str, what: str) -> Receipt:
+    status = _status(code, text)
+    if _OF_THE_ACCOUNT.match(status):
+        return Receipt(Fate.DEFERRED, f"The mail server will not let this account send ({status}).", True)
+    if code >= 500:
+        return Receipt(Fate.REFUSED, f"The mail server refused {what} ({status}).")
+    return Receipt(Fate.DEFERRED, f"The mail server put off {what} ({status}).")
+
+
+def _status(code: int, text: bytes | str) -> str:
+    enhanced = _STATUS.match(text if isinstance(text, bytes) else text.encode())
+    return f"{code} {enhanced[0].decode()}" if enhanced else str(code)
+
+
+def _hang_up(server: smtplib.SMTP) -> None:
+    """Whatever the server says to QUIT, it changes nothing about the letter."""
+    with suppress(OSError):
+        if server.sock:
+            server.sock.settimeout(5)
+        server.quit()
+    server.close()

@@ -1,0 +1,24 @@
+"""`noticedesk doctor`"""
+
+from typing import Annotated
+
+import typer
+
+from noticedesk.cli.common import BAD_SETTINGS, DEFAULT_CONFIG, UNREACHABLE, Config
+
+
+def doctor(
+    config: Config = DEFAULT_CONFIG,
+    desk: Annotated[str | None, typer.Option("--desk", help="Only this desk; by default all.")] = None,
+) -> None:
+    """Open the inbox, greet the mail server and load the model, and say how to mend what fails."""
+    from noticedesk.settings import SettingsError
+    from noticedesk.wiring.doctor import examine
+
+    status = 0
+    for check in examine(config, desk):
+        mark = "✗ failed" if check.error else "- note  " if check.is_absent else "✓ ok    "
+        typer.echo(f"{mark}  {check.part}. {check.finding}")
+        if check.error:
+            status = max(status, BAD_SETTINGS if isinstance(check.error, SettingsError) else UNREACHABLE)
+    raise typer.Exit(status)

@@ -1,0 +1,91 @@
+"""`noticedesk poll` and `noticedesk import`"""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from noticedesk.cli.common import BAD_SETTINGS, DEFAULT_CONFIG, UNREACHABLE, Config, Desk, at_desk, fail, plain_errors
+
+if TYPE_CHECKING:
+    from noticedesk.services.desk import Desk as OpenDesk
+
+
+def poll(
+    once: Annotated[bool, typer.Option("--once", help="Required: one round, then exit.")] = False,
+    config: Config = DEFAULT_CONFIG,
+    desk: Annotated[str | None, typer.Option("--desk", help="Only this desk; by default all.")] = None,
+) -> None:
+    """Take in all new mail, draft it, post the alerts that are due, and exit. Sends no letter."""
+    from noticedesk.services import intake
+    from noticedesk.wiring.deployment import Deployment
+
+    if not once:
+        fail("Give --once for one round. To keep polling, run `noticedesk serve`.", BAD_SETTINGS)
+    with plain_errors():
+        deployment = Deployment(config)
+        desks = [deployment.desk(desk)] if desk else list(deployment.desks().values())
+    status = 0
+    for each in desks:
+        if not each.mailboxes:
+            typer.echo(f"{each.name}: no inbox is set, so there is no mail to fetch.", err=True)
+        polls = (partial(intake.poll, each, name) for name in each.mailboxes)
+        status = max(status, _round(each, *polls))
+    raise typer.Exit(status)
+
+
+def import_files(
+    files: Annotated[list[str], typer.Argument(metavar="FILE...", help="Messages, mbox files, reports or folders.")],
+    vouched_by: Annotated[
+        str, typer.Option("--vouched-by", metavar="NAME", help="Who answers for the files' origin. It goes on record.")
+    ],
+    config: Config = DEFAULT_CONFIG,
+    desk: Desk = None,
+) -> None:
+    """Store files as notices and draft them. A person vouches for them, in place of the sender check."""
+    from noticedesk.adapters.mail_files import files_under, messages_in
+    from noticedesk.cli.report import printable
+    from noticedesk.services import intake
+
+    name = " ".join(vouched_by.split())
+    if not (0 < len(name) <= 100 and name.isprintable()):
+        fail("--vouched-by needs a person's name.", BAD_SETTINGS)
+    status = 0
+    with at_desk(config, desk) as (chosen, operator):
+        for mail in (mail for path in files_under(files) for mail in messages_in(path)):
+            place = f"{mail.path}, message {mail.number}" if mail.number else mail.path
+            if mail.error:
+                typer.echo(printable(f"Cannot read {place}: {mail.error}."), err=True)
+                status = UNREACHABLE
+            else:
+                notice, is_new = intake.import_message(chosen, operator, mail.raw, place, name)
+                typer.echo(printable(f"{place}: {'stored' if is_new else 'already here'} as notice {notice}."))
+    raise typer.Exit(max(status, _round(chosen)))
+
+
+def _round(desk: "OpenDesk", *polls: Callable[[], object]) -> int:
+    """Every step is tried, whatever became of those before it. Gives the exit status."""
+    from noticedesk.ports import UnreachableError
+    from noticedesk.services import alarms, alerts, drafting, retention, running
+    from noticedesk.settings import SettingsError
+
+    def draft(desk: "OpenDesk") -> None:
+        count = drafting.draft_waiting(desk)
+        with desk.store.reading() as tx:
+            paused_by = tx.desk.paused_by
+        filed = f"{count} {'message' if count == 1 else 'messages'} read and filed"
+        typer.echo(f"{desk.name}: {f'paused by {paused_by}; new mail is kept' if paused_by else filed}.")
+
+    steps = (running.check_settings, draft, alerts.send_alerts, alarms.sound_alarms, retention.purge)
+    failures: dict[str, int] = {}
+    for step in (*polls, *(partial(step, desk) for step in steps)):
+        try:
+            step()
+        except SettingsError as error:
+            failures[f"Drafting and sending are off. {error}"] = BAD_SETTINGS
+        except UnreachableError as error:
+            failures[str(error)] = UNREACHABLE
+    for failure in failures:
+        typer.echo(f"{desk.name}: {failure}", err=True)
+    return max(failures.values(), default=0)

@@ -1,0 +1,1 @@
+"""What people do with a drafted notice: its states, versions, recipient and approval."""

@@ -1,0 +1,38 @@
+"""What differs between two versions of a letter."""
+
+from dataclasses import dataclass
+
+from noticedesk.core.policy import Field
+from noticedesk.core.review.version import Version
+
+TEMPLATE = "template"
+
+
+@dataclass(frozen=True)
+class Change:
+    what: str  # A field, or "template", "wording", "greeting" or "note".
+    before: str | None
+    after: str | None
+    was_asked_for: bool
+
+
+def changes_between(old: Version, new: Version, asked_for: set[str]) -> list[Change]:
+    before, after = _parts(old), _parts(new)
+    if before[TEMPLATE] != after[TEMPLATE]:
+        after["wording"] = before["wording"]  # Of course another template has other words.
+    return [
+        Change(what, before.get(what), after.get(what), what in asked_for)
+        for what in (TEMPLATE, "wording", *Field, "greeting", "note")
+        if before.get(what) != after.get(what)
+    ]
+
+
+def _parts(version: Version) -> dict[str, str | None]:
+    template = version.template
+    return {
+        TEMPLATE: template.id if template else None,
+        "wording": f"{template.subject}\n\n{template.body}" if template else None,
+        **{name: fact.value for name, fact in version.facts.items()},
+        "greeting": version.greeting.value if version.greeting else None,
+        "note": version.note.value if version.note else None,
+    }

@@ -1,0 +1,80 @@
+"""Making a version: the template is filled, a person's greeting and note are put in, and the guard has its say."""
+
+from collections.abc import Iterable
+
+from noticedesk.core.guard.clearance import links_barred
+from noticedesk.core.guard.findings import Finding, Rule
+from noticedesk.core.guard.harvest import Term
+from noticedesk.core.guard.proof import prove
+from noticedesk.core.guard.scan import Guard
+from noticedesk.core.letter import Draft, Template
+from noticedesk.core.letters.rendering import PARAGRAPH_BREAK, render
+from noticedesk.core.policy import DELICATE_CODES, UNAUTHORIZED_CODES, Field, Tier, tier_of
+from noticedesk.core.result import Result
+from noticedesk.core.review.segments import Part, segments_of
+from noticedesk.core.review.version import Fact, Letter, Origin, Version
+
+
+def first_version(result: Result, template: Template | None, platform: str) -> Version:
+    """What the pipeline found. It has no letter yet: `composed` writes one."""
+    facts = {name: Fact(value=str(fact.value)) for name, fact in result.facts.items()}
+    return _with_tier(Version(template=template, platform=platform, facts=facts))
+
+
+def carried_over(old: Version, new: Version, hole: str | None) -> Version:
+    """A fresh reading, with what people had put into the last one. In the named hole, the reading wins."""
+    entered = {name: fact for name, fact in old.facts.items() if fact.origin is Origin.PERSON}
+    facts = new.facts | {name: fact for name, fact in entered.items() if name != hole or name not in new.facts}
+    tier = Tier.SENSITIVE if Tier.SENSITIVE in (old.tier, new.tier) else Tier.STANDARD
+    template = new.template or old.template
+    return new.model_copy(
+        update={"template": template, "facts": facts, "greeting": old.greeting, "note": old.note, "tier": tier}
+    )
+
+
+def composed(version: Version, guard: Guard, denylist: Iterable[Term] | None) -> Version:
+    """With its letter written afresh, if it has what that takes. Waivers last only while the letter stays the same."""
+    letter = _letter(version)
+    written = _with_tier(version).model_copy(update={"letter": letter})
+    findings = tuple(findings_of(written, guard, denylist)) if letter else ()
+    waived = version.waived if letter == version.letter else ()
+    return written.model_copy(update={"findings": findings, "waived": waived})
+
+
+def findings_of(version: Version, guard: Guard, denylist: Iterable[Term] | None) -> list[Finding]:
+    """The proof and the scan of the letter as it is stored."""
+    if version.template is None or version.letter is None:
+        return [Rule.PROOF.finding("")]
+    subject, body = segments_of(version)
+    if (
+        Letter(subject="".join(part.text for part in subject), body="".join(part.text for part in body))
+        != version.letter
+    ):
+        return [Rule.PROOF.finding("")]
+    without_additions = "".join(segment.text for segment in body if segment.part not in (Part.GREETING, Part.NOTE))
+    draft = Draft(version.template, version.values, version.platform, version.letter.subject, without_additions)
+    if denylist is None:
+        return [Rule.SCAN_FAILED.finding("")]
+    text = version.letter.text
+    findings = prove(draft) + guard.scan_by_rule(text, [term.text for term in denylist])
+    return list(dict.fromkeys(findings + links_barred(text, draft)))
+
+
+def _with_tier(version: Version) -> Version:
+    """Once sensitive, always so: another template or code must not get a case past its supervisor."""
+    code = version.facts.get(Field.RETURN_CODE)
+    by_code = code is not None and code.value in UNAUTHORIZED_CODES | DELICATE_CODES
+    by_kind = version.template is not None and tier_of(version.template.kind, None) is Tier.SENSITIVE
+    return version.model_copy(update={"tier": Tier.SENSITIVE}) if by_code or by_kind else version
+
+
+def _letter(version: Version) -> Letter | None:
+    if version.template is None or version.missing:
+        return None
+    draft = render(version.template, version.values, version.platform)
+    paragraphs = draft.body.split(PARAGRAPH_BREAK)
+    if version.greeting and version.template.has_salutation:
+        paragraphs[0] = f"{paragraphs[0][:-1]} {version.greeting.value},"
+    if version.note:
+        paragraphs.insert(max(1, len(paragraphs) - 1), version.note.value)
+    return Letter(subject=draft.subject, body=PARAGRAPH_BREAK.join(paragraphs))

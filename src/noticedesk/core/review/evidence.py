@@ -1,0 +1,49 @@
+"""What a case keeps of its notice. All of it quotes the source, so it is sealed and purged with the source.
+
+These models are a stored format: a field may be added, with a default, but never renamed or removed.
+"""
+
+from datetime import date
+
+from pydantic import BaseModel, ConfigDict
+
+from noticedesk.core.facts import Discarded
+from noticedesk.core.guard.harvest import Term
+from noticedesk.core.policy import Field
+
+
+class Stored(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+
+class Quote(Stored):
+    """A stretch of the notice, within its line."""
+
+    label: str
+    before: str
+    text: str
+    after: str
+
+
+class Found(Stored):
+    value: str  # In its plain form.
+    quote: Quote
+
+
+class Evidence(Stored):
+    sender: str | None = None
+    subject: str = ""
+    sent_on: date | None = None
+    lines: tuple[str, ...] = ()
+    found: dict[Field, Found] = {}
+    merchant: Quote | None = None
+    merchant_is_labelled: bool = False
+    other_amounts: tuple[Found, ...] = ()
+    discarded: tuple[Discarded, ...] = ()
+    candidates: tuple[str, ...] = ()
+    withheld: dict[str, int] = {}
+    remarks: tuple[str, ...] = ()
+    denylist: tuple[Term, ...] | None = None  # None when it could not be gathered: then no letter can be cleared.
+    payer_addresses: tuple[str, ...] = ()
+    references: tuple[str, ...] = ()  # The processor's ids of this payment.
+    is_correction: bool = False

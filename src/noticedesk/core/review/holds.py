@@ -1,0 +1,30 @@
+"""Why a case waits for a person to look at it, whatever its letter is like."""
+
+from enum import StrEnum
+
+
+class Hold(StrEnum):
+    POSSIBLE_DUPLICATE = "possible_duplicate"
+    SUPERSEDED = "superseded"
+    FOLLOW_UP = "follow_up"
+    REDRAFTED = "redrafted"
+    REOPENED = "reopened"
+    CHANGED = "changed"
+    NOT_DELIVERED = "not_delivered"
+    BOUNCED = "bounced"
+
+    @property
+    def explanation(self) -> str:
+        return _EXPLANATIONS[self]
+
+
+_EXPLANATIONS = {
+    Hold.POSSIBLE_DUPLICATE: "Another case tells of the same payment. This may be a repeat of it, or a real retry.",
+    Hold.SUPERSEDED: "A later notice corrects this one or gives a later outcome, so the letter was withdrawn.",
+    Hold.FOLLOW_UP: "This notice changes what an earlier one said about the payment.",
+    Hold.REDRAFTED: "The notice was read again. Look at what changed.",
+    Hold.REOPENED: "The case was closed, and has been opened again.",
+    Hold.CHANGED: "The letter, its template or the desk's settings changed, so any approval is void. Read it again.",
+    Hold.NOT_DELIVERED: "The letter was not delivered. Check the address before you send it again.",
+    Hold.BOUNCED: "The letter bounced. Check the address before you send it again.",
+}

@@ -1,0 +1,73 @@
+"""The one address that a person typed. Nothing here, or anywhere, supplies one."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from email_validator import EmailNotValidError, validate_email
+
+from noticedesk.core.review.evidence import Evidence
+
+
+@dataclass(frozen=True)
+class OffLimits:
+    """Where no letter of a desk may go."""
+
+    domains: frozenset[str]
+    own_addresses: frozenset[str]
+
+
+def typed_recipient(text: str, limits: OffLimits, evidence: Evidence) -> str:
+    """The address as it is sent, with its domain in ASCII. Raises ValueError with the words to show."""
+    address = _address(text)
+    mailbox = _mailbox(address)
+    if _is_among(mailbox, limits.own_addresses):
+        raise ValueError("That is one of our own addresses. Type the merchant's.")
+    if any(_is_related(mailbox.rpartition("@")[2], _ascii(domain)) for domain in limits.domains):
+        raise ValueError("That address is internal or the processor's. Type the merchant's.")
+    if _is_among(mailbox, [evidence.sender or ""]):
+        raise ValueError("That address sent the notice. Type the merchant's.")
+    if _is_among(mailbox, evidence.payer_addresses):
+        raise ValueError("The notice gives that address as the payer's. Type the merchant's.")
+    return address
+
+
+def _address(text: str) -> str:
+    typed = text.strip(" ")
+    if not typed:
+        raise ValueError("Type the merchant's email address.")
+    if typed.count("@") > 1 or any(mark in typed for mark in ",; <>"):
+        raise ValueError("Type exactly one address, with no name beside it.")
+    # An encoded word would be decoded into header text; `%` and `!` make some servers relay to another address.
+    if any(mark in typed for mark in ("=?", "%", "!")) or not typed.isprintable():
+        raise ValueError("The address holds characters that are not allowed.")
+    try:
+        checked = validate_email(typed, check_deliverability=False, allow_smtputf8=False)
+    except EmailNotValidError as error:
+        raise ValueError(str(error)) from None
+    return f"{checked.local_part}@{checked.ascii_domain}"
+
+
+def _ascii(domain: str) -> str:
+    domain = domain.lower().strip(".@")
+    try:
+        return validate_email(f"a@{domain}", check_deliverability=False).ascii_domain
+    except EmailNotValidError:
+        return domain
+
+
+def _mailbox(address: str) -> str:
+    """Without what leads to the same inbox anyway: letter case, dots and a `+tag`."""
+    name, _, domain = address.lower().rpartition("@")
+    return f"{name.partition('+')[0].replace('.', '')}@{_ascii(domain)}"
+
+
+def _is_among(mailbox: str, addresses: Iterable[str]) -> bool:
+    return mailbox in map(_mailbox, addresses)
+
+
+def _is_related(domain: str, internal: str) -> bool:
+    """A processor that writes from notify.pay.example is also at pay.example and help.pay.example."""
+    labels = internal.split(".")
+    # As in co.uk, a short name under a country's code is no organisation's own.
+    kept = 3 if len(labels) > 2 and len(labels[-1]) == 2 and len(labels[-2]) <= 3 else 2
+    return f".{domain}".endswith("." + ".".join(labels[-kept:]))

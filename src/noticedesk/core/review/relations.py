@@ -1,0 +1,86 @@
+"""How two cases about one payment bear on each other. A false link costs a look; a missed one, a wrong letter."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from noticedesk.core.extraction.names import same_name
+from noticedesk.core.policy import Field, Kind
+from noticedesk.core.review.evidence import Evidence
+from noticedesk.core.review.version import Version
+
+_STAGES = {Kind.OPENED: 1, Kind.DOCUMENTS_REQUESTED: 2, Kind.RELEASED: 3, Kind.DECLINED: 3}
+
+
+class Relation(StrEnum):
+    """What the later case does to the earlier one."""
+
+    REPEATS = "repeats"
+    FOLLOWS = "follows"  # The review took its usual next step.
+    REVERSES = "reverses"
+    CORRECTS = "corrects"
+
+
+@dataclass(frozen=True)
+class Payment:
+    """What one case says of its payment."""
+
+    version: Version
+    evidence: Evidence
+
+    @property
+    def kind(self) -> Kind | None:
+        return self.version.template.kind if self.version.template else None
+
+    @property
+    def amounts(self) -> set[str]:
+        """Those by which it may name a payment. A correction gives the old amount beside the new."""
+        own = self.value(Field.AMOUNT)
+        others = self.evidence.other_amounts if self.evidence.is_correction or not own else ()
+        return {found.value for found in others} | ({own} if own else set())
+
+    def value(self, name: Field) -> str | None:
+        return fact.value if (fact := self.version.facts.get(name)) else None
+
+
+def relation_of(later: Payment, earlier: Payment) -> Relation | None:
+    if later.evidence.is_correction:
+        return Relation.CORRECTS if _may_correct(later, earlier) else None
+    if not _is_same_payment(later, earlier):
+        return None
+    codes = {later.value(Field.RETURN_CODE), earlier.value(Field.RETURN_CODE)}
+    if len(codes) == 1 and (None not in codes or later.kind is earlier.kind is not None):
+        return Relation.REPEATS
+    if later.kind in _STAGES and earlier.kind in _STAGES and _STAGES[later.kind] > _STAGES[earlier.kind]:
+        return Relation.FOLLOWS
+    return Relation.REVERSES
+
+
+def _is_same_payment(one: Payment, other: Payment) -> bool:
+    if _share_a_reference(one, other):
+        return not (one.amounts and other.amounts and one.amounts.isdisjoint(other.amounts))
+    last_fours = {one.value(Field.LAST4), other.value(Field.LAST4)} - {None}
+    return other.value(Field.AMOUNT) in one.amounts and len(last_fours) < 2 and _same_merchant(one, other) is not False
+
+
+def _may_correct(correction: Payment, earlier: Payment) -> bool:
+    """Any one value may be the wrong one, so the others have to do."""
+    last4 = correction.value(Field.LAST4)
+    same_account = last4 is not None and last4 == earlier.value(Field.LAST4)
+    same_amount = earlier.value(Field.AMOUNT) in correction.amounts
+    same_merchant = _same_merchant(correction, earlier)
+    return (
+        _share_a_reference(correction, earlier)
+        or (same_account and same_amount)
+        or ((same_account or same_amount) and same_merchant is not False)
+    )
+
+
+def _share_a_reference(one: Payment, other: Payment) -> bool:
+    return not set(one.evidence.references).isdisjoint(other.evidence.references)
+
+
+def _same_merchant(one: Payment, other: Payment) -> bool | None:
+    """None when either does not say."""
+    if one.evidence.merchant is None or other.evidence.merchant is None:
+        return None
+    return same_name(one.evidence.merchant.text, other.evidence.merchant.text)

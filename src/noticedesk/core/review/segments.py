@@ -1,0 +1,51 @@
+"""A letter cut into stretches by where each came from. It walks the template, and does not use the renderer."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import StrEnum
+
+import regex
+
+from noticedesk.core.letter import FILLED_FROM, Template, written_blanks
+from noticedesk.core.policy import Field
+from noticedesk.core.review.version import Version
+
+_BLANK = regex.compile(r"\{\{ ?(\w+) ?\}\}")
+_BREAK = "\n\n"
+
+
+class Part(StrEnum):
+    TEMPLATE = "template"
+    BLANK = "blank"
+    GREETING = "greeting"
+    NOTE = "note"
+
+
+@dataclass(frozen=True)
+class Segment:
+    text: str
+    part: Part = Part.TEMPLATE
+    field: Field | None = None
+
+
+def segments_of(version: Version) -> tuple[list[Segment], list[Segment]]:
+    """Those of the subject, and those of the body."""
+    template = version.template
+    if template is None or version.missing:
+        return [], []
+    written = written_blanks(template, version.values, version.platform)
+    kept = [text for text in template.body.split(_BREAK) if written.keys() >= set(_BLANK.findall(text))]
+    paragraphs = [list(_walk(text, template, written)) for text in kept]
+    if version.greeting and template.has_salutation:
+        paragraphs[0] = [Segment(kept[0][:-1]), Segment(f" {version.greeting.value}", Part.GREETING), Segment(",")]
+    if version.note:
+        paragraphs[max(0, len(paragraphs) - 2)].append(Segment(_BREAK + version.note.value, Part.NOTE))
+    body = [segment for paragraph in paragraphs for segment in (Segment(_BREAK), *paragraph)][1:]
+    return list(_walk(template.subject, template, written)), body
+
+
+def _walk(source: str, template: Template, written: dict[str, str]) -> Iterator[Segment]:
+    # Splitting gives literals and the names of blanks by turns.
+    for turn, piece in enumerate(_BLANK.split(source)):
+        field = FILLED_FROM.get(template.blanks[piece]) if turn % 2 else None
+        yield Segment(written[piece] if turn % 2 else piece, Part.BLANK if field else Part.TEMPLATE, field)

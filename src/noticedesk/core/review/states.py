@@ -1,0 +1,51 @@
+"""The states of a case, and the one table of the moves between them."""
+
+from enum import StrEnum
+
+from noticedesk.core.reasons import Reason
+
+
+class State(StrEnum):
+    RECEIVED = "received"
+    REFUSED = "refused"
+    NEEDS_PERSON = "needs_person"
+    NEEDS_SUPERVISOR = "needs_supervisor"
+    READY = "ready"
+    APPROVED = "approved"
+    SENDING = "sending"
+    UNKNOWN = "unknown"
+    SENT = "sent"
+    BOUNCED = "bounced"
+    CLOSED = "closed"
+
+
+MOVES: dict[State, set[State]] = {
+    State.RECEIVED: {State.REFUSED, State.NEEDS_PERSON, State.NEEDS_SUPERVISOR, State.READY},
+    State.REFUSED: {State.RECEIVED, State.CLOSED},
+    State.NEEDS_PERSON: {State.NEEDS_SUPERVISOR, State.READY, State.RECEIVED, State.CLOSED},
+    State.NEEDS_SUPERVISOR: {State.READY, State.NEEDS_PERSON, State.CLOSED},
+    State.READY: {State.APPROVED, State.NEEDS_PERSON, State.CLOSED},
+    State.APPROVED: {State.SENDING, State.READY, State.NEEDS_PERSON},
+    State.SENDING: {State.SENT, State.APPROVED, State.NEEDS_PERSON, State.UNKNOWN},
+    State.UNKNOWN: {State.SENT, State.NEEDS_PERSON},
+    State.SENT: {State.BOUNCED},
+    State.BOUNCED: {State.NEEDS_PERSON, State.CLOSED},
+    State.CLOSED: {State.NEEDS_PERSON, State.REFUSED},
+}
+
+# The letter can still be changed or withdrawn.
+UNSENT = frozenset({State.NEEDS_PERSON, State.NEEDS_SUPERVISOR, State.READY, State.APPROVED, State.BOUNCED})
+# The merchant has the letter, or may have it.
+TOLD = frozenset({State.SENDING, State.UNKNOWN, State.SENT})
+# Somebody has to act.
+WAITING = (UNSENT - {State.APPROVED}) | {State.RECEIVED, State.UNKNOWN}
+# Nobody is going to need the notice again.
+AT_REST = frozenset({State.SENT, State.CLOSED, State.REFUSED})
+
+# There is nothing to write about, unless a person says otherwise.
+NO_NOTICE = frozenset({Reason.NOT_A_NOTICE, Reason.EMPTY_REPORT})
+
+
+def is_refused(reason: Reason | None, *, is_trusted: bool) -> bool:
+    """Whether nobody may write a letter for such a case."""
+    return not is_trusted or reason is Reason.OUT_OF_SCOPE or reason in NO_NOTICE

@@ -1,0 +1,70 @@
+"""One version of a case's letter: what it is made of, and what the guard said. Versions are never changed.
+
+These models are a stored format, as those of `evidence` are.
+"""
+
+from enum import StrEnum
+
+from noticedesk.core.facts import PARSERS
+from noticedesk.core.guard.findings import Finding, Rule
+from noticedesk.core.letter import Template
+from noticedesk.core.policy import Field, Tier, required_fields
+from noticedesk.core.review.evidence import Stored
+from noticedesk.core.values import Value
+
+# No reason makes these a false alarm.
+NEVER_WAIVED = frozenset(
+    rule.number for rule in (Rule.PROOF, Rule.SCAN_FAILED, Rule.BANK_DETAILS_REQUEST, Rule.HIDDEN_TEXT)
+)
+
+
+class Origin(StrEnum):
+    NOTICE = "notice"
+    PERSON = "person"
+
+
+class Fact(Stored):
+    """A value in its plain form, or a short text, with whoever answers for it."""
+
+    value: str
+    origin: Origin = Origin.NOTICE
+    by: str = ""
+    source: str = ""  # Where the person found it.
+
+
+class Letter(Stored):
+    subject: str
+    body: str
+
+    @property
+    def text(self) -> str:
+        return f"{self.subject}\n\n{self.body}"
+
+
+class Version(Stored):
+    template: Template | None = None  # A snapshot, so that rewording the registry changes no stored letter.
+    platform: str = ""
+    facts: dict[Field, Fact] = {}
+    greeting: Fact | None = None
+    note: Fact | None = None
+    tier: Tier = Tier.STANDARD
+    letter: Letter | None = None
+    findings: tuple[Finding, ...] = ()
+    waived: tuple[Finding, ...] = ()
+
+    @property
+    def values(self) -> dict[Field, Value]:
+        return {name: PARSERS[name](fact.value) for name, fact in self.facts.items()}
+
+    @property
+    def missing(self) -> list[Field]:
+        required = required_fields(self.template.kind) if self.template else ()
+        return [name for name in required if name not in self.facts]
+
+    @property
+    def open_findings(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding not in self.waived or finding.rule in NEVER_WAIVED]
+
+    @property
+    def is_cleared(self) -> bool:
+        return self.letter is not None and not self.open_findings

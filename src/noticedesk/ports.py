@@ -1,0 +1,76 @@
+"""What a desk needs from the outside world. The `Model` port is in core/extraction/answer.py."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Protocol
+
+from noticedesk.core.reasons import Refusal
+
+
+class UnreachableError(Exception):
+    """A service could not be used. The text says how to mend it, and quotes no mail and no secret."""
+
+
+@dataclass(frozen=True)
+class Cursor:
+    uid_validity: int
+    uid: int
+
+
+@dataclass(frozen=True)
+class Fetched:
+    """One message, with the cursor just past it. With a `fault`, `raw` is whatever could be had of it."""
+
+    cursor: Cursor
+    raw: bytes
+    fault: Refusal | None = None
+
+
+class Mailbox(Protocol):
+    def fetch(self, after: Cursor | None) -> Iterator[Fetched]:
+        """The messages past the cursor, oldest first; all of them if the folder was made anew. Changes nothing."""
+
+    def count(self) -> int:
+        """Opens the folder, and says how many messages it holds."""
+
+
+class Fate(StrEnum):
+    ACCEPTED = "accepted"
+    DEFERRED = "deferred"  # Surely not accepted, and worth trying again.
+    REFUSED = "refused"  # Surely not accepted, and not worth it.
+    UNKNOWN = "unknown"
+
+
+@dataclass(frozen=True)
+class Receipt:
+    fate: Fate
+    why: str = ""  # In our words, as a server's may quote the message.
+    concerns_server: bool = False  # Any other letter would have fared the same.
+
+
+class Sender(Protocol):
+    def send(self, message: bytes, from_address: str, recipient: str) -> Receipt: ...
+
+    def greet(self) -> None:
+        """Connects and signs in, and sends nothing."""
+
+
+@dataclass(frozen=True)
+class Posted:
+    """With no `trouble`, the text was posted. `retry_after` is None when trying again cannot help."""
+
+    trouble: str | None = None
+    retry_after: float | None = None
+
+
+class Notifier(Protocol):
+    def post(self, text: str) -> Posted: ...
+
+
+class TokenVault(Protocol):
+    """Where the newest refresh token is kept, as a provider may replace it at each use."""
+
+    def latest(self, configured: str) -> str: ...
+
+    def keep(self, configured: str, latest: str) -> None: ...

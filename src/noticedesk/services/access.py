@@ -1,0 +1,84 @@
+"""The checks that stand before whatever a person does."""
+
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import TypeVar
+
+from noticedesk.core.review.entries import LONGEST_COMMENT, typed_text
+from noticedesk.core.review.people import Person, Right, roles_with
+from noticedesk.core.review.states import State
+from noticedesk.services.desk import Desk
+from noticedesk.store.tables import Case
+from noticedesk.store.transaction import Transaction
+
+T = TypeVar("T")
+_LARGEST_ID = 2**31 - 1
+
+
+class RejectedError(Exception):
+    """Its text is for the person, and `field` names the input at fault. Raised, so that the transaction is undone."""
+
+    def __init__(self, text: str, field: str | None = None) -> None:
+        super().__init__(text)
+        self.field = field
+
+
+class ForbiddenError(RejectedError):
+    pass
+
+
+class NotFoundError(RejectedError):
+    pass
+
+
+class StaleError(RejectedError):
+    pass
+
+
+@dataclass(frozen=True)
+class Seen:
+    """A case as a person saw it when they decided."""
+
+    case_id: int
+    revision: int
+
+
+def require(desk: Desk, person: Person, right: Right) -> None:
+    if person.desk != desk.name or not person.may(right):
+        raise ForbiddenError(f"To {right.value} you need the role of {' or '.join(roles_with(right))}.")
+
+
+def case_numbered(tx: Transaction, case_id: int) -> Case:
+    case = tx.get(Case, case_id) if 0 < case_id <= _LARGEST_ID else None
+    if case is None:
+        raise NotFoundError(f"This desk has no case {case_id}.")
+    return case
+
+
+@contextmanager
+def acting(
+    desk: Desk, person: Person, seen: Seen, right: Right, states: Collection[State]
+) -> Iterator[tuple[Transaction, Case]]:
+    require(desk, person, right)
+    with desk.store.writing(person.name) as tx:
+        case = case_numbered(tx, seen.case_id)
+        if case.revision != seen.revision:
+            raise StaleError("This case changed while you had it open, so nothing was done. Read it again.")
+        if case.state not in states:
+            raise RejectedError(f"That cannot be done to a case that is {case.state.replace('_', ' ')}.")
+        yield tx, case
+
+
+def checked(field: str, check: Callable[[], T]) -> T:
+    try:
+        return check()
+    except ValueError as error:
+        raise RejectedError(str(error), field) from None
+
+
+def stated(text: str, asking: str, field: str = "comment") -> str:
+    """A reason that has to be given."""
+    if not (comment := checked(field, lambda: typed_text(text, LONGEST_COMMENT))):
+        raise RejectedError(asking, field)
+    return comment

@@ -1,0 +1,56 @@
+"""A bounce reopens the case whose letter it is about."""
+
+from datetime import timedelta
+
+from sqlalchemy import select
+
+from noticedesk.core.reasons import Reason
+from noticedesk.core.review.bounces import Bounce
+from noticedesk.core.review.holds import Hold
+from noticedesk.core.review.states import TOLD, State
+from noticedesk.services.desk import Desk
+from noticedesk.services.filing import waiting_cases
+from noticedesk.store.audit import Action, record
+from noticedesk.store.cases import move, version_of
+from noticedesk.store.tables import Approval, Case, Notice
+from noticedesk.store.transaction import Transaction
+
+_LATEST = timedelta(days=7)  # Servers give up on a message well within this.
+
+
+def take(desk: Desk, notice_id: int, bounce: Bounce, raw: bytes) -> bool | None:
+    """None when it is about no letter of this desk. False when it has to wait, as its letter is still being sent."""
+    with desk.store.writing() as tx:
+        approval = _approval_of(tx, bounce, raw)
+        if approval is None:
+            return None
+        case, notice = tx.one(Case, approval.case_id), tx.one(Notice, notice_id)
+        notice.attempts = 0
+        if case.state is State.SENDING:
+            return False
+        for own in waiting_cases(tx, notice):
+            own.reason, own.explanation = Reason.NOT_A_NOTICE, f"This is the bounce of case {case.id}'s letter."
+            move(tx, own, State.REFUSED)
+            move(tx, own, State.CLOSED)
+            record(tx, Action.CLOSED, own, bounce_of=case.id)
+        if case.state in TOLD and case.approval_id == approval.id:
+            move(tx, case, State.BOUNCED if case.state is State.SENT else State.NEEDS_PERSON)
+            case.hold, case.alert_at = Hold.BOUNCED, tx.now
+            record(tx, Action.BOUNCED, case, approval=approval.id, notice=notice_id)
+        return True
+
+
+def _approval_of(tx: Transaction, bounce: Bounce, raw: bytes) -> Approval | None:
+    ids = [message_id for message_id in bounce.message_ids if message_id.isprintable()]
+    if quoted := tx.first(select(Approval).where(Approval.message_id.in_(ids))):
+        return quoted
+    # A provider may have replaced our Message-ID. Then the recipient and the subject must both fit.
+    recent = select(Case).where(Case.state.in_(TOLD), Case.changed_at > tx.now - _LATEST).order_by(Case.id.desc())
+    text = b" ".join(raw.split())
+    for case in tx.all(recent) if bounce.recipients else ():
+        approval = tx.one(Approval, case.approval_id)
+        if approval.addressing.recipient.lower() in bounce.recipients:
+            letter = version_of(tx, case).letter
+            if letter and letter.subject.encode() in text:
+                return approval
+    return None

@@ -1,0 +1,143 @@
+"""Sending approved letters, each at most once."""
+
+import hmac
+from datetime import timedelta
+
+import structlog
+from sqlalchemy import func, select
+
+from noticedesk.core.pipeline import Drafter
+from noticedesk.core.review.holds import Hold
+from noticedesk.core.review.outgoing import Addressing, message_of
+from noticedesk.core.review.states import State
+from noticedesk.ports import Fate, Receipt
+from noticedesk.secret_key import BrokenSealError
+from noticedesk.services.access import RejectedError
+from noticedesk.services.approving import addressing_for, digest_of, recipient_for, still_holds
+from noticedesk.services.desk import Desk
+from noticedesk.store import troubles
+from noticedesk.store.audit import Action, record
+from noticedesk.store.cases import move, version_of, withdraw
+from noticedesk.store.tables import Approval, Case, Send
+from noticedesk.store.transaction import Transaction
+
+_log = structlog.get_logger()
+LONGEST_SEND = timedelta(minutes=20)  # Beyond every time-out of one attempt together.
+_FIRST_WAIT = timedelta(minutes=1)
+_LONGEST_WAIT = timedelta(hours=1)
+_GIVE_UP_AFTER = timedelta(days=2)
+
+
+def due(desk: Desk) -> list[int]:
+    with desk.store.reading() as tx:
+        query = select(Case.id).where(Case.state == State.APPROVED, Case.send_at <= tx.now).order_by(Case.send_at)
+        return [] if tx.desk.paused_at else list(tx.all(query))
+
+
+def deliver_due(desk: Desk) -> None:
+    for case_id in due(desk):
+        deliver(desk, case_id)
+
+
+def deliver(desk: Desk, case_id: int) -> None:
+    if desk.sender is None:
+        return
+    drafter = desk.drafter()
+    with desk.store.writing() as tx:
+        case = tx.one(Case, case_id)
+        if tx.desk.paused_at or case.state is not State.APPROVED or (case.send_at or tx.now) > tx.now:
+            return
+        if (checked := _checked_again(desk, tx, case, drafter)) is None:
+            return
+        send = _begin(tx, case)
+    # "Sending" is committed. Whatever happens from here on, this approval is not used again unless the server says no.
+    message, addressing = checked
+    try:
+        receipt = desk.sender.send(message, addressing.from_address, addressing.recipient)
+    except Exception as error:
+        receipt = Receipt(Fate.UNKNOWN, f"noticedesk failed while sending ({type(error).__name__}).")
+    with desk.store.writing() as tx:
+        _finish(tx, tx.one(Case, case_id), tx.one(Send, send.approval_id, send.attempt), receipt)
+    troubles.report(
+        desk.store, "outgoing", f"Letters cannot be sent. {receipt.why}" if receipt.concerns_server else None
+    )
+    _log.info("delivery", desk=desk.name, case=case_id, fate=str(receipt.fate))
+
+
+def recover(desk: Desk, older_than: timedelta = LONGEST_SEND) -> None:
+    """A letter whose sender died may have gone. Only a supervisor can say."""
+    with desk.store.reading() as tx:
+        stuck = select(Case).where(Case.state == State.SENDING, Case.send_at <= tx.now - older_than)
+        if tx.first(stuck) is None:
+            return
+    with desk.store.writing() as tx:
+        for case in tx.all(stuck):
+            _leave_to_a_supervisor(tx, case, "noticedesk was stopped while it was sending this letter.")
+
+
+def _checked_again(desk: Desk, tx: Transaction, case: Case, drafter: Drafter) -> tuple[bytes, Addressing] | None:
+    """The message, if it is still exactly what was approved. If not, the case goes back to a person."""
+    approval = tx.get(Approval, case.approval_id or 0)
+    try:
+        if approval and not _was_used(tx, approval) and still_holds(tx, case, drafter):
+            version = version_of(tx, case)
+            recipient = recipient_for(desk, case, approval.addressing.recipient)
+            addressing = addressing_for(desk, recipient, approval.message_id)
+            if version.letter and hmac.compare_digest(
+                approval.digest, digest_of(tx, case, approval, version, addressing)
+            ):
+                return message_of(version.letter, addressing, tx.now), addressing
+    except (BrokenSealError, RejectedError, ValueError):
+        pass
+    withdraw(tx, case, Hold.CHANGED)
+    case.alert_at = tx.now
+    return None
+
+
+def _was_used(tx: Transaction, approval: Approval) -> bool:
+    return tx.first(select(Send).where(Send.approval_id == approval.id, Send.fate != Fate.DEFERRED)) is not None
+
+
+def _begin(tx: Transaction, case: Case) -> Send:
+    attempts = tx.first(select(func.count(Send.attempt)).where(Send.approval_id == case.approval_id)) or 0
+    move(tx, case, State.SENDING)
+    case.send_at = tx.now
+    record(tx, Action.SENDING, case, approval=case.approval_id, attempt=attempts + 1)
+    return tx.add(Send(approval_id=case.approval_id, attempt=attempts + 1, started_at=tx.now))
+
+
+def _finish(tx: Transaction, case: Case, send: Send, receipt: Receipt) -> None:
+    is_current = case.approval_id == send.approval_id
+    if receipt.fate is Fate.ACCEPTED:
+        send.fate = Fate.ACCEPTED
+        record(tx, Action.SENT, case, approval=send.approval_id, template=case.template)
+        if is_current and case.state in (State.SENDING, State.UNKNOWN):
+            case.hold, case.explanation = None, ""
+            move(tx, case, State.SENT)
+        elif case.state in (State.READY, State.APPROVED):  # It was given up for lost, and is about to go again.
+            withdraw(tx, case, Hold.POSSIBLE_DUPLICATE)
+    elif is_current and case.state is State.SENDING:
+        send.fate, send.why = receipt.fate, receipt.why
+        if receipt.fate is Fate.UNKNOWN:
+            _leave_to_a_supervisor(tx, case, receipt.why)
+        else:
+            _not_accepted(tx, case, send)
+
+
+def _not_accepted(tx: Transaction, case: Case, send: Send) -> None:
+    case.explanation = send.why
+    waited = tx.now - tx.one(Approval, send.approval_id).approved_at
+    if send.fate is Fate.DEFERRED and waited < _GIVE_UP_AFTER and not case.hold:
+        record(tx, Action.DEFERRED, case, approval=send.approval_id, why=send.why)
+        move(tx, case, State.APPROVED)
+        case.send_at = tx.now + min(_FIRST_WAIT * 2 ** min(send.attempt - 1, 10), _LONGEST_WAIT)
+    else:
+        record(tx, Action.NOT_DELIVERED, case, approval=send.approval_id, why=send.why)
+        withdraw(tx, case, case.hold or Hold.NOT_DELIVERED)
+        case.alert_at = tx.now
+
+
+def _leave_to_a_supervisor(tx: Transaction, case: Case, why: str) -> None:
+    move(tx, case, State.UNKNOWN)
+    case.explanation, case.alert_at = why, tx.now
+    record(tx, Action.UNKNOWN, case, approval=case.approval_id, why=why)

@@ -1,0 +1,88 @@
+"""Drafting the notices that have been taken in. It can be repeated, and cut off at any point."""
+
+from dataclasses import replace
+
+import structlog
+from sqlalchemy import select
+
+from noticedesk.core.pipeline import Drafter
+from noticedesk.core.reasons import Reason, Refusal
+from noticedesk.core.result import Result
+from noticedesk.core.review.bounces import bounce_in
+from noticedesk.core.review.states import State
+from noticedesk.ports import UnreachableError
+from noticedesk.secret_key import BrokenSealError
+from noticedesk.services import bounces, filing
+from noticedesk.services.desk import Desk
+from noticedesk.store import troubles
+from noticedesk.store.tables import Case, Notice
+
+_log = structlog.get_logger()
+_MOST_ATTEMPTS = 5
+_KILLS = Refusal(Reason.INTERNAL_ERROR, "Reading this message stopped noticedesk several times. Open it by hand.")
+_ALTERED = Refusal(Reason.INTERNAL_ERROR, "The stored message was altered and cannot be opened. Find it in the inbox.")
+
+
+def undrafted(desk: Desk) -> list[int]:
+    """Notices in order, but for those that were cut off twice, which go last: one of them may be the cause."""
+    with desk.store.reading() as tx:
+        waiting = select(Case.notice_id).where(Case.state == State.RECEIVED)
+        query = select(Notice.id).where(Notice.id.in_(waiting)).order_by(Notice.attempts > 1, Notice.id)
+        return [] if tx.desk.paused_at else list(tx.all(query))
+
+
+def draft_waiting(desk: Desk) -> int:
+    """How many notices were drafted. Raises UnreachableError at the end if the model was out."""
+    drafted, outage = 0, None
+    for notice_id in undrafted(desk):
+        try:
+            drafted += draft_notice(desk, notice_id)
+        except UnreachableError as error:
+            outage = error
+    if outage:
+        raise outage
+    return drafted
+
+
+def draft_notice(desk: Desk, notice_id: int) -> bool:
+    """False when there was nothing to do. Raises UnreachableError when the model is out; the cases stay received."""
+    drafter = desk.drafter()
+    desk.warm_up()  # Before the attempt is counted: being stopped during a slow start is not the message's fault.
+    with desk.store.writing() as tx:
+        notice = tx.one(Notice, notice_id)
+        if tx.desk.paused_at or not filing.waiting_cases(tx, notice):
+            return False
+        notice.attempts += 1
+        is_vouched = notice.vouched_by is not None
+        try:
+            raw = _KILLS if notice.attempts > _MOST_ATTEMPTS else notice.source or b""
+        except BrokenSealError:
+            raw = _ALTERED
+
+    if isinstance(raw, Refusal):
+        results = [Result(raw, is_trusted=is_vouched)]
+    elif (bounce := bounce_in(raw)) and (taken := bounces.take(desk, notice_id, bounce, raw)) is not None:
+        return taken
+    else:
+        results = drafter.draft(raw, vouched=is_vouched)
+    _file(desk, drafter, notice_id, results, is_vouched)
+
+    outage = next((result.refusal for result in results if filing.is_outage(result)), None)
+    if outage:
+        troubles.report(desk.store, "model", f"Notices are waiting for the model. {outage.explanation}")
+        raise UnreachableError(outage.explanation)
+    if any(result.facts for result in results):
+        troubles.report(desk.store, "model", None)
+    _log.info("drafted", desk=desk.name, notice=notice_id, cases=len(results))
+    return True
+
+
+def _file(desk: Desk, drafter: Drafter, notice_id: int, results: list[Result], was_vouched: bool) -> None:
+    try:
+        filing.file_results(desk, drafter, notice_id, results, was_vouched)
+    except UnreachableError:
+        raise
+    except Exception as error:  # One message must never hold up the rest. The error's text may quote it.
+        failure = f"noticedesk failed to store this message's reading ({type(error).__name__}). Please report it."
+        result = Result(replace(_KILLS, explanation=failure), is_trusted=was_vouched)
+        filing.file_results(desk, drafter, notice_id, [result], was_vouched)

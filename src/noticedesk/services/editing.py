@@ -1,0 +1,135 @@
+"""What a person may change in a letter: its template, its values, a greeting and a note. Never its wording."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import partial
+
+from noticedesk.core.guard.findings import Finding
+from noticedesk.core.letter import Template
+from noticedesk.core.pipeline import Drafter
+from noticedesk.core.policy import Field, optional_fields, required_fields
+from noticedesk.core.reasons import Reason
+from noticedesk.core.review import entries
+from noticedesk.core.review.changes import changes_between
+from noticedesk.core.review.composing import composed
+from noticedesk.core.review.evidence import Evidence
+from noticedesk.core.review.people import Person, Right
+from noticedesk.core.review.states import UNSENT, State
+from noticedesk.core.review.version import NEVER_WAIVED, Fact, Origin, Version
+from noticedesk.services import relating
+from noticedesk.services.access import RejectedError, Seen, acting, case_numbered, checked, require, stated
+from noticedesk.services.desk import Desk
+from noticedesk.services.settling import settle
+from noticedesk.store.audit import Action, record
+from noticedesk.store.cases import add_version, version_of
+from noticedesk.store.tables import Case
+
+
+@dataclass(frozen=True)
+class Edit:
+    """None, or a field left out, keeps what the case has. An empty text removes it."""
+
+    template: str | None = None
+    values: Mapping[Field, str] = field(default_factory=dict)
+    source: str = ""  # Where the person found the values that they typed.
+    greeting: str | None = None
+    note: str | None = None
+
+
+def edit(desk: Desk, person: Person, seen: Seen, change: Edit) -> None:
+    require(desk, person, Right.REVIEW)
+    drafter = desk.drafter()
+    with acting(desk, person, seen, Right.REVIEW, UNSENT) as (tx, case):
+        old, evidence = version_of(tx, case), evidence_for_a_letter(case)
+        new = _edited(old, change, person, drafter, evidence)
+        if new == old:
+            return
+        asked_for = [found.what for found in changes_between(old, new, set()) if found.what != "wording"]
+        add_version(tx, case, new, asked_for)
+        record(tx, Action.EDITED, case, version=case.version, parts=",".join(asked_for), template=case.template)
+        if new.missing:
+            case.reason, case.explanation = Reason.MISSING_FIELD, "The letter needs a value that it does not have yet."
+        relating.relate(tx, case, new, evidence)
+        settle(tx, case, new)
+
+
+def try_text(desk: Desk, person: Person, case_id: int, greeting: str, note: str) -> list[Finding]:
+    """What the guard would say of a greeting and a note. Changes nothing."""
+    require(desk, person, Right.REVIEW)
+    with desk.store.reading() as tx:
+        terms = evidence_for_a_letter(case_numbered(tx, case_id)).denylist or ()
+    text = f"{_greeting(greeting)}\n\n{_note(note)}"
+    return desk.drafter().guard.scan_by_rule(text, [term.text for term in terms])
+
+
+def waive(desk: Desk, person: Person, seen: Seen, reason: str) -> None:
+    """Acknowledges the guard's findings in this very letter as false alarms."""
+    with acting(desk, person, seen, Right.REVIEW, {State.NEEDS_PERSON}) as (tx, case):
+        version = version_of(tx, case)
+        if not version.open_findings:
+            raise RejectedError("The guard has found nothing in this letter.")
+        if barred := next((found for found in version.open_findings if found.rule in NEVER_WAIVED), None):
+            raise RejectedError(f"{barred.rule} cannot be overridden. {barred.fix}")
+        reason = stated(reason, "Say why this is a false alarm.")
+        waived = version.model_copy(update={"waived": version.findings})
+        add_version(tx, case, waived)
+        for finding in version.open_findings:
+            record(tx, Action.OVERRIDE, case, reason, rule=finding.rule, template=case.template, version=case.version)
+        settle(tx, case, waived)
+
+
+def evidence_for_a_letter(case: Case) -> Evidence:
+    if (evidence := case.evidence) is None:
+        raise RejectedError("The notice is no longer kept, so a letter cannot be checked against it.")
+    return evidence
+
+
+def _edited(old: Version, change: Edit, person: Person, drafter: Drafter, evidence: Evidence) -> Version:
+    template = _template(drafter, change.template or (old.template.id if old.template else ""))
+    facts = dict(old.facts)
+    for name, text in change.values.items():
+        if name not in (*required_fields(template.kind), *optional_fields(template.kind)):
+            continue
+        if not text.strip():
+            facts.pop(name, None)
+        elif (value := checked(name, partial(entries.typed_value, name, text))) != getattr(
+            facts.get(name), "value", None
+        ):
+            facts[name] = _fact(name, value, change.source, person, evidence)
+    greeting = old.greeting if change.greeting is None else _added(_greeting(change.greeting), old.greeting, person)
+    if greeting and not template.has_salutation:
+        raise RejectedError("This template has no greeting to which a name could be added.", "greeting")
+    note = old.note if change.note is None else _added(_note(change.note), old.note, person)
+    parts = {"template": template, "platform": drafter.platform, "facts": facts, "greeting": greeting, "note": note}
+    new = old.model_copy(update=parts)
+    if misfit := entries.misfit(new):
+        raise RejectedError(misfit[1], misfit[0])
+    return composed(new, drafter.guard, evidence.denylist)
+
+
+def _template(drafter: Drafter, template_id: str) -> Template:
+    for template in drafter.registry.values():
+        if template.id == template_id:
+            return template
+    raise RejectedError("Choose one of the desk's templates.", "template")
+
+
+def _fact(name: Field, value: str, source: str, person: Person, evidence: Evidence) -> Fact:
+    if name in evidence.found and evidence.found[name].value == value:
+        return Fact(value=value)
+    source = stated(source, "Say where you found the values that you typed.", "source")
+    return Fact(value=value, origin=Origin.PERSON, by=person.name, source=source)
+
+
+def _added(text: str, old: Fact | None, person: Person) -> Fact | None:
+    if old and old.value == text:
+        return old
+    return Fact(value=text, origin=Origin.PERSON, by=person.name) if text else None
+
+
+def _greeting(text: str) -> str:
+    return checked("greeting", lambda: entries.typed_greeting(text))
+
+
+def _note(text: str) -> str:
+    return checked("note", lambda: entries.typed_text(text, entries.LONGEST_NOTE))

@@ -1,0 +1,79 @@
+"""Taking messages in. The bytes are stored, with a case, before anything parses them."""
+
+from sqlalchemy import select
+
+from noticedesk.core.reasons import Refusal
+from noticedesk.core.review.people import Person, Right
+from noticedesk.core.review.states import State
+from noticedesk.ports import Cursor, Fetched, UnreachableError
+from noticedesk.services.access import require
+from noticedesk.services.desk import Desk
+from noticedesk.store import troubles
+from noticedesk.store.audit import Action, record
+from noticedesk.store.cases import move, open_case
+from noticedesk.store.tables import Inbox, Notice
+from noticedesk.store.transaction import Transaction
+
+
+def poll(desk: Desk, inbox: str) -> int:
+    """How many messages were new. Raises UnreachableError, and keeps whatever was fetched until then."""
+    with desk.store.writing() as tx:
+        row = tx.get(Inbox, inbox) or tx.add(Inbox(name=inbox, quiet_since=tx.now))
+        cursor = None if row.uid_validity is None else Cursor(row.uid_validity, row.uid)
+    try:
+        new = sum(_take(desk, inbox, fetched) for fetched in desk.mailboxes[inbox].fetch(cursor))
+    except UnreachableError as error:
+        troubles.report(desk.store, f"inbox {inbox}", f"The inbox {inbox} cannot be read. {error}")
+        raise
+    troubles.report(desk.store, f"inbox {inbox}", None)
+    with desk.store.writing() as tx:
+        tx.one(Inbox, inbox).read_at = tx.now
+    return new
+
+
+def import_message(desk: Desk, person: Person, raw: bytes, origin: str, vouched_by: str) -> tuple[int, bool]:
+    """The notice's number, and whether it is new."""
+    require(desk, person, Right.SUPERVISE)
+    with desk.store.writing(person.name) as tx:
+        digest = _digest(tx, raw)
+        if known := _notice_with(tx, digest):
+            return known, False
+        notice = _store(tx, raw, digest, origin)
+        notice.vouched_by = vouched_by
+        record(tx, Action.VOUCHED, notice=notice.id, vouched_by=vouched_by)
+        return notice.id, True
+
+
+def _take(desk: Desk, inbox: str, fetched: Fetched) -> bool:
+    with desk.store.writing() as tx:
+        row, cursor = tx.one(Inbox, inbox), fetched.cursor
+        # Another poller may be further on.
+        row.uid = max(row.uid, cursor.uid) if row.uid_validity == cursor.uid_validity else cursor.uid
+        row.uid_validity = cursor.uid_validity
+        origin = f"{inbox}, UID {cursor.uid}"
+        digest = _digest(tx, fetched.raw or f"{origin} of {cursor.uid_validity}".encode())
+        if _notice_with(tx, digest):
+            return False
+        row.quiet_since = tx.now
+        _store(tx, fetched.raw, digest, origin, fetched.fault)
+        return True
+
+
+def _digest(tx: Transaction, raw: bytes) -> str:
+    """A message saved as a file has other line ends than it has on the server."""
+    return tx.key.mac("notice", tx.desk_id.encode() + b"\n" + raw.replace(b"\r\n", b"\n").rstrip(b"\n"))
+
+
+def _notice_with(tx: Transaction, digest: str) -> int | None:
+    return tx.first(select(Notice.id).where(Notice.digest == digest))
+
+
+def _store(tx: Transaction, raw: bytes, digest: str, origin: str, fault: Refusal | None = None) -> Notice:
+    notice = Notice(id=tx.next_number(Notice.id), digest=digest, received_at=tx.now)
+    tx.add(notice, source=raw, origin=origin.encode(errors="replace").decode())
+    case = open_case(tx, notice, 1)
+    record(tx, Action.RECEIVED, case, notice=notice.id)
+    if fault:
+        case.reason, case.explanation, case.alert_at = fault.reason, fault.explanation, tx.now
+        move(tx, case, State.REFUSED)
+    return notice

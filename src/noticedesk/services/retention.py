@@ -1,0 +1,39 @@
+"""Purging old notices, and whatever quotes them. Letters, approvals and the audit stay."""
+
+from datetime import timedelta
+
+from sqlalchemy import select
+
+from noticedesk.core.review.states import AT_REST
+from noticedesk.services.desk import Desk
+from noticedesk.store import lookups
+from noticedesk.store.audit import Action, record
+from noticedesk.store.cases import version_of
+from noticedesk.store.tables import Case, Notice
+
+_BATCH = 100
+
+
+def purge(desk: Desk) -> int:
+    """How many notices were purged. One with a case that is still being worked on is kept until that is done."""
+    if desk.settings.retention_days is None:
+        return 0
+    purged = 0
+    while True:
+        with desk.store.writing() as tx:
+            cutoff = tx.now - timedelta(days=desk.settings.retention_days)
+            in_use = select(Case.notice_id).where(Case.state.not_in(AT_REST))
+            old = select(Notice).where(
+                Notice.purged_at.is_(None), Notice.received_at < cutoff, Notice.id.not_in(in_use)
+            )
+            notices = tx.all(old.limit(_BATCH))
+            for notice in notices:
+                notice.source, notice.origin, notice.purged_at = None, None, tx.now
+                for case in tx.all(select(Case).where(Case.notice_id == notice.id)):
+                    case.evidence = None
+                    lookups.index(tx, case, version_of(tx, case))
+                    case.revision += 1
+                record(tx, Action.PURGED, notice=notice.id)
+        purged += len(notices)
+        if len(notices) < _BATCH:
+            return purged

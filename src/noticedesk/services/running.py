@@ -1,0 +1,104 @@
+"""The jobs that keep a desk going, and the threads that run them in one process."""
+
+import threading
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import partial
+
+import structlog
+
+from noticedesk.ports import UnreachableError
+from noticedesk.services import alarms, alerts, delivery, drafting, intake, retention
+from noticedesk.services.desk import Desk
+from noticedesk.settings import SettingsError
+from noticedesk.store import troubles
+
+_log = structlog.get_logger()
+_LONGEST_WAIT = 300.0
+_GRACE = 30.0  # seconds given to a letter that is on its way when the service is stopped
+
+
+@dataclass(frozen=True)
+class Job:
+    run: Callable[[Desk], object]
+    every: float  # seconds
+
+
+def jobs_of(desk: Desk) -> dict[str, Job]:
+    polls = {
+        f"poll {inbox.name}": Job(partial(intake.poll, inbox=inbox.name), inbox.poll_seconds)
+        for inbox in desk.settings.inbox
+    }
+    return polls | {
+        "draft": Job(drafting.draft_waiting, 0.2),
+        "deliver": Job(delivery.deliver_due, 0.5),
+        "alert": Job(alerts.send_alerts, 2),
+        "check": Job(check_settings, 2),
+        "recover": Job(delivery.recover, 60),
+        "alarm": Job(alarms.sound_alarms, 60),
+        "purge": Job(retention.purge, 3600),
+    }
+
+
+def check_settings(desk: Desk) -> None:
+    """Puts on record whether drafting and sending are off, and why."""
+    try:
+        desk.drafter()
+    except SettingsError as error:
+        troubles.report(desk.store, "settings", f"Drafting and sending are off. {error}")
+        raise
+    troubles.report(desk.store, "settings", None)
+
+
+class Runner:
+    """A thread for each job of each desk, so that a slow server or a broken desk holds up nothing else.
+
+    `desks` is asked again at every turn, as the settings may have changed.
+    """
+
+    def __init__(self, desks: Callable[[], Mapping[str, Desk]]) -> None:
+        self._desks = desks
+        self._stopping = threading.Event()
+        self._threads: dict[tuple[str, str], threading.Thread] = {}
+        self._starter = threading.Thread(target=self._start_jobs, daemon=True)
+
+    def __enter__(self) -> "Runner":
+        self._starter.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stopping.set()
+        self._starter.join()
+        for (_desk, job), thread in self._threads.items():
+            thread.join(_GRACE if job == "deliver" else 1)  # Any other job can be cut off at no cost.
+
+    def _start_jobs(self) -> None:
+        while not self._stopping.is_set():
+            for key in [(name, job) for name, desk in self._desks().items() for job in jobs_of(desk)]:
+                if key not in self._threads or not self._threads[key].is_alive():
+                    self._threads[key] = threading.Thread(target=self._repeat, args=key, daemon=True)
+                    self._threads[key].start()
+            self._stopping.wait(2)
+
+    def _repeat(self, desk_name: str, job_name: str) -> None:
+        wait, last_failure = 0.0, None
+        while not self._stopping.wait(wait):
+            desk = self._desks().get(desk_name)
+            job = jobs_of(desk).get(job_name) if desk else None
+            if desk is None or job is None:
+                return
+            failure = None
+            try:
+                job.run(desk)
+                wait = job.every
+            except SettingsError as error:  # Nothing was asked of a server, so there is no need to back off.
+                failure, wait = str(error), max(job.every, 1)
+            except Exception as error:
+                # Only our own errors are known not to quote a notice.
+                failure = str(error) if isinstance(error, UnreachableError) else type(error).__name__
+                wait = max(job.every, min(2 * wait + 1, _LONGEST_WAIT))
+            if failure and failure != last_failure:
+                _log.error("failed", desk=desk_name, job=job_name, why=failure)
+            elif last_failure and not failure:
+                _log.info("works again", desk=desk_name, job=job_name)
+            last_failure = failure

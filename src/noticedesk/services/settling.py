@@ -1,0 +1,20 @@
+"""Where a case comes to rest after its letter has changed."""
+
+from noticedesk.core.policy import Tier
+from noticedesk.core.reasons import Reason
+from noticedesk.core.review.states import State
+from noticedesk.core.review.version import Version
+from noticedesk.store.cases import move, withdraw
+from noticedesk.store.tables import Case
+from noticedesk.store.transaction import Transaction
+
+
+def settle(tx: Transaction, case: Case, version: Version) -> None:
+    """The only way to `ready` but for a supervisor's release, so a sensitive letter never gets there by itself."""
+    withdraw(tx, case)
+    if version.is_cleared:
+        case.reason, case.explanation = None, ""
+    elif version.letter:
+        case.reason, case.explanation = Reason.GUARD, "The guard found something in the letter that must not go out."
+    if version.is_cleared and not case.hold:
+        move(tx, case, State.NEEDS_SUPERVISOR if version.tier is Tier.SENSITIVE else State.READY)

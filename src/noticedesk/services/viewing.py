@@ -1,0 +1,68 @@
+"""Cases as they are read."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from sqlalchemy import select
+
+from noticedesk.core.policy import Field
+from noticedesk.core.reasons import Outcome, Reason
+from noticedesk.core.review.evidence import Evidence
+from noticedesk.core.review.people import Person, Right
+from noticedesk.core.review.states import TOLD, State
+from noticedesk.core.review.version import Version
+from noticedesk.services.access import require
+from noticedesk.services.desk import Desk
+from noticedesk.store.cases import version_of
+from noticedesk.store.tables import Case, Notice
+from noticedesk.store.transaction import Transaction
+
+_BATCH = 500
+
+
+@dataclass(frozen=True)
+class CaseView:
+    case: Case
+    version: Version
+    evidence: Evidence  # Empty once it is purged.
+    origin: str | None
+
+    @property
+    def reason(self) -> Reason | None:
+        if self.case.state is State.RECEIVED:
+            return Reason.MODEL_UNAVAILABLE
+        is_held = self.case.hold is not None and self.case.state not in TOLD
+        return self.case.reason or (Reason.UNSURE if is_held else None)
+
+    @property
+    def outcome(self) -> Outcome:
+        return self.reason.outcome if self.reason else Outcome.DRAFT
+
+    @property
+    def explanation(self) -> str:
+        if self.case.state is State.RECEIVED and self.case.reason is not Reason.MODEL_UNAVAILABLE:
+            return "It is waiting to be drafted."
+        hold = self.case.hold.explanation if self.case.hold and self.case.state not in TOLD else ""
+        return f"{self.case.explanation} {hold}".strip()
+
+    @property
+    def fields(self) -> dict[str, str]:
+        fields = {str(name): fact.value for name, fact in self.version.facts.items() if name is not Field.DOCUMENTS}
+        return fields | ({str(Field.MERCHANT_NAME): self.evidence.merchant.text} if self.evidence.merchant else {})
+
+
+def view_of(tx: Transaction, case: Case) -> CaseView:
+    return CaseView(case, version_of(tx, case), case.evidence or Evidence(), tx.one(Notice, case.notice_id).origin)
+
+
+def all_cases(desk: Desk, person: Person, state: State | None = None) -> Iterator[CaseView]:
+    require(desk, person, Right.READ)
+    query = select(Case).where(Case.state.in_([state] if state else State)).order_by(Case.id).limit(_BATCH)
+    last = 0
+    while True:
+        with desk.store.reading() as tx:
+            views = [view_of(tx, case) for case in tx.all(query.where(Case.id > last))]
+        if not views:
+            return
+        yield from views
+        last = views[-1].case.id

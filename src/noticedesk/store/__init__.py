@@ -1,0 +1,1 @@
+"""The database: tables, migrations, transactions scoped to a desk, and the audit."""

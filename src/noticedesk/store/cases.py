@@ -1,0 +1,82 @@
+"""The few ways in which a stored case changes."""
+
+from collections.abc import Iterable
+from datetime import date
+
+from noticedesk.core.policy import Field, Kind
+from noticedesk.core.review.holds import Hold
+from noticedesk.core.review.states import MOVES, State
+from noticedesk.core.review.version import Version
+from noticedesk.store import lookups
+from noticedesk.store.audit import Action, record
+from noticedesk.store.tables import Case, Notice, StoredVersion
+from noticedesk.store.transaction import Transaction
+
+# A deadline's urgency is the number of its day. Returned payouts come after every deadline, and then the rest.
+_PAYOUT = date.max.toordinal() + 1
+_USUAL = _PAYOUT + 1
+
+
+def open_case(tx: Transaction, notice: Notice, position: int) -> Case:
+    return tx.add(
+        Case(
+            id=tx.next_number(Case.id),
+            notice_id=notice.id,
+            position=position,
+            opened_at=notice.received_at,
+            changed_at=tx.now,
+            urgency=_USUAL,
+        )
+    )
+
+
+def touch(tx: Transaction, case: Case) -> None:
+    case.revision += 1
+    case.changed_at = tx.now
+
+
+def move(tx: Transaction, case: Case, to: State) -> None:
+    if to not in MOVES[case.state]:
+        raise RuntimeError(f"case {case.id} cannot go from {case.state} to {to}")
+    case.state = to
+    if to in (State.NEEDS_PERSON, State.READY):
+        case.approval_id = case.send_at = None
+    if to is State.NEEDS_PERSON:
+        case.released_by = None
+    touch(tx, case)
+
+
+def withdraw(tx: Transaction, case: Case, hold: Hold | None = None) -> None:
+    """Back to a person. Any release or approval is void."""
+    if case.state is State.APPROVED:
+        record(tx, Action.WITHDRAWN, case, approval=case.approval_id, hold=hold)
+    if case.state is not State.NEEDS_PERSON:
+        move(tx, case, State.NEEDS_PERSON)
+    case.hold = hold or case.hold
+    touch(tx, case)
+
+
+def version_of(tx: Transaction, case: Case) -> Version:
+    """Empty until the notice has been read."""
+    return tx.one(StoredVersion, case.id, case.version).content if case.version else Version()
+
+
+def add_version(tx: Transaction, case: Case, version: Version, asked_for: Iterable[str] = ()) -> None:
+    known = version_of(tx, case).findings
+    case.version += 1
+    row = StoredVersion(
+        case_id=case.id, number=case.version, made_at=tx.now, made_by=tx.actor, asked_for=",".join(asked_for)
+    )
+    tx.add(row, content=version)
+    case.template = version.template.id if version.template else None
+    case.tier = version.tier if version.template else None
+    if deadline := version.facts.get(Field.RESPOND_BY):
+        case.due_on = date.fromisoformat(deadline.value)
+    is_payout = version.template is not None and version.template.kind is Kind.PAYOUT
+    case.urgency = case.due_on.toordinal() if case.due_on else _PAYOUT if is_payout else _USUAL
+    touch(tx, case)
+    lookups.index(tx, case, version)
+    old_hits = {(finding.rule, finding.quote) for finding in known}
+    for finding in version.findings:
+        if (finding.rule, finding.quote) not in old_hits:
+            record(tx, Action.GUARD_HIT, case, rule=finding.rule, template=case.template, version=case.version)

@@ -1,0 +1,87 @@
+"""The kinds of column that the tables are made of."""
+
+from datetime import UTC, datetime
+from enum import StrEnum
+from typing import Any, Generic, TypeVar, cast
+
+from pydantic import TypeAdapter
+from sqlalchemy import DateTime, Dialect, Enum, MetaData, Text, TypeDecorator, inspect
+from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, object_session
+
+from noticedesk.secret_key import SecretKey
+
+T = TypeVar("T")
+
+
+class UtcTime(TypeDecorator[datetime]):
+    """SQLite drops an offset without converting, so times are stored in UTC with none."""
+
+    impl = DateTime
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.astimezone(UTC).replace(tzinfo=None)
+
+    def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.replace(tzinfo=UTC)
+
+
+class Row(DeclarativeBase):
+    metadata = MetaData(
+        naming_convention={
+            "pk": "%(table_name)s_key",
+            "uq": "%(table_name)s_%(column_0_N_name)s_unique",
+            "fk": "%(table_name)s_%(column_0_N_name)s_link",
+            "ix": "%(table_name)s_by_%(column_0_N_name)s",
+        }
+    )
+    type_annotation_map = {
+        str: Text,
+        datetime: UtcTime,
+        # As plain text, so that a new member needs no migration.
+        StrEnum: Enum(StrEnum, native_enum=False, length=40, values_callable=lambda kind: list(map(str, kind))),
+    }
+
+
+class DeskRow(Row):
+    """A row of one desk. The desk is in every key, as constraints take no notice of row-level security."""
+
+    __abstract__ = True
+
+    desk_id: Mapped[str] = mapped_column(primary_key=True, sort_order=-1)
+
+
+class Sealed(Generic[T]):
+    """The value that the column `sealed_NAME` holds encrypted. The row must be in a transaction, which has the key."""
+
+    def __init__(self, shape: Any) -> None:
+        self._json: TypeAdapter[T] | None = None if shape is bytes else TypeAdapter(shape)
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._column = f"sealed_{name}"
+
+    def __get__(self, row: DeskRow | None, owner: type) -> T:
+        if row is None:
+            return cast(T, self)
+        if (sealed := getattr(row, self._column)) is None:
+            return cast(T, None)
+        data = _key_of(row).unseal(self._place(row), sealed)
+        return self._json.validate_json(data) if self._json else cast(T, data)
+
+    def __set__(self, row: DeskRow, value: T) -> None:
+        if value is None:
+            setattr(row, self._column, None)
+        else:
+            data = self._json.dump_json(value) if self._json else cast(bytes, value)
+            setattr(row, self._column, _key_of(row).seal(self._place(row), data))
+
+    def _place(self, row: DeskRow) -> str:
+        key = inspect(type(row)).primary_key_from_instance(row)
+        return "/".join(map(str, (row.__tablename__, *key, self._column)))
+
+
+def _key_of(row: DeskRow) -> SecretKey:
+    session = object_session(row)
+    if session is None:
+        raise RuntimeError("a sealed value can be reached only inside its transaction")
+    return cast(SecretKey, session.info["key"])

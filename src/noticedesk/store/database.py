@@ -1,0 +1,138 @@
+"""Opening the database, and making sure that it fits this release and this key."""
+
+import sqlite3
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import URL, Connection, create_engine, event, inspect, make_url, select, text
+from sqlalchemy.exc import ArgumentError, DBAPIError, IntegrityError, NoSuchModuleError
+from sqlalchemy.orm import Session
+
+from noticedesk.ports import UnreachableError
+from noticedesk.secret_key import SecretKey
+from noticedesk.settings import SettingsError
+from noticedesk.store.shared_tables import Installation
+
+REVISION = "0001"  # The newest migration. Known here, so that a start need not import Alembic.
+_MIGRATIONS = Path(__file__).with_name("migrations")
+_BUSY_SECONDS = 30
+
+
+class Database:
+    def __init__(self, url: str, folder: Path) -> None:
+        """A relative SQLite path starts at `folder`."""
+        self.url = _checked(url, folder)
+        self.file = Path(self.url.database or "") if self.url.get_backend_name() == "sqlite" else None
+        options: dict[str, Any] = {"connect_args": {"timeout": _BUSY_SECONDS}} if self.file else {"pool_pre_ping": True}
+        try:
+            self.engine = create_engine(self.url, hide_parameters=True, max_overflow=40, **options)
+        except (ImportError, NoSuchModuleError):
+            raise SettingsError("PostgreSQL needs its driver. Install noticedesk with the `postgres` extra.") from None
+        if self.file:
+            event.listen(self.engine, "connect", _prepare_sqlite)
+            event.listen(self.engine, "begin", _begin_sqlite)
+        self._writer = self.engine.execution_options(writes=True)
+
+    @contextmanager
+    def session(self, *, writes: bool) -> Iterator[Session]:
+        """One transaction. A writer holds a lock throughout, so it must make no network or model call."""
+        engine = self._writer if writes else self.engine
+        with self._reachable(), Session(engine, expire_on_commit=False) as session, session.begin():
+            yield session
+
+    def open(self) -> None:
+        """SQLite is created and upgraded on the spot; PostgreSQL only by its owner."""
+        if self._revision() == REVISION:
+            return
+        if not self.file:
+            raise SettingsError("The database does not fit this release. Run `noticedesk db upgrade` as its owner.")
+        self.upgrade()
+
+    def upgrade(self) -> None:
+        from alembic import command
+        from alembic.config import Config
+        from alembic.util import CommandError
+
+        with self._reachable(), self._writer.begin() as connection:
+            config = Config(attributes={"connection": connection})
+            config.set_main_option("script_location", str(_MIGRATIONS).replace("%", "%%"))
+            try:
+                command.upgrade(config, "head")
+            except CommandError:
+                raise SettingsError("The database was made by a later release. Upgrade noticedesk.") from None
+
+    def has_key(self) -> bool:
+        with self.session(writes=False) as session:
+            return session.scalar(select(Installation)) is not None
+
+    def bind_to(self, key: SecretKey) -> None:
+        check = key.mac("key check", b"")
+        if not self.has_key():
+            with self.session(writes=True) as session:
+                try:
+                    with session.begin_nested():
+                        session.add(Installation(id=1, key_check=check))
+                except IntegrityError:
+                    pass  # Another process was first.
+        with self.session(writes=False) as session:
+            if session.scalar(select(Installation.key_check)) != check:
+                raise SettingsError(
+                    "The secret key is not the one that this database was sealed with. Restore that one."
+                )
+
+    def _revision(self) -> str | None:
+        with self._reachable():
+            if self.file and not self.file.exists():
+                self.file.parent.mkdir(parents=True, exist_ok=True)
+                self.file.touch(mode=0o600)
+            with self.engine.connect() as connection:
+                if not inspect(connection).has_table("alembic_version"):
+                    return None
+                return connection.scalar(text("SELECT version_num FROM alembic_version"))  # type: ignore[no-any-return]
+
+    @contextmanager
+    def _reachable(self) -> Iterator[None]:
+        place = self.file or self.url.render_as_string(hide_password=True)
+        try:
+            yield
+        except DBAPIError as error:
+            # The first line only: PostgreSQL's further ones quote the row.
+            cause = str(error.orig).partition("\n")[0]
+            raise UnreachableError(f"Cannot use the database {place}: {cause}.") from None
+        except PermissionError as error:
+            raise UnreachableError(f"Cannot use the database {place}: {error.strerror}.") from None
+
+
+def _checked(text: str, folder: Path) -> URL:
+    try:
+        url = make_url(text)
+    except (ArgumentError, ValueError):
+        url = None
+    if url and url.get_backend_name() == "postgresql":
+        return url
+    if url and url.get_backend_name() == "sqlite" and url.database not in (None, "", ":memory:"):
+        return url.set(database=str(folder / Path(url.database or "").expanduser()))
+    raise SettingsError("database must be like sqlite:///noticedesk.db or postgresql://user@host/name.")
+
+
+def _prepare_sqlite(connection: sqlite3.Connection, _: object) -> None:
+    connection.isolation_level = None  # The driver's own transactions begin too late, and break savepoints.
+    deadline = time.monotonic() + _BUSY_SECONDS
+    while True:
+        try:
+            connection.execute("PRAGMA journal_mode = wal")
+            break
+        except sqlite3.OperationalError as error:  # Changing the mode of a new file does not wait for a lock.
+            if error.sqlite_errorname != "SQLITE_BUSY" or time.monotonic() > deadline:
+                raise
+            time.sleep(0.05)
+    for pragma in ("synchronous = full", "foreign_keys = on", "secure_delete = on"):
+        connection.execute(f"PRAGMA {pragma}")
+
+
+def _begin_sqlite(connection: Connection) -> None:
+    """A transaction that reads and only then asks for the write lock fails at once if another wrote meanwhile."""
+    connection.exec_driver_sql("BEGIN IMMEDIATE" if connection.get_execution_options().get("writes") else "BEGIN")

@@ -1,0 +1,44 @@
+"""Finding cases by values that are sealed, through MACs of those values."""
+
+import unicodedata
+from collections.abc import Iterable
+
+import regex
+from sqlalchemy import Select, delete, insert, select
+
+from noticedesk.core.policy import Field
+from noticedesk.core.review.version import Version
+from noticedesk.store.tables import Case, Lookup
+from noticedesk.store.transaction import Transaction
+
+REFERENCE = "reference"
+_SHORTEST, _LONGEST = 3, 8  # letters of a word's start
+
+Key = tuple[str, str]  # A field or REFERENCE, and a value.
+
+
+def index(tx: Transaction, case: Case, version: Version) -> None:
+    keys: set[Key] = {
+        (name, version.facts[name].value) for name in (Field.AMOUNT, Field.LAST4) if name in version.facts
+    }
+    if evidence := case.evidence:
+        keys |= {(REFERENCE, reference) for reference in evidence.references}
+        words = name_keys(evidence.merchant.text) if evidence.merchant else []
+        keys |= {(name, word[:length]) for name, word in words for length in range(_SHORTEST, _LONGEST + 1)}
+    tx.session.execute(delete(Lookup).where(Lookup.case_id == case.id))
+    if keys:
+        rows = [{"desk_id": tx.desk_id, "token": _token(tx, key), "case_id": case.id} for key in keys]
+        tx.session.execute(insert(Lookup), rows)
+
+
+def name_keys(name: str) -> list[Key]:
+    letters = regex.sub(r"\p{M}|['’]", "", unicodedata.normalize("NFKD", name.casefold()))
+    return [(Field.MERCHANT_NAME, word[:_LONGEST]) for word in regex.findall(r"[^\W_]+", letters)]
+
+
+def cases_with(tx: Transaction, any_of: Iterable[Key]) -> Select[int]:
+    return select(Lookup.case_id).where(Lookup.token.in_([_token(tx, key) for key in any_of]))
+
+
+def _token(tx: Transaction, key: Key) -> str:
+    return tx.key.mac("lookup", "\n".join((tx.desk_id, *key)).encode())[:20]

@@ -1,0 +1,249 @@
+"""A desk's tables. Whatever a notice said or a person typed is sealed; the rest is our own words and numbers."""
+
+from datetime import date, datetime
+from typing import Any
+
+from sqlalchemy import BigInteger, ForeignKeyConstraint, Index, UniqueConstraint, text
+from sqlalchemy.orm import Mapped, mapped_column
+
+from noticedesk.core.policy import Tier
+from noticedesk.core.reasons import Reason
+from noticedesk.core.review.evidence import Evidence
+from noticedesk.core.review.holds import Hold
+from noticedesk.core.review.outgoing import Addressing
+from noticedesk.core.review.relations import Relation
+from noticedesk.core.review.states import State
+from noticedesk.core.review.version import Version
+from noticedesk.ports import Fate
+from noticedesk.store.columns import DeskRow, Sealed
+
+
+def _number() -> Mapped[int]:
+    """Counted from 1 in each desk."""
+    return mapped_column(primary_key=True, autoincrement=False)
+
+
+def _refers(column: str, table: str) -> ForeignKeyConstraint:
+    return ForeignKeyConstraint(["desk_id", column], [f"{table}.desk_id", f"{table}.id"])
+
+
+def _where(condition: str) -> dict[str, Any]:
+    return {"sqlite_where": text(condition), "postgresql_where": text(condition)}
+
+
+class DeskState(DeskRow):
+    __tablename__ = "desks"
+
+    paused_at: Mapped[datetime | None]
+    paused_by: Mapped[str | None]
+    audit_length: Mapped[int] = mapped_column(default=0)
+    audit_head: Mapped[str] = mapped_column(default="")
+
+
+class Inbox(DeskRow):
+    __tablename__ = "inboxes"
+
+    name: Mapped[str] = mapped_column(primary_key=True)
+    uid_validity: Mapped[int | None] = mapped_column(BigInteger)
+    uid: Mapped[int] = mapped_column(BigInteger, default=0)
+    read_at: Mapped[datetime | None]
+    quiet_since: Mapped[datetime]
+
+
+class RefreshToken(DeskRow):
+    __tablename__ = "refresh_tokens"
+
+    configured: Mapped[str] = mapped_column(primary_key=True)  # A MAC of the token that it descends from.
+    sealed_latest: Mapped[bytes]
+
+    latest = Sealed[str](str)
+
+
+class Trouble(DeskRow):
+    """Something that is wrong now. The row goes when it is mended."""
+
+    __tablename__ = "troubles"
+
+    part: Mapped[str] = mapped_column(primary_key=True)
+    explanation: Mapped[str]
+    since: Mapped[datetime]
+    alarmed_at: Mapped[datetime | None]
+
+
+class Notice(DeskRow):
+    __tablename__ = "notices"
+    __table_args__ = (
+        UniqueConstraint("desk_id", "digest"),
+        Index("notices_to_purge", "desk_id", "received_at", **_where("purged_at IS NULL")),
+    )
+
+    id: Mapped[int] = _number()
+    digest: Mapped[str]  # A MAC of the content, kept after a purge so that the message is not taken in again.
+    received_at: Mapped[datetime]
+    vouched_by: Mapped[str | None]
+    attempts: Mapped[int] = mapped_column(default=0)  # at drafting that never came back
+    input_tokens: Mapped[int] = mapped_column(default=0)
+    output_tokens: Mapped[int] = mapped_column(default=0)
+    purged_at: Mapped[datetime | None]
+    sealed_origin: Mapped[bytes | None]
+    sealed_source: Mapped[bytes | None] = mapped_column(deferred=True)
+
+    origin = Sealed[str | None](str)
+    source = Sealed[bytes | None](bytes)
+
+
+class Case(DeskRow):
+    __tablename__ = "cases"
+    __table_args__ = (
+        _refers("notice_id", "notices"),
+        UniqueConstraint("desk_id", "notice_id", "position"),
+        Index("cases_by_urgency", "desk_id", "state", "urgency", "id"),
+        Index("cases_by_age", "desk_id", "state", "id"),
+        Index("cases_to_alert", "desk_id", "alert_at", **_where("alert_at IS NOT NULL")),
+    )
+
+    id: Mapped[int] = _number()
+    notice_id: Mapped[int]
+    position: Mapped[int]  # of the payment in its message
+    opened_at: Mapped[datetime]
+    changed_at: Mapped[datetime]
+    revision: Mapped[int] = mapped_column(default=0)  # Goes up at each change, so that a stale page changes nothing.
+    state: Mapped[State] = mapped_column(default=State.RECEIVED)
+    reason: Mapped[Reason | None]
+    explanation: Mapped[str] = mapped_column(default="")
+    hold: Mapped[Hold | None]
+    is_trusted: Mapped[bool] = mapped_column(default=False)
+    is_said_to_be_notice: Mapped[bool] = mapped_column(default=False)
+    version: Mapped[int] = mapped_column(default=0)
+    template: Mapped[str | None]
+    tier: Mapped[Tier | None]
+    due_on: Mapped[date | None]
+    urgency: Mapped[int] = mapped_column(default=0)  # The queue's order, lowest first.
+    taken_by: Mapped[str | None]
+    hole: Mapped[str | None]  # What a person asked for when handing it back.
+    released_by: Mapped[str | None]
+    approval_id: Mapped[int | None]  # The approval in force.
+    send_at: Mapped[datetime | None]
+    alert_at: Mapped[datetime | None]
+    sealed_evidence: Mapped[bytes | None]
+
+    evidence = Sealed[Evidence | None](Evidence)
+
+
+class StoredVersion(DeskRow):
+    __tablename__ = "versions"
+    __table_args__ = (_refers("case_id", "cases"),)
+
+    case_id: Mapped[int] = _number()
+    number: Mapped[int] = _number()
+    made_at: Mapped[datetime]
+    made_by: Mapped[str]
+    asked_for: Mapped[str]  # The parts that it was meant to change, with commas between.
+    sealed_content: Mapped[bytes]
+
+    content = Sealed[Version](Version)
+
+
+class Approval(DeskRow):
+    __tablename__ = "approvals"
+    __table_args__ = (
+        ForeignKeyConstraint(
+            ["desk_id", "case_id", "version"], ["versions.desk_id", "versions.case_id", "versions.number"]
+        ),
+        UniqueConstraint("desk_id", "message_id"),
+        Index(None, "desk_id", "case_id"),
+    )
+
+    id: Mapped[int] = _number()
+    case_id: Mapped[int]
+    version: Mapped[int]
+    approved_at: Mapped[datetime]
+    approved_by: Mapped[str]
+    digest: Mapped[str]
+    message_id: Mapped[str]
+    sealed_addressing: Mapped[bytes]
+
+    addressing = Sealed[Addressing](Addressing)
+
+
+class Send(DeskRow):
+    """One attempt. Its fate is unknown from before the connection is made until the server has answered."""
+
+    __tablename__ = "sends"
+    __table_args__ = (
+        _refers("approval_id", "approvals"),
+        Index("sends_at_most_once", "desk_id", "approval_id", unique=True, **_where("fate != 'deferred'")),
+    )
+
+    approval_id: Mapped[int] = _number()
+    attempt: Mapped[int] = _number()
+    started_at: Mapped[datetime]
+    fate: Mapped[Fate] = mapped_column(default=Fate.UNKNOWN)
+    why: Mapped[str] = mapped_column(default="")
+
+
+class Link(DeskRow):
+    __tablename__ = "links"
+    __table_args__ = (
+        _refers("later_id", "cases"),
+        _refers("earlier_id", "cases"),
+        Index(None, "desk_id", "earlier_id"),
+    )
+
+    later_id: Mapped[int] = _number()
+    earlier_id: Mapped[int] = _number()
+    relation: Mapped[Relation]
+
+
+class Lookup(DeskRow):
+    """A MAC of something that a case can be found by, as the values themselves are sealed."""
+
+    __tablename__ = "lookups"
+    __table_args__ = (_refers("case_id", "cases"), Index(None, "desk_id", "case_id"))
+
+    token: Mapped[str] = mapped_column(primary_key=True)
+    case_id: Mapped[int] = _number()
+
+
+class Comment(DeskRow):
+    """What a person wrote beside an audit entry. It may quote the notice, so it stays out of the entry itself."""
+
+    __tablename__ = "comments"
+
+    entry: Mapped[int] = _number()
+    sealed_text: Mapped[bytes]
+
+    text = Sealed[str](str)
+
+
+class AuditEntry(DeskRow):
+    __tablename__ = "audit"
+    __table_args__ = (Index(None, "desk_id", "case_id"), Index(None, "desk_id", "action", "at"))
+
+    number: Mapped[int] = _number()
+    at: Mapped[datetime]
+    actor: Mapped[str]
+    action: Mapped[str]
+    case_id: Mapped[int | None]
+    details: Mapped[str]  # JSON
+    mac: Mapped[str]
+
+
+class Membership(DeskRow):
+    __tablename__ = "memberships"
+
+    person: Mapped[str] = mapped_column(primary_key=True)
+    roles: Mapped[str]  # With commas between.
+
+
+class Visit(DeskRow):
+    """When a person last had a case open, and which version they have read."""
+
+    __tablename__ = "visits"
+    __table_args__ = (_refers("case_id", "cases"),)
+
+    case_id: Mapped[int] = _number()
+    person: Mapped[str] = mapped_column(primary_key=True)
+    seen_at: Mapped[datetime]
+    version: Mapped[int]
+    earlier_version: Mapped[int | None]  # The one read before it.

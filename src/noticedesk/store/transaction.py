@@ -1,0 +1,103 @@
+"""Transactions that see one desk."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any, TypeVar
+
+from sqlalchemy import Select, event, func, select
+from sqlalchemy.exc import IntegrityError
+from sqlalchemy.orm import InstrumentedAttribute, ORMExecuteState, Session, with_loader_criteria
+
+from noticedesk.core.review.people import SYSTEM
+from noticedesk.secret_key import SecretKey
+from noticedesk.store.columns import DeskRow
+from noticedesk.store.database import Database
+from noticedesk.store.tables import DeskState
+
+R = TypeVar("R", bound=DeskRow)
+T = TypeVar("T")
+
+
+def utc_now() -> datetime:
+    return datetime.now(UTC)
+
+
+class Transaction:
+    def __init__(self, session: Session, store: "Store", actor: str) -> None:
+        self.session = session
+        self.desk_id = store.desk_id
+        self.key = store.key
+        self.actor = actor
+        self.now = store.clock()
+        session.info["key"] = store.key
+        event.listen(session, "do_orm_execute", self._keep_to_the_desk)
+
+    def _keep_to_the_desk(self, state: ORMExecuteState) -> None:
+        """Added to every query, so that none can forget it."""
+        desk_id = self.desk_id
+        if not state.is_insert:
+            own = with_loader_criteria(DeskRow, lambda row: row.desk_id == desk_id, include_aliases=True)
+            state.statement = state.statement.options(own)
+
+    @property
+    def desk(self) -> DeskState:
+        return self.one(DeskState)
+
+    def get(self, table: type[R], *key: object) -> R | None:
+        return self.session.get(table, (self.desk_id, *key))
+
+    def one(self, table: type[R], *key: object) -> R:
+        return self.session.get_one(table, (self.desk_id, *key))
+
+    def all(self, query: Select[T]) -> Sequence[T]:
+        return self.session.scalars(query).all()
+
+    def first(self, query: Select[T]) -> T | None:
+        return self.session.scalar(query.limit(1))
+
+    def add(self, row: R, **sealed: Any) -> R:
+        """`sealed` are the row's sealed values, which can be set only once it is in the transaction."""
+        row.desk_id = self.desk_id
+        self.session.add(row)
+        for name, value in sealed.items():
+            setattr(row, name, value)
+        self.session.flush()
+        return row
+
+    def next_number(self, column: InstrumentedAttribute[int]) -> int:
+        return (self.session.scalar(select(func.max(column))) or 0) + 1
+
+
+@dataclass(frozen=True)
+class Store:
+    database: Database
+    key: SecretKey
+    desk_id: str
+    clock: Callable[[], datetime] = utc_now
+
+    def prepare(self) -> None:
+        with self.reading() as tx:
+            is_known = tx.get(DeskState) is not None
+        if not is_known:
+            with self._transaction(SYSTEM, writes=True) as tx, suppress(IntegrityError), tx.session.begin_nested():
+                tx.add(DeskState())
+
+    @contextmanager
+    def reading(self) -> Iterator[Transaction]:
+        with self._transaction(SYSTEM, writes=False) as tx:
+            yield tx
+
+    @contextmanager
+    def writing(self, actor: str = SYSTEM) -> Iterator[Transaction]:
+        """A desk has one writer at a time: the audit is one chain, and two notices of one payment must meet."""
+        with self._transaction(actor, writes=True) as tx:
+            locked = tx.session.scalars(select(DeskState).with_for_update()).one()  # noqa: F841 (kept loaded)
+            tx.now = self.clock()
+            yield tx
+
+    @contextmanager
+    def _transaction(self, actor: str, *, writes: bool) -> Iterator[Transaction]:
+        with self.database.session(writes=writes) as session:
+            yield Transaction(session, self, actor)

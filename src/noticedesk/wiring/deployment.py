@@ -1,0 +1,134 @@
+"""A settings file brought to life: its database, its key and its desks, kept current while the process runs."""
+
+import threading
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
+from datetime import datetime
+from pathlib import Path
+
+from noticedesk import bundled, wiring
+from noticedesk.adapters.imap import ImapMailbox
+from noticedesk.adapters.oauth import AccessTokens
+from noticedesk.adapters.secret_key import load_key
+from noticedesk.adapters.slack import SlackWebhook
+from noticedesk.adapters.smtp import SmtpSender
+from noticedesk.core.extraction.answer import ModelUnavailableError
+from noticedesk.core.pipeline import Drafter
+from noticedesk.models.embedded.model import EmbeddedModel
+from noticedesk.ports import UnreachableError
+from noticedesk.services.desk import Desk
+from noticedesk.settings import Settings, SettingsError, load_settings
+from noticedesk.settings.mail import ServerSettings
+from noticedesk.store.database import Database
+from noticedesk.store.tokens import StoredTokens
+from noticedesk.store.transaction import Store, utc_now
+
+
+def database_for(settings: Settings, config: Path) -> Database:
+    return Database(settings.database, config.absolute().parent)
+
+
+class Deployment:
+    """Raises SettingsError or UnreachableError if it cannot start. Settings that go bad later only switch it off."""
+
+    def __init__(self, config: Path, clock: Callable[[], datetime] = utc_now) -> None:
+        self._config = config
+        self.clock = clock
+        self.settings = load_settings(config)
+        self.database = database_for(self.settings, config)
+        self.database.open()
+        # A new key would open nothing that is already stored, so none is made then.
+        self.key = load_key(self.settings.key_file, create=not self.database.has_key())
+        self.database.bind_to(self.key)
+        self._lock = threading.RLock()
+        self._fault: str | None = None
+        self._stamp = self._own_stamp()
+        self._desks = {name: self._desk(name) for name in self.settings.desks}
+
+    def desks(self) -> Mapping[str, Desk]:
+        self._refresh()
+        return self._desks
+
+    def desk(self, name: str | None) -> Desk:
+        desks = self.desks()
+        return desks[self.settings.desk_name(name)]
+
+    def _own_stamp(self) -> object:
+        return _stamp([self._config, self.settings.key_file])
+
+    def _refresh(self) -> None:
+        with self._lock:
+            if (stamp := self._own_stamp()) == self._stamp:
+                return
+            try:
+                self._reload()
+                self._fault, self._stamp = None, stamp
+            except SettingsError as error:
+                self._fault, self._stamp = str(error), stamp
+            except UnreachableError as error:
+                self._fault = str(error)
+
+    def _reload(self) -> None:
+        old, new = self.settings, load_settings(self._config)
+        if new.database != old.database:
+            raise SettingsError("The database setting has changed. Restart noticedesk.")
+        self.database.bind_to(load_key(new.key_file, create=False))
+        self.settings = new
+        is_same = {name: old.desks.get(name) == desk for name, desk in new.desks.items()}
+        self._desks = {name: self._desks[name] if is_same[name] else self._desk(name) for name in new.desks}
+
+    def _desk(self, name: str) -> Desk:
+        settings = self.settings.desks[name]
+        store = Store(self.database, self.key, name, self.clock)
+        store.prepare()
+        current = _CurrentDrafter(self.settings, name)
+
+        def drafter() -> Drafter:
+            self._refresh()
+            if self._fault:
+                raise SettingsError(self._fault)
+            if self._desks.get(name) is not desk:
+                raise SettingsError("The desk's settings have just changed.")
+            return current.get()
+
+        def tokens(server: ServerSettings) -> AccessTokens | None:
+            return AccessTokens(server.oauth, StoredTokens(store)) if server.oauth else None
+
+        desk = Desk(
+            settings,
+            store,
+            drafter,
+            current.warm_up,
+            mailboxes={inbox.name: ImapMailbox(inbox, tokens(inbox)) for inbox in settings.inbox},
+            sender=SmtpSender(settings.outgoing, tokens(settings.outgoing)) if settings.outgoing else None,
+            notifier=SlackWebhook(settings.alerts.webhook_env) if settings.alerts else None,
+        )
+        return desk
+
+
+class _CurrentDrafter:
+    def __init__(self, settings: Settings, name: str) -> None:
+        self._settings, self._desk = settings, settings.desks[name]
+        self._lock = threading.Lock()
+        self._built: tuple[object, Drafter] | None = None
+
+    def get(self) -> Drafter:
+        with self._lock:
+            stamp = _stamp(sorted((self._desk.templates or bundled.TEMPLATES).glob("*.toml")))
+            if self._built is None or self._built[0] != stamp:
+                self._built = stamp, wiring.drafter_for(self._desk, wiring.model_for(self._settings, self._desk))
+            return self._built[1]
+
+    def warm_up(self) -> None:
+        if isinstance(model := self.get().model, EmbeddedModel):
+            with suppress(ModelUnavailableError):
+                model.load()
+
+
+def _stamp(paths: Iterable[Path]) -> list[object]:
+    stamps: list[object] = []
+    for path in paths:
+        with suppress(OSError):
+            status = path.stat()
+            stamps.append((path, status.st_mtime_ns, status.st_ctime_ns, status.st_size))
+    return stamps
