@@ -1,0 +1,329 @@
+"""Sending through a real aiosmtpd."""
+
+import os
+import signal
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import replace
+from datetime import timedelta
+from itertools import count
+from types import SimpleNamespace
+
+import pytest
+from making import StandInModel, answer, returned
+from office import MERCHANT, REVIEWER, SUPERVISOR, unique
+from servers import free_port
+from sqlalchemy import text
+
+from noticedesk import Guard
+from noticedesk.adapters.smtp import SmtpSender
+from noticedesk.core.review.outgoing import Addressing, message_of
+from noticedesk.core.review.version import Letter
+from noticedesk.services import approving, deciding, delivery, drafting, editing, switch
+from noticedesk.services.access import RejectedError, StaleError
+from noticedesk.settings import SettingsError
+from noticedesk.store.tables import Approval, Case
+from noticedesk.store.transaction import Store
+
+
+@pytest.fixture
+def approved(office):
+    office.receive()
+    office.do(approving.approve, MERCHANT)
+    return office
+
+
+def outgoing(office, **changes):
+    office.change(outgoing=office.desk.settings.outgoing.model_copy(update=changes))
+    office.desk = replace(office.desk, sender=SmtpSender(office.desk.settings.outgoing, None))
+
+
+def test_the_letter_is_fresh_plain_text_to_the_one_typed_address(approved, smtp):
+    approved.deliver()
+    (letter,), (envelope,) = smtp.letters, smtp.envelopes
+    assert (envelope.mail_from, envelope.rcpt_tos) == ("letters@fieldstone.example", [MERCHANT])
+    assert letter.keys()[:5] == ["From", "To", "Subject", "Date", "Message-ID"]
+    assert set(letter.keys()[5:]) == {"Content-Type", "Content-Transfer-Encoding", "MIME-Version"}
+    assert letter.get_content_type() == "text/plain"
+    assert letter.get_content().replace("\r\n", "\n") == approved.view().version.letter.body
+
+
+def test_nothing_goes_during_the_undo_delay_or_after_an_undo(approved, smtp):
+    approved.deliver(seconds=19)
+    approved.do(approving.undo)
+    approved.deliver()
+    assert (approved.states, smtp.letters) == (["ready"], [])
+
+
+def test_a_pause_stops_sending_and_drafting_and_loses_nothing(approved, smtp):
+    switch.set_paused(approved.desk, SUPERVISOR, paused=True)
+    approved.receive(returned(amount="$5.00"))
+    approved.deliver()
+    delivery.deliver(approved.desk, 1)
+    assert (approved.states, smtp.letters) == (["approved", "received"], [])
+    switch.set_paused(approved.desk, SUPERVISOR, paused=False)
+    approved.draft()
+    approved.deliver()
+    assert approved.states == ["sent", "ready"]
+
+
+def test_nothing_is_sent_while_the_desk_is_off(approved, smtp):
+    def off():
+        raise SettingsError("The registry is unreadable.")
+
+    approved.desk = replace(approved.desk, drafter=off)
+    with pytest.raises(SettingsError):
+        approved.deliver()
+    assert (approved.states, smtp.letters) == (["approved"], [])
+
+
+def _swap_recipient(office):
+    with office.desk.store.writing() as tx:
+        approval = tx.one(Approval, 1)
+        names = ("case_id", "version", "approved_at", "approved_by", "digest")
+        copy = Approval(id=2, message_id="<x@y.example>", **{name: getattr(approval, name) for name in names})
+        tx.add(copy, addressing=approval.addressing.model_copy(update={"recipient": "thief@elsewhere.example"}))
+        tx.one(Case, 1).approval_id = 2
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda office: outgoing(office, from_address="other@fieldstone.example"),
+        lambda office: outgoing(office, reply_to="other@fieldstone.example"),
+        lambda office: office.change(internal_domains=["birchvale.example"]),
+        lambda office: office.use(platform="Another Name"),
+        lambda office: office.use(registry={}),
+        _swap_recipient,
+    ],
+)
+def test_any_change_since_the_approval_stops_the_letter(approved, smtp, change):
+    change(approved)
+    approved.deliver()
+    assert (approved.states, approved.case().hold, smtp.letters) == (["needs_person"], "changed", [])
+
+
+def test_the_guard_scans_again_just_before_sending(office, smtp):
+    office.receive()
+    office.do(editing.edit, editing.Edit(note="Call us at (800) 555-0142."))
+    office.do(approving.approve, MERCHANT)
+    office.use(guard=Guard())
+    office.deliver()
+    assert (office.view().reason, smtp.letters) == ("guard", [])
+
+
+@pytest.mark.parametrize("approval", ["NULL", "1"])
+def test_writing_to_the_database_sends_nothing_new_or_again(approved, smtp, approval):
+    approved.deliver()
+    with approved.desk.store.writing() as tx:
+        tx.session.execute(text(f"UPDATE cases SET state = 'approved', approval_id = {approval}"))
+    approved.deliver()
+    assert (approved.states, len(smtp.letters)) == (["needs_person"], 1)
+
+
+def test_a_link_dropped_after_data_is_unknown_and_never_retried(approved, smtp):
+    smtp.replies["DATA"] = "drop"
+    approved.deliver()
+    smtp.replies.clear()
+    approved.deliver(days=3)
+    assert (approved.states, len(smtp.letters)) == (["unknown"], 1)
+    with pytest.raises(RejectedError, match="supervisor"):
+        approved.do(deciding.decide_unknown, was_sent=False, how="A guess")
+    approved.do(deciding.decide_unknown, was_sent=True, how="It is in the server's log", by=SUPERVISOR)
+    assert approved.states == ["sent"]
+
+
+def test_a_letter_found_not_to_have_gone_needs_a_new_approval(approved, smtp):
+    smtp.replies["DATA"] = "drop"
+    approved.deliver()
+    approved.do(deciding.decide_unknown, was_sent=False, how="Not in the log", by=SUPERVISOR)
+    approved.deliver()
+    assert (approved.states, approved.case().approval_id, len(smtp.letters)) == (["needs_person"], None, 1)
+
+
+@pytest.mark.parametrize(
+    "replies",
+    [{"RCPT": "451 4.7.1 Later"}, {"RCPT": "drop"}, {"DATA": "452 4.3.1 Full"}, {"DATA": "550 5.4.5 Over quota"}],
+)
+def test_a_temporary_failure_backs_off(approved, smtp, replies):
+    smtp.replies |= replies
+    waits = []
+    for _ in range(3):
+        approved.deliver(minutes=5)
+        waits.append(approved.case().send_at - approved.clock())
+    assert waits == [timedelta(minutes=minutes) for minutes in (1, 2, 4)]
+    smtp.replies.clear()
+    approved.deliver(minutes=5)
+    assert (approved.states, len(smtp.letters)) == (["sent"], 1)
+
+
+@pytest.mark.parametrize("change", [{"ca_file": None}, {"port": free_port()}, {"password_env": "HOME"}])
+def test_a_server_that_cannot_be_used_keeps_the_letter_for_two_days(approved, smtp, change):
+    outgoing(approved, **change)
+    approved.deliver()
+    assert approved.states == ["approved"]
+    approved.deliver(days=2)
+    assert (approved.states, approved.case().hold, smtp.letters) == (["needs_person"], "not_delivered", [])
+
+
+def test_a_refusal_goes_back_to_a_person_without_the_servers_words(approved, smtp):
+    smtp.replies["RCPT"] = f"550 5.1.1 {MERCHANT} is unknown"
+    approved.deliver()
+    assert approved.states == ["needs_person"]
+    assert approved.case().explanation == "The mail server refused the recipient (550 5.1.1)."
+
+
+def test_an_error_at_quit_does_not_undo_a_delivery(approved, smtp):
+    smtp.replies["QUIT"] = "421 Going down"
+    approved.deliver()
+    assert approved.states == ["sent"]
+
+
+def report(letter, action="failed"):
+    return (
+        "From: MAILER-DAEMON@mx.fieldstone.example\nSubject: Undelivered\n"
+        'Content-Type: multipart/report; report-type=delivery-status; boundary="b"\n\n'
+        "--b\n\nSorry.\n--b\nContent-Type: message/delivery-status\n\nReporting-MTA: dns; mx\n\n"
+        f"Final-Recipient: rfc822; {MERCHANT}\nAction: {action}\nStatus: 5.1.1\n\n"
+        f"--b\nContent-Type: message/rfc822\n\n{letter}\n--b--\n"
+    ).encode()
+
+
+def _with_another_id(letter):
+    letter.replace_header("Message-ID", "<replaced@provider.example>")
+    return report(letter)
+
+
+@pytest.mark.parametrize(
+    "bounce", [report, _with_another_id, lambda letter: f"X-Failed-Recipients: {MERCHANT}\n\nSorry\n{letter}".encode()]
+)
+def test_a_bounce_reopens_the_case(approved, smtp, bounce):
+    approved.deliver()
+    approved.receive(bounce(smtp.letters[0]))
+    assert approved.states == ["bounced", "closed"]
+    approved.do(deciding.accept)
+    approved.send(to="office@birchvale.example")
+    assert (approved.states[0], smtp.letters[1]["To"]) == ("sent", "office@birchvale.example")
+
+
+def test_a_delay_or_another_letters_bounce_reopens_nothing(approved, smtp):
+    approved.deliver()
+    approved.receive(report(smtp.letters[0], action="delayed"))
+    approved.receive(report("Message-ID: <other@fieldstone.example>\nSubject: Your invoice\n\nHello"))
+    assert approved.states == ["sent", "refused", "refused"]
+
+
+@pytest.mark.parametrize("value", ["a\nBcc: x@y.example", "a\n", "a\u2028b", "=?utf-8?q?a=0AX-T:_1?="])
+@pytest.mark.parametrize("header", ["subject", "from_name", "recipient"])
+def test_no_text_can_inject_a_header(office, header, value):
+    parts = {"subject": "Hi", "from_name": "Fieldstone", "recipient": MERCHANT} | {header: value}
+    letter = Letter(subject=parts.pop("subject"), body="Hello\n")
+    addressing = Addressing(**parts, from_address="a@b.example", reply_to=None, message_id="<1@b.example>")
+    with pytest.raises(ValueError, match=r"header|CR or LF"):
+        message_of(letter, addressing, office.clock())
+
+
+@pytest.mark.parametrize("name", ["Fieldstone, Inc. " + "Payments " * 6 + "Group", "Félix & Søn"])
+def test_an_awkward_platform_name_stays_one_sender(office, smtp, name):
+    office.change(platform=name)
+    office.receive()
+    office.send()
+    assert [address.display_name for address in smtp.letters[0]["From"].addresses] == [name]
+
+
+def test_of_two_people_approving_at_once_one_is_told_and_one_letter_goes(office, smtp):
+    office.receive()
+    seen, gate = office.seen(), threading.Barrier(2)
+
+    def approve(who):
+        gate.wait()
+        with suppress(StaleError):
+            approving.approve(office.desk, who, seen, f"{who.name}@birchvale.example")
+            return f"{who.name}@birchvale.example"
+
+    with ThreadPoolExecutor(4) as pool:
+        winners = list(filter(None, pool.map(approve, [REVIEWER, SUPERVISOR])))
+        office.clock.advance(minutes=1)
+        list(pool.map(lambda _: delivery.deliver(office.desk, 1), range(4)))
+    assert len(winners) == 1
+    assert [letter["To"] for letter in smtp.letters] == winners
+
+
+def test_a_message_that_keeps_killing_the_process_is_set_aside(office):
+    office.use(model=SimpleNamespace(answer=sys.exit, needs_second_reading=True))
+    for attempt in range(5):
+        with pytest.raises(SystemExit):
+            office.draft() if attempt else office.receive()
+    assert drafting.draft_waiting(office.desk) == 1
+    assert office.view().reason == "internal_error"
+
+
+def _work(office, recipient):
+    office.poll()
+    office.draft()
+    if office.states[-1] == "ready":
+        office.do(approving.approve, recipient, case=len(office.states))
+    office.deliver(minutes=5)
+
+
+def _killed_at(step, office, recipient):
+    """Works in a child that gets SIGKILL at that step: before or after a commit, or on either side of the sending."""
+    engine = office.desk.store.database.engine
+    engine.dispose()  # A connection must not cross a fork.
+    if child := os.fork():
+        return os.waitpid(child, 0)[1] == signal.SIGKILL
+    steps = count()
+
+    def tick(*_):
+        if next(steps) == step:
+            os.kill(os.getpid(), signal.SIGKILL)
+
+    def around(function):
+        def ticking(*arguments):
+            tick()
+            result = function(*arguments)
+            tick()
+            return result
+
+        return ticking
+
+    def watch_commits(store, *arguments, real=Store.writing):
+        class Watched:
+            def __enter__(self):
+                self.inner = real(store, *arguments)
+                return self.inner.__enter__()
+
+            def __exit__(self, *error):
+                return around(self.inner.__exit__)(*error)
+
+        return Watched()
+
+    try:
+        Store.writing = watch_commits
+        office.desk.sender.send = around(office.desk.sender.send)
+        _work(office, recipient)
+    finally:
+        os._exit(0)
+
+
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_a_kill_at_any_step_loses_no_message_and_sends_no_letter_twice(office, inbox, smtp):
+    endings = set()
+    for step in count():
+        amount, recipient = f"{100 + step}.00", f"m{step}@birchvale.example"
+        office.use(model=StandInModel(answer(amount=amount)))  # The encoder's threads do not survive a fork.
+        inbox(unique(returned(amount=f"${amount}")))
+        was_killed = _killed_at(step, office, recipient)
+        office.clock.advance(hours=1)
+        delivery.recover(office.desk)
+        _work(office, recipient)
+        assert len(office.views) == step + 1
+        endings.add((office.states[-1], sum(letter["To"] == recipient for letter in smtp.letters)))
+        if not was_killed:
+            break
+    assert step > 15
+    assert endings == {("sent", 1), ("unknown", 0), ("unknown", 1)}
+    assert len(office.entries("approved")) == step + 1
+    assert office.verdict().fault is None

@@ -1,0 +1,109 @@
+"""Several notices about one payment."""
+
+import pytest
+from making import FROM, message, returned
+from office import MERCHANT, SUPERVISOR, review, unique
+from sqlalchemy import select
+
+from noticedesk.core.policy import Field
+from noticedesk.services import approving, deciding, editing
+from noticedesk.store.tables import Link
+
+CORRECTION = "Correction: this notice replaces our earlier one."
+
+
+def links(office):
+    with office.desk.store.reading() as tx:
+        return [(link.later_id, link.relation, link.earlier_id) for link in tx.all(select(Link))]
+
+
+def standing(office):
+    return [(view.case.state, view.case.hold) for view in office.views]
+
+
+def test_the_same_return_in_the_daily_report_is_flagged_and_kept(office):
+    office.receive()
+    rows = "Merchant,Type,Account,Amount,Return code\nBIRCH & VALE PLUMBING,Payout,XXXX0042,1250.00,R02\n"
+    rows += "Vale Roofing,Payout,XXXX0077,20.00,R03\n"
+    office.receive(message("These ACH payouts were returned today.", csv=rows))
+    assert standing(office) == [("ready", None), ("needs_person", "possible_duplicate"), ("ready", None)]
+    assert links(office) == [(2, "repeats", 1)]
+    office.do(deciding.accept, case=2)
+    assert office.case(2).state == "ready"
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        returned(account="XXXXXX0043"),
+        returned(amount="$1,250.01"),
+        returned().replace("Birch & Vale Plumbing", "Marlow Roofing"),
+        "Your monthly statement is ready. Total fees this month: $1,250.00.",
+    ],
+)
+def test_another_payment_is_not_linked(office, other):
+    office.receive(returned("Merchant ID: mer_8Kq2LmXw91Zc"))
+    office.receive(f"{other}Merchant ID: mer_8Kq2LmXw91Zc\n")
+    assert links(office) == []
+
+
+@pytest.mark.parametrize(
+    "correction",
+    [
+        returned(CORRECTION, amount="$1,520.00"),
+        returned(CORRECTION, account="XXXXXX0024"),
+        returned(CORRECTION, code="R03"),
+        "Please disregard our earlier notice about transfer trf_8Kq2LmXw91Zc. It was sent in error.",
+    ],
+)
+def test_a_correction_withdraws_the_unsent_letter_and_its_approval(office, smtp, correction):
+    office.receive(returned("Transfer: trf_8Kq2LmXw91Zc"))
+    office.do(approving.approve, MERCHANT)
+    office.receive(correction)
+    office.deliver()
+    assert standing(office) == [("needs_person", "superseded"), ("needs_person", "follow_up")]
+    assert (office.case().approval_id, smtp.letters, links(office)) == (None, [], [(2, "corrects", 1)])
+
+
+def test_a_later_outcome_withdraws_the_earlier_letter(office):
+    office.receive(review("opened"))
+    office.receive(review("released"))
+    assert standing(office) == [("needs_person", "superseded"), ("ready", None)]
+    assert links(office) == [(2, "follows", 1)]
+
+
+def test_after_sending_a_reversal_opens_a_follow_up_that_names_what_it_reverses(office):
+    office.receive(review("released"))
+    office.send()
+    office.receive(review("declined"))
+    assert standing(office) == [("sent", None), ("needs_person", "follow_up")]
+    assert links(office) == [(2, "reverses", 1)]
+
+
+def test_a_notice_that_was_overtaken_in_the_mail_does_not_go_out(office):
+    office.receive(review("released"))
+    office.receive(unique(review("opened")).replace(b"13 Nov", b"11 Nov"))
+    assert standing(office) == [("ready", None), ("needs_person", "superseded")]
+
+
+def test_untrusted_mail_withdraws_nothing_until_it_is_vouched_for(office):
+    office.receive()
+    office.receive(returned(CORRECTION, code="R03"), headers=(FROM,))
+    assert office.states == ["ready", "refused"]
+    office.do(deciding.vouch, "Called them", by=SUPERVISOR, case=2)
+    office.draft()
+    assert standing(office)[0] == ("needs_person", "superseded")
+
+
+def test_a_typed_value_can_show_a_duplicate_too(office):
+    office.receive()
+    office.receive(returned(amount=None))
+    office.do(editing.edit, editing.Edit(values={Field.AMOUNT: "1250"}, source="The portal"), case=2)
+    assert standing(office)[1] == ("needs_person", "possible_duplicate")
+
+
+def test_an_edit_does_not_lift_a_hold(office):
+    office.receive()
+    office.receive()
+    office.do(editing.edit, editing.Edit(greeting="Pat"), case=2)
+    assert standing(office)[1] == ("needs_person", "possible_duplicate")

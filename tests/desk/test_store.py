@@ -1,0 +1,158 @@
+"""The tables, their seals, retention and the audit."""
+
+import csv
+import io
+from datetime import date
+
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+from making import returned
+from office import AUDITOR, MERCHANT, REVIEWER, SUPERVISOR, unique
+from sqlalchemy import UniqueConstraint, text
+
+from noticedesk.ports import UnreachableError
+from noticedesk.secret_key import BrokenSealError, SecretKey
+from noticedesk.services import deciding, editing, exporting, retention
+from noticedesk.services.access import ForbiddenError, RejectedError
+from noticedesk.settings import SettingsError
+from noticedesk.store.columns import Row
+from noticedesk.store.database import REVISION
+from noticedesk.store.tables import Notice
+
+
+def run_sql(office, *statements):
+    with office.desk.store.writing() as tx:
+        for statement in statements:
+            tx.session.execute(text(statement))
+
+
+def tamper(office, *statements):
+    """As the database's owner could."""
+    triggers = (
+        f"DROP TRIGGER {table}_no_{change}" for table in ("audit", "comments") for change in ("update", "delete")
+    )
+    run_sql(office, *triggers, *statements)
+
+
+def test_the_migrations_make_exactly_the_tables(database):
+    with database.engine.connect() as connection:
+        context = MigrationContext.configure(connection)
+        assert compare_metadata(context, Row.metadata) == []
+        assert context.get_current_revision() == REVISION
+
+
+def test_the_desk_is_in_every_key():
+    for table in (table for table in Row.metadata.tables.values() if "desk_id" in table.columns):
+        unique = [key for key in table.constraints if isinstance(key, UniqueConstraint)]
+        for key in (table.primary_key, *unique, *table.foreign_key_constraints, *table.indexes):
+            assert "desk_id" in key.columns, key
+
+
+@pytest.mark.parametrize("table", ["versions", "approvals", "audit"])
+@pytest.mark.parametrize("change", ["UPDATE {} SET desk_id = desk_id", "DELETE FROM {}"])
+def test_versions_approvals_and_the_audit_are_insert_only(office, table, change):
+    office.receive()
+    office.send()
+    with pytest.raises(UnreachableError, match=r"insert-only|permission denied"):
+        run_sql(office, change.format(table))
+
+
+def test_a_sealed_value_opens_only_in_its_own_row(office):
+    office.receive()
+    office.receive(returned(amount="$5.00"))
+    run_sql(office, "UPDATE notices SET sealed_source = (SELECT sealed_source FROM notices WHERE id = 2) WHERE id = 1")
+    with office.desk.store.reading() as tx, pytest.raises(BrokenSealError):
+        _ = tx.one(Notice, 1).source
+
+
+def test_a_database_is_bound_to_its_first_key(database):
+    database.bind_to(SecretKey(b"a" * 32))
+    with pytest.raises(SettingsError, match="not the one"):
+        database.bind_to(SecretKey(b"b" * 32))
+
+
+def test_retention_purges_finished_sources_and_keeps_letters_and_the_audit(office):
+    office.change(retention_days=30)
+    raw = unique()
+    office.receive(raw)
+    office.send()
+    office.receive(returned(amount="$5.00"))
+    office.clock.advance(days=29)
+    assert retention.purge(office.desk) == 0
+    office.clock.advance(days=2)
+    assert retention.purge(office.desk) == 1
+    sent, waiting = office.views
+    assert (sent.case.sealed_evidence, sent.origin, sent.fields.get("merchant_name")) == (None, None, None)
+    assert "$1,250.00" in sent.version.letter.body
+    assert waiting.evidence.lines
+    with office.desk.store.reading() as tx:
+        assert tx.one(Notice, 1).sealed_source is None
+    assert office.verdict().fault is None
+    assert MERCHANT in exporting.export(office.desk, AUDITOR, None, None)[0]
+    assert office.receive(raw) == 2  # It is not taken in again.
+
+
+def test_nothing_more_comes_of_a_purged_notice(office):
+    office.change(retention_days=1)
+    office.receive()
+    office.do(deciding.close, "Told them by phone")
+    office.clock.advance(days=2)
+    retention.purge(office.desk)
+    with pytest.raises(RejectedError, match="no longer kept"):
+        office.do(deciding.reopen)
+
+
+@pytest.mark.parametrize(
+    ("statement", "fault"),
+    [
+        ("UPDATE audit SET actor = 'nobody' WHERE number = 3", "Entry 3 was edited."),
+        ("UPDATE audit SET details = '{}' WHERE number = 2", "Entry 2 was edited."),
+        ("UPDATE audit SET at = '2020-01-01 00:00:00' WHERE number = 1", "Entry 1 was edited."),
+        ("UPDATE audit SET case_id = 7 WHERE number = 1", "Entry 1 was edited."),
+        ("DELETE FROM audit WHERE number = 2", "Entry 2 was removed."),
+        ("DELETE FROM comments", "The comment on entry 3 was removed."),
+        ("DELETE FROM audit WHERE number = 3", "The audit was cut short: it ends at entry 2, and had 3."),
+    ],
+)
+def test_verify_finds_an_edited_or_removed_entry(office, statement, fault):
+    office.receive()
+    office.do(deciding.close, "Told them by phone")
+    tamper(office, statement)
+    assert office.verdict().fault == fault
+
+
+def test_a_cut_tail_shows_against_an_exported_head_even_after_the_chain_grew_back(office):
+    office.receive()
+    office.do(deciding.close, "Told them by phone")
+    head = office.verdict().head
+    rewind = "UPDATE desks SET audit_length = 2, audit_head = (SELECT mac FROM audit WHERE number = 2)"
+    tamper(office, "DELETE FROM audit WHERE number = 3", "DELETE FROM comments", rewind)
+    assert office.verdict().fault is None
+    assert "cut short" in office.verdict(head).fault
+    office.receive(returned(amount="$5.00"))
+    assert "not the one that the exported head names" in office.verdict(head).fault
+
+
+def test_the_export_says_who_sent_what_to_whom_and_stays_text(office):
+    office.receive()
+    office.do(editing.edit, editing.Edit(note="This was for job 7731905."))
+    office.do(editing.waive, '=HYPERLINK("https://x.example","ok")', by=SUPERVISOR)
+    office.clock.advance(days=1)
+    office.send(to="+owner@birchvale.example")
+
+    def rows(first=None, last=None):
+        return list(csv.DictReader(io.StringIO(exporting.export(office.desk, AUDITOR, first, last)[0])))
+
+    hit, override, sent = rows()
+    assert (hit["event"], hit["rule"][:3], hit["person"]) == ("guard_hit", override["rule"][:3], "rita")
+    assert (override["person"], override["comment"][:11]) == ("sam", "'=HYPERLINK")
+    assert (sent["person"], sent["template"], sent["recipient"]) == (
+        "rita",
+        "ach_return.payout",
+        "'+owner@birchvale.example",
+    )
+    assert [row["event"] for row in rows(date(2026, 11, 14), date(2026, 11, 14))] == ["sent"]
+    assert len(rows(last=date(2026, 11, 13))) == 2
+    with pytest.raises(ForbiddenError):
+        exporting.export(office.desk, REVIEWER, None, None)

@@ -1,0 +1,245 @@
+"""Real servers on loopback, and stand-ins for the two services that cannot run here: Slack and an OAuth provider."""
+
+import base64
+import grp
+import json
+import os
+import pwd
+import shutil
+import socket
+import ssl
+import subprocess
+import tempfile
+import threading
+import time
+from contextlib import contextmanager, suppress
+from email import message_from_bytes, policy
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from urllib.parse import parse_qsl
+
+import pytest
+from aiosmtpd.controller import Controller
+from aiosmtpd.smtp import AuthResult
+from imapclient import IMAPClient
+
+PASSWORD = "test"  # Of every user, and the one access token that the servers accept.
+
+
+def needs(program):
+    """The program's path. Without it the test is skipped by name, which CI does not allow."""
+    path = shutil.which(program, path=f"{os.environ['PATH']}:/usr/sbin")
+    return path or missing(f"{program} is not installed")
+
+
+def missing(why):
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(why)
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def wait_for(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (found := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.05)
+    return found
+
+
+def is_listening(port):
+    with suppress(OSError), socket.create_connection(("127.0.0.1", port)):
+        return True
+    return False
+
+
+@contextmanager
+def certificate():
+    """A folder with cert.pem and key.pem, for 127.0.0.1. Servers run as other users, who cannot enter tmp_path."""
+    with tempfile.TemporaryDirectory() as name:
+        Path(name).chmod(0o755)
+        request = "req -x509 -newkey rsa:2048 -nodes -days 2 -subj /CN=test -keyout key.pem -out cert.pem"
+        command = [needs("openssl"), *request.split(), "-addext", "subjectAltName=IP:127.0.0.1"]
+        subprocess.run(command, cwd=name, check=True, capture_output=True)
+        yield Path(name)
+
+
+_DOVECOT = """
+base_dir = {home}/run
+state_dir = {home}/state
+log_path = {home}/log
+protocols = imap
+listen = 127.0.0.1
+ssl_cert = <{keys}/cert.pem
+ssl_key = <{keys}/key.pem
+disable_plaintext_auth = no
+auth_mechanisms = plain xoauth2
+auth_failure_delay = 0
+mail_location = maildir:~/Maildir
+mail_fsync = never
+first_valid_uid = 1
+{users}
+passdb {{
+  driver = static
+  args = password={password}
+}}
+userdb {{
+  driver = static
+  args = uid={owner.pw_uid} gid={owner.pw_gid} home={home}/mail/%u
+}}
+service imap-login {{
+  chroot =
+  inet_listener imap {{
+    port = {port}
+  }}
+  inet_listener imaps {{
+    port = {tls_port}
+  }}
+}}
+service anvil {{
+  chroot =
+  unix_listener anvil-auth-penalty {{
+    mode = 0
+  }}
+}}
+"""
+
+
+class Dovecot:
+    """Any user name has a mailbox of its own."""
+
+    def __init__(self, home):
+        self.home, self.port, self.tls_port = home, free_port(), free_port()
+
+    @contextmanager
+    def client(self, user):
+        with IMAPClient("127.0.0.1", self.port, ssl=False, timeout=30) as client:
+            client.login(user, PASSWORD)
+            yield client
+
+    def deliver(self, user, *messages, folder="INBOX"):
+        with self.client(user) as client:
+            for raw in messages:
+                client.append(folder, raw)
+
+
+@contextmanager
+def dovecot(keys):
+    program = needs("dovecot")
+    if not subprocess.run([program, "--version"], capture_output=True, text=True).stdout.startswith("2.3"):
+        missing("the tests' configuration is for Dovecot 2.3")
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as name:
+        server = Dovecot(Path(name))
+        owner = pwd.getpwuid(os.geteuid()) if os.geteuid() else pwd.getpwnam("nobody")
+        users = f"default_login_user = {owner.pw_name}\ndefault_internal_user = {owner.pw_name}\n"
+        users += f"default_internal_group = {grp.getgrgid(owner.pw_gid).gr_name}"
+        server.home.chmod(0o755)
+        (server.home / "mail").mkdir()
+        os.chown(server.home / "mail", owner.pw_uid, owner.pw_gid)
+        text = _DOVECOT.format(
+            **vars(server), keys=keys, owner=owner, users=users * bool(os.geteuid()), password=PASSWORD
+        )
+        (server.home / "dovecot.conf").write_text(text)
+        with subprocess.Popen([program, "-F", "-c", server.home / "dovecot.conf"]) as process:
+            try:
+                wait_for(lambda: is_listening(server.port))
+                yield server
+            finally:
+                process.terminate()
+
+
+class MailSink:
+    """What aiosmtpd took. `replies` overrides its answer to a command; "drop" closes the link instead."""
+
+    def __init__(self):
+        self.port = free_port()
+        self.reset()
+
+    def reset(self):
+        self.envelopes, self.replies = [], {}
+
+    @property
+    def letters(self):
+        return [message_from_bytes(envelope.content, policy=policy.default) for envelope in self.envelopes]
+
+    def _reply(self, server, command):
+        reply = self.replies.get(command, "250 OK")
+        if reply == "drop":
+            server.transport.close()
+        return reply
+
+    async def handle_RCPT(self, server, session, envelope, address, options):
+        envelope.rcpt_tos.append(address)
+        return self._reply(server, "RCPT")
+
+    async def handle_DATA(self, server, session, envelope):
+        if self.replies.get("DATA") in (None, "drop"):
+            self.envelopes.append(envelope)
+        return self._reply(server, "DATA")
+
+    async def handle_QUIT(self, server, session, envelope):
+        return self.replies.get("QUIT", "221 Bye")
+
+    async def auth_XOAUTH2(self, server, arguments):
+        if f"auth=Bearer {PASSWORD}\x01".encode() in base64.b64decode(arguments[1]):
+            return AuthResult(success=True)
+        await server.challenge_auth('{"status":"401"}')
+        return AuthResult(success=False, handled=False)
+
+
+@contextmanager
+def smtp_server(keys):
+    tls = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    tls.load_cert_chain(keys / "cert.pem", keys / "key.pem")
+    sink = MailSink()
+    controller = Controller(
+        sink,
+        hostname="127.0.0.1",
+        port=sink.port,
+        server_hostname="localhost",
+        ready_timeout=30,
+        tls_context=tls,
+        require_starttls=True,
+        auth_required=True,
+        authenticator=lambda *given: AuthResult(success=given[-1].password == PASSWORD.encode(), handled=False),
+    )
+    controller.start()
+    try:
+        yield sink
+    finally:
+        controller.stop()
+
+
+class WebService(ThreadingHTTPServer):
+    """Keeps what is posted to it, and gives the `answers` in turn: a status, a body and headers."""
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), _Recorder)
+        self.url = f"http://127.0.0.1:{self.server_port}/hook"
+        self.posts, self.answers = [], []
+
+
+class _Recorder(BaseHTTPRequestHandler):
+    def do_POST(self):
+        body = self.rfile.read(int(self.headers["Content-Length"])).decode()
+        self.server.posts.append(json.loads(body) if "json" in self.headers["Content-Type"] else dict(parse_qsl(body)))
+        status, answer, headers = self.server.answers.pop(0) if self.server.answers else (200, "ok", {})
+        self.send_response(status)
+        for header in headers.items():
+            self.send_header(*header)
+        self.end_headers()
+        self.wfile.write((answer if isinstance(answer, str) else json.dumps(answer)).encode())
+
+    def log_message(self, *_):
+        pass
+
+
+@contextmanager
+def serving(server):
+    with server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        yield server
+        server.shutdown()
