@@ -15,10 +15,13 @@ from noticedesk.ports import UnreachableError
 from noticedesk.secret_key import BrokenSealError, SecretKey
 from noticedesk.services import deciding, editing, exporting, retention
 from noticedesk.services.access import ForbiddenError, RejectedError
+from noticedesk.services.compliance import Period
 from noticedesk.settings import SettingsError
 from noticedesk.store.columns import Row
 from noticedesk.store.database import REVISION
 from noticedesk.store.tables import Notice
+
+ALWAYS = Period(date.min, date.max)
 
 
 def run_sql(office, *statements):
@@ -89,7 +92,7 @@ def test_retention_purges_finished_sources_and_keeps_letters_and_the_audit(offic
     with office.desk.store.reading() as tx:
         assert tx.one(Notice, 1).sealed_source is None
     assert office.verdict().fault is None
-    assert MERCHANT in exporting.export(office.desk, AUDITOR, None, None)[0]
+    assert MERCHANT in exporting.export(office.desk, AUDITOR, ALWAYS)[0]
     assert office.receive(raw) == 2  # It is not taken in again.
 
 
@@ -141,8 +144,8 @@ def test_the_export_says_who_sent_what_to_whom_and_stays_text(office):
     office.clock.advance(days=1)
     office.send(to="+owner@birchvale.example")
 
-    def rows(first=None, last=None):
-        return list(csv.DictReader(io.StringIO(exporting.export(office.desk, AUDITOR, first, last)[0])))
+    def rows(first=date.min, last=date.max):
+        return list(csv.DictReader(io.StringIO(exporting.export(office.desk, AUDITOR, Period(first, last))[0])))
 
     hit, override, sent = rows()
     assert (hit["event"], hit["rule"][:3], hit["person"]) == ("guard_hit", override["rule"][:3], "rita")
@@ -155,4 +158,4 @@ def test_the_export_says_who_sent_what_to_whom_and_stays_text(office):
     assert [row["event"] for row in rows(date(2026, 11, 14), date(2026, 11, 14))] == ["sent"]
     assert len(rows(last=date(2026, 11, 13))) == 2
     with pytest.raises(ForbiddenError):
-        exporting.export(office.desk, REVIEWER, None, None)
+        exporting.export(office.desk, REVIEWER, ALWAYS)

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from noticedesk.cli import audit, cases, check, db, doctor, draft, init, intake, model, serve, switch
+from noticedesk.cli import audit, cases, check, db, doctor, draft, init, intake, model, people, serve, switch
 
 app = typer.Typer(
     help="Turns a payment processor's notices into guarded letters to merchants.",
@@ -15,6 +15,7 @@ app = typer.Typer(
     # A traceback with its local variables would show the notice.
     pretty_exceptions_enable=False,
 )
+app.command()(serve.demo)
 app.command()(init.init)
 app.command()(draft.draft)
 app.command()(check.check)
@@ -25,6 +26,7 @@ app.command()(cases.cases)
 app.command()(switch.pause)
 app.command()(switch.resume)
 app.command()(doctor.doctor)
+app.add_typer(people.app, name="people")
 app.add_typer(audit.app, name="audit")
 app.add_typer(db.app, name="db")
 app.add_typer(model.app, name="model")

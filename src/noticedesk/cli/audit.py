@@ -41,10 +41,11 @@ def export(
     desk: Desk = None,
 ) -> None:
     """Who sent what to whom, and each guard hit and override, as CSV."""
-    from noticedesk.services import exporting
+    from noticedesk.services import compliance, exporting
 
     with at_desk(config, desk) as (chosen, operator):
-        sheet, head = exporting.export(chosen, operator, first.date() if first else None, last.date() if last else None)
+        period = compliance.Period((first or datetime.min).date(), (last or datetime.max).date())
+        sheet, head = exporting.export(chosen, operator, period)
     if output is None:
         typer.echo(sheet, nl=False)
     else:

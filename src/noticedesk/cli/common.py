@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING, Annotated, NoReturn
 
 import typer
 
+from noticedesk.core.review.people import Person, Role
+
 if TYPE_CHECKING:
-    from noticedesk.core.review.people import Person
     from noticedesk.services.desk import Desk as OpenDesk
 
 UNREACHABLE = 1
@@ -65,21 +66,21 @@ def plain_errors() -> Iterator[None]:
 
 
 @contextmanager
-def at_desk(config: Path, name: str | None) -> Iterator[tuple["OpenDesk", "Person"]]:
-    """The desk, and whoever runs the command. They can read the key, so no role is kept from them."""
-    from noticedesk.core.review.people import Person, Role
+def at_desk(config: Path, name: str | None) -> Iterator[tuple["OpenDesk", Person]]:
     from noticedesk.wiring.deployment import Deployment
 
     with plain_errors():
         desk = Deployment(config).desk(name)
-        yield desk, Person(operator(), desk.name, frozenset(Role))
+        yield desk, operator_at(desk)
 
 
-def operator() -> str:
+def operator_at(desk: "OpenDesk") -> Person:
+    """Whoever runs the command. They can read the key, so no role is kept from them."""
     try:
-        return f"{os.environ.get('SUDO_USER') or getpass.getuser()} (command line)"
+        user = os.environ.get("SUDO_USER") or getpass.getuser()
     except (KeyError, OSError):  # A container's user may have no name.
-        return "(command line)"
+        user = "someone"
+    return Person(f"{user} (command line)", desk.name, frozenset(Role))
 
 
 def log_to_stderr(level: str) -> None:

@@ -14,6 +14,7 @@ from noticedesk.core.notice import Span
 from noticedesk.core.policy import Field, Tier
 from noticedesk.core.reasons import Outcome
 from noticedesk.core.result import Result
+from noticedesk.core.review.masking import masked
 from noticedesk.core.values import Day, Money
 
 if TYPE_CHECKING:
@@ -33,7 +34,6 @@ _FIELD_NAMES = {
     Field.MERCHANT_NAME: "Merchant?",
 }
 _AROUND = 40  # characters of the source line shown on each side of a value
-_LONG_NUMBER = regex.compile(r"(?<![$.,0-9])[0-9](?=[0-9]{4,}+(?![.,][0-9]))")
 _WIDTH = 78
 
 
@@ -109,14 +109,12 @@ def _evidence(result: Result) -> Iterator[Text]:
 
 
 def _source(span: Span) -> Text:
-    def masked(text: str) -> str:
-        return _LONG_NUMBER.sub("•", printable(text))
-
     label = f"{span.cell.label}: " if span.cell.label else ""
     before = ("…" if span.start > _AROUND else "") + span.before(_AROUND)
     after = span.after(_AROUND) + ("…" if len(span.cell.text) - span.end > _AROUND else "")
-    value = Text(masked(textwrap.shorten(span.text, 4 * _AROUND, placeholder="…")), style="underline")
-    return Text.assemble(("← ", "dim"), masked(label + before), value, masked(after))
+    value = textwrap.shorten(span.text, 4 * _AROUND, placeholder="…")
+    before, value, after = map(printable, masked(label + before, value, after))
+    return Text.assemble(("← ", "dim"), before, (value, "underline"), after)
 
 
 def _letter(result: Result) -> Iterator[Text]:

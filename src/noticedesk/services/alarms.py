@@ -2,13 +2,13 @@
 
 from datetime import datetime, timedelta
 
-from sqlalchemy import func, select
+from sqlalchemy import select
 
-from noticedesk.core.review.states import WAITING
 from noticedesk.ports import UnreachableError
 from noticedesk.services.desk import Desk
+from noticedesk.services.queue import waiting_since
 from noticedesk.store import troubles
-from noticedesk.store.tables import Case, Inbox, Trouble
+from noticedesk.store.tables import Inbox, Trouble
 
 _GRACE = timedelta(minutes=10)  # Mail servers have short outages.
 _AGAIN = timedelta(days=1)
@@ -47,8 +47,7 @@ def _watch_the_clock(desk: Desk) -> None:
     with desk.store.reading() as tx:
         now = tx.now
         inboxes = tx.all(select(Inbox))
-        firsts = [tx.first(select(func.min(Case.id)).where(Case.state == state)) for state in WAITING]
-        oldest = tx.one(Case, min(filter(None, firsts))).opened_at if any(firsts) else now
+    oldest = waiting_since(desk)
     for inbox in inboxes:
         if inbox.name not in desk.mailboxes:  # It has left the settings.
             troubles.report(desk.store, f"inbox {inbox.name}", None)

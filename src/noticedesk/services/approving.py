@@ -13,7 +13,7 @@ from noticedesk.core.review.people import Person, Right
 from noticedesk.core.review.recipient import typed_recipient
 from noticedesk.core.review.states import State
 from noticedesk.core.review.version import Version
-from noticedesk.services.access import RejectedError, Seen, StaleError, acting, checked, require
+from noticedesk.services.access import RejectedError, Seen, StaleError, acting, case_numbered, checked, require
 from noticedesk.services.desk import Desk
 from noticedesk.services.editing import evidence_for_a_letter
 from noticedesk.services.settling import settle
@@ -37,6 +37,18 @@ def undo(desk: Desk, person: Person, seen: Seen) -> None:
     with acting(desk, person, seen, Right.REVIEW, {State.APPROVED}) as (tx, case):
         record(tx, Action.UNDONE, case, approval=case.approval_id)
         move(tx, case, State.READY)
+
+
+def problem_with(desk: Desk, person: Person, case_id: int, typed: str) -> str | None:
+    """Why `approve` would refuse this recipient. Changes nothing."""
+    require(desk, person, Right.REVIEW)
+    with desk.store.reading() as tx:
+        case = case_numbered(tx, case_id)
+        try:
+            recipient_for(desk, case, typed)
+        except RejectedError as error:
+            return str(error)
+    return None
 
 
 def recipient_for(desk: Desk, case: Case, typed: str) -> str:

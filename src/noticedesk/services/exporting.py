@@ -3,14 +3,14 @@
 import csv
 import io
 from collections.abc import Iterator
-from datetime import UTC, date, datetime, time
 
 import regex
 from sqlalchemy import select
 
 from noticedesk.core.guard.findings import Rule
 from noticedesk.core.review.people import Person, Right
-from noticedesk.services.access import RejectedError, require
+from noticedesk.services.access import require
+from noticedesk.services.compliance import Period
 from noticedesk.services.desk import Desk
 from noticedesk.store import audit
 from noticedesk.store.audit import Action, Head
@@ -22,25 +22,22 @@ _COLUMNS = ("time_utc", "event", "case", "person", "template", "subject", "recip
 _FORMULA = regex.compile(r"\s*[=+\-@＝＋－＠]|[\t\r\n]")
 
 
-def export(desk: Desk, person: Person, first: date | None, last: date | None) -> tuple[str, Head]:
-    """The CSV for the days from `first` to `last`, in UTC, and the audit's head at the time."""
+def export(desk: Desk, person: Person, period: Period) -> tuple[str, Head]:
+    """The CSV, and the audit's head at the time."""
     require(desk, person, Right.AUDIT)
-    if first and last and first > last:
-        raise RejectedError("The first day is after the last.", "first")
     with desk.store.writing(person.name) as tx:
-        audit.record(tx, Action.EXPORTED, first=str(first or ""), last=str(last or ""))
+        audit.record(tx, Action.EXPORTED, first=str(period.first), last=str(period.last))
         head = audit.head_of(tx)
     text = io.StringIO()
     sheet = csv.DictWriter(text, _COLUMNS, quoting=csv.QUOTE_ALL)
     sheet.writeheader()
     with desk.store.reading() as tx:
-        sheet.writerows({name: _as_text(cell) for name, cell in row.items()} for row in _rows(tx, first, last))
+        sheet.writerows({name: _as_text(cell) for name, cell in row.items()} for row in _rows(tx, period))
     return text.getvalue(), head
 
 
-def _rows(tx: Transaction, first: date | None, last: date | None) -> Iterator[dict[str, object]]:
-    days = datetime.combine(first or date.min, time.min, UTC), datetime.combine(last or date.max, time.max, UTC)
-    query = select(AuditEntry).where(AuditEntry.action.in_(_EXPORTED), AuditEntry.at.between(*days))
+def _rows(tx: Transaction, period: Period) -> Iterator[dict[str, object]]:
+    query = select(AuditEntry).where(AuditEntry.action.in_(_EXPORTED), period.entries)
     for entry in tx.all(query.order_by(AuditEntry.number)):
         details = audit.details_of(entry)
         row: dict[str, object] = {

@@ -1,6 +1,6 @@
 """Cases as they are read."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from sqlalchemy import select
@@ -13,8 +13,7 @@ from noticedesk.core.review.states import TOLD, State
 from noticedesk.core.review.version import Version
 from noticedesk.services.access import require
 from noticedesk.services.desk import Desk
-from noticedesk.store.cases import version_of
-from noticedesk.store.tables import Case, Notice
+from noticedesk.store.tables import Case, Notice, StoredVersion
 from noticedesk.store.transaction import Transaction
 
 _BATCH = 500
@@ -51,8 +50,16 @@ class CaseView:
         return fields | ({str(Field.MERCHANT_NAME): self.evidence.merchant.text} if self.evidence.merchant else {})
 
 
-def view_of(tx: Transaction, case: Case) -> CaseView:
-    return CaseView(case, version_of(tx, case), case.evidence or Evidence(), tx.one(Notice, case.notice_id).origin)
+def views_of(tx: Transaction, cases: Sequence[Case]) -> list[CaseView]:
+    """In two queries, however many there are."""
+    current = select(StoredVersion).join(Case).where(Case.id.in_([case.id for case in cases]))
+    versions = {row.case_id: row.content for row in tx.all(current.where(StoredVersion.number == Case.version))}
+    notices = tx.all(select(Notice).where(Notice.id.in_({case.notice_id for case in cases})))
+    origins = {notice.id: notice.origin for notice in notices}
+    return [
+        CaseView(case, versions.get(case.id, Version()), case.evidence or Evidence(), origins[case.notice_id])
+        for case in cases
+    ]
 
 
 def all_cases(desk: Desk, person: Person, state: State | None = None) -> Iterator[CaseView]:
@@ -61,7 +68,7 @@ def all_cases(desk: Desk, person: Person, state: State | None = None) -> Iterato
     last = 0
     while True:
         with desk.store.reading() as tx:
-            views = [view_of(tx, case) for case in tx.all(query.where(Case.id > last))]
+            views = views_of(tx, tx.all(query.where(Case.id > last)))
         if not views:
             return
         yield from views

@@ -15,10 +15,19 @@ class OidcSettings(Section):
 
 class WebSettings(Section):
     host: Text = "127.0.0.1"
-    port: int = Field(default=8480, ge=0, le=65535)
+    port: int = Field(default=8480, ge=1, le=65535)
     public_url: SecureUrl | None = None
     metrics_token_env: Variable | None = None
     oidc: OidcSettings | None = None
+
+    @property
+    def url(self) -> str:
+        """Where people's browsers find the pages."""
+        host = f"[{self.host}]" if ":" in self.host else self.host
+        return (self.public_url or f"http://{host}:{self.port}").rstrip("/")
+
+    def signs_in_by_provider(self, name: str) -> bool:
+        return self.oidc is not None and "@" in name
 
     @model_validator(mode="after")
     def _is_private_or_encrypted(self) -> Self:

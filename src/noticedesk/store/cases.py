@@ -5,7 +5,7 @@ from datetime import date
 
 from noticedesk.core.policy import Field, Kind
 from noticedesk.core.review.holds import Hold
-from noticedesk.core.review.states import MOVES, State
+from noticedesk.core.review.states import MOVES, State, lane_of
 from noticedesk.core.review.version import Version
 from noticedesk.store import lookups
 from noticedesk.store.audit import Action, record
@@ -38,7 +38,7 @@ def touch(tx: Transaction, case: Case) -> None:
 def move(tx: Transaction, case: Case, to: State) -> None:
     if to not in MOVES[case.state]:
         raise RuntimeError(f"case {case.id} cannot go from {case.state} to {to}")
-    case.state = to
+    case.state, case.lane = to, lane_of(to, case.reason)
     if to in (State.NEEDS_PERSON, State.READY):
         case.approval_id = case.send_at = None
     if to is State.NEEDS_PERSON:

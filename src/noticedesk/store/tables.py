@@ -12,7 +12,7 @@ from noticedesk.core.review.evidence import Evidence
 from noticedesk.core.review.holds import Hold
 from noticedesk.core.review.outgoing import Addressing
 from noticedesk.core.review.relations import Relation
-from noticedesk.core.review.states import State
+from noticedesk.core.review.states import Lane, State
 from noticedesk.core.review.version import Version
 from noticedesk.ports import Fate
 from noticedesk.store.columns import DeskRow, Sealed
@@ -97,8 +97,9 @@ class Case(DeskRow):
     __table_args__ = (
         _refers("notice_id", "notices"),
         UniqueConstraint("desk_id", "notice_id", "position"),
-        Index("cases_by_urgency", "desk_id", "state", "urgency", "id"),
-        Index("cases_by_age", "desk_id", "state", "id"),
+        Index("cases_by_urgency", "desk_id", "lane", "urgency", "id"),
+        Index("cases_by_age", "desk_id", "lane", "id"),
+        Index("cases_by_state", "desk_id", "state", "id"),
         Index("cases_to_alert", "desk_id", "alert_at", **_where("alert_at IS NOT NULL")),
     )
 
@@ -109,6 +110,7 @@ class Case(DeskRow):
     changed_at: Mapped[datetime]
     revision: Mapped[int] = mapped_column(default=0)  # Goes up at each change, so that a stale page changes nothing.
     state: Mapped[State] = mapped_column(default=State.RECEIVED)
+    lane: Mapped[Lane] = mapped_column(default=Lane.PERSON)
     reason: Mapped[Reason | None]
     explanation: Mapped[str] = mapped_column(default="")
     hold: Mapped[Hold | None]

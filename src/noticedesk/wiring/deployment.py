@@ -15,10 +15,11 @@ from noticedesk.adapters.smtp import SmtpSender
 from noticedesk.core.extraction.answer import ModelUnavailableError
 from noticedesk.core.pipeline import Drafter
 from noticedesk.models.embedded.model import EmbeddedModel
-from noticedesk.ports import UnreachableError
+from noticedesk.ports import Mailbox, Sender, UnreachableError
+from noticedesk.services.accounts import Accounts
 from noticedesk.services.desk import Desk
 from noticedesk.settings import Settings, SettingsError, load_settings
-from noticedesk.settings.mail import ServerSettings
+from noticedesk.settings.mail import InboxSettings, OutgoingSettings, ServerSettings
 from noticedesk.store.database import Database
 from noticedesk.store.tokens import StoredTokens
 from noticedesk.store.transaction import Store, utc_now
@@ -40,6 +41,7 @@ class Deployment:
         # A new key would open nothing that is already stored, so none is made then.
         self.key = load_key(self.settings.key_file, create=not self.database.has_key())
         self.database.bind_to(self.key)
+        self.accounts = Accounts(self.database, self.key, clock)
         self._lock = threading.RLock()
         self._fault: str | None = None
         self._stamp = self._own_stamp()
@@ -91,19 +93,26 @@ class Deployment:
                 raise SettingsError("The desk's settings have just changed.")
             return current.get()
 
-        def tokens(server: ServerSettings) -> AccessTokens | None:
-            return AccessTokens(server.oauth, StoredTokens(store)) if server.oauth else None
-
         desk = Desk(
             settings,
             store,
             drafter,
             current.warm_up,
-            mailboxes={inbox.name: ImapMailbox(inbox, tokens(inbox)) for inbox in settings.inbox},
-            sender=SmtpSender(settings.outgoing, tokens(settings.outgoing)) if settings.outgoing else None,
+            mailboxes={inbox.name: self._mailbox(inbox, store) for inbox in settings.inbox},
+            sender=self._sender(settings.outgoing, store) if settings.outgoing else None,
             notifier=SlackWebhook(settings.alerts.webhook_env) if settings.alerts else None,
         )
         return desk
+
+    def _mailbox(self, inbox: InboxSettings, store: Store) -> Mailbox:
+        return ImapMailbox(inbox, _tokens(inbox, store))
+
+    def _sender(self, outgoing: OutgoingSettings, store: Store) -> Sender:
+        return SmtpSender(outgoing, _tokens(outgoing, store))
+
+
+def _tokens(server: ServerSettings, store: Store) -> AccessTokens | None:
+    return AccessTokens(server.oauth, StoredTokens(store)) if server.oauth else None
 
 
 class _CurrentDrafter:

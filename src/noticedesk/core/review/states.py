@@ -37,8 +37,6 @@ MOVES: dict[State, set[State]] = {
 UNSENT = frozenset({State.NEEDS_PERSON, State.NEEDS_SUPERVISOR, State.READY, State.APPROVED, State.BOUNCED})
 # The merchant has the letter, or may have it.
 TOLD = frozenset({State.SENDING, State.UNKNOWN, State.SENT})
-# Somebody has to act.
-WAITING = (UNSENT - {State.APPROVED}) | {State.RECEIVED, State.UNKNOWN}
 # Nobody is going to need the notice again.
 AT_REST = frozenset({State.SENT, State.CLOSED, State.REFUSED})
 
@@ -49,3 +47,33 @@ NO_NOTICE = frozenset({Reason.NOT_A_NOTICE, Reason.EMPTY_REPORT})
 def is_refused(reason: Reason | None, *, is_trusted: bool) -> bool:
     """Whether nobody may write a letter for such a case."""
     return not is_trusted or reason is Reason.OUT_OF_SCOPE or reason in NO_NOTICE
+
+
+class Lane(StrEnum):
+    """Where a case stands in the queue."""
+
+    READY = "ready"
+    PERSON = "person"
+    SUPERVISOR = "supervisor"
+    SENT = "sent"
+    CLOSED = "closed"
+    REFUSED = "refused"
+
+
+OPEN_LANES = (Lane.READY, Lane.PERSON, Lane.SUPERVISOR)
+_LANES = {
+    State.READY: Lane.READY,
+    State.NEEDS_SUPERVISOR: Lane.SUPERVISOR,
+    State.UNKNOWN: Lane.SUPERVISOR,
+    State.APPROVED: Lane.SENT,
+    State.SENDING: Lane.SENT,
+    State.SENT: Lane.SENT,
+    State.CLOSED: Lane.CLOSED,
+}
+
+
+def lane_of(state: State, reason: Reason | None) -> Lane:
+    """Spam and newsletters are kept apart. Other refusals need a person, if only to hand them on."""
+    if state is State.REFUSED and (reason in NO_NOTICE or reason is Reason.UNTRUSTED_SENDER):
+        return Lane.REFUSED
+    return _LANES.get(state, Lane.PERSON)

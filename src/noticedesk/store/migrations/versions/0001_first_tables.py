@@ -157,6 +157,7 @@ def _create_tables() -> None:
         sa.Column("changed_at", sa.DateTime(), nullable=False),
         sa.Column("revision", sa.Integer(), nullable=False),
         sa.Column("state", sa.String(40), nullable=False),
+        sa.Column("lane", sa.String(40), nullable=False),
         sa.Column("reason", sa.String(40), nullable=True),
         sa.Column("explanation", sa.Text(), nullable=False),
         sa.Column("hold", sa.String(40), nullable=True),
@@ -180,8 +181,9 @@ def _create_tables() -> None:
         sa.PrimaryKeyConstraint("desk_id", "id", name="cases_key"),
         sa.UniqueConstraint("desk_id", "notice_id", "position", name="cases_desk_id_notice_id_position_unique"),
     )
-    op.create_index("cases_by_age", "cases", ["desk_id", "state", "id"], unique=False)
-    op.create_index("cases_by_urgency", "cases", ["desk_id", "state", "urgency", "id"], unique=False)
+    op.create_index("cases_by_age", "cases", ["desk_id", "lane", "id"], unique=False)
+    op.create_index("cases_by_state", "cases", ["desk_id", "state", "id"], unique=False)
+    op.create_index("cases_by_urgency", "cases", ["desk_id", "lane", "urgency", "id"], unique=False)
     op.create_index(
         "cases_to_alert",
         "cases",

@@ -1,0 +1,81 @@
+"""`noticedesk people`"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from noticedesk.cli.common import DEFAULT_CONFIG, Config, Desk, at_desk, operator_at, plain_errors
+from noticedesk.core.review.people import Role
+
+if TYPE_CHECKING:
+    from noticedesk.services.desk import Desk as OpenDesk
+    from noticedesk.wiring.deployment import Deployment
+
+app = typer.Typer(help="Who may sign in to a desk's pages.", no_args_is_help=True, rich_markup_mode=None)
+Name = Annotated[str, typer.Argument(help="An email address, or a short name.")]
+
+
+@app.command()
+def add(
+    name: Name,
+    role: Annotated[list[Role], typer.Option(help="Repeatable. These replace any roles that they had at the desk.")],
+    config: Config = DEFAULT_CONFIG,
+    desk: Desk = None,
+) -> None:
+    """Give someone roles at a desk. A new account gets a link with which to set its password."""
+    from noticedesk.services import staffing
+
+    with _managing(config, desk, name) as (deployment, chosen, account):
+        is_new = deployment.accounts.ensure(account)
+        staffing.set_roles(chosen, operator_at(chosen), account, role)
+        typer.echo(f"{account} is now {' and '.join(dict.fromkeys(role))} at {chosen.name}.")
+        if is_new and not deployment.settings.web.signs_in_by_provider(account):
+            _print_link(deployment, chosen, account)
+
+
+@app.command()
+def link(name: Name, config: Config = DEFAULT_CONFIG, desk: Desk = None) -> None:
+    """Print a new link with which someone sets their password."""
+    with _managing(config, desk, name) as managed:
+        _print_link(*managed)
+
+
+@app.command()
+def remove(name: Name, config: Config = DEFAULT_CONFIG, desk: Desk = None) -> None:
+    """Take away someone's roles at a desk, at once."""
+    from noticedesk.services import staffing
+
+    with _managing(config, desk, name) as (_, chosen, account):
+        staffing.set_roles(chosen, operator_at(chosen), account, [])
+    typer.echo(f"{account} no longer works at {chosen.name}.")
+
+
+@app.command("list")
+def list_people(config: Config = DEFAULT_CONFIG, desk: Desk = None) -> None:
+    """List a desk's people and their roles."""
+    from noticedesk.services import staffing
+
+    with at_desk(config, desk) as (chosen, operator):
+        lines = [f"{person.name}: {', '.join(sorted(person.roles))}" for person in staffing.staff(chosen, operator)]
+    typer.echo("\n".join(lines) or "Nobody yet. Add someone with `noticedesk people add NAME --role reviewer`.")
+
+
+@contextmanager
+def _managing(config: Path, desk: str | None, name: str) -> Iterator[tuple["Deployment", "OpenDesk", str]]:
+    from noticedesk.services.staffing import account_name
+    from noticedesk.wiring.deployment import Deployment
+
+    with plain_errors():
+        deployment = Deployment(config)
+        yield deployment, deployment.desk(desk), account_name(name)
+
+
+def _print_link(deployment: "Deployment", desk: "OpenDesk", name: str) -> None:
+    from noticedesk.services import staffing
+
+    token = staffing.invite(desk, operator_at(desk), deployment.accounts, name)
+    typer.echo("With this link they set their password. It works once, for three days, while `noticedesk serve` runs:")
+    typer.echo(f"{deployment.settings.web.url}/invitation/{token}")

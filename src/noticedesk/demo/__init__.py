@@ -1,0 +1,1 @@
+"""`noticedesk demo`: two temporary desks with sample notices. Every name, id and amount in them is invented."""

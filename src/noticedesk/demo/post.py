@@ -1,0 +1,46 @@
+"""The demo's inbox and outbox, which are lists in memory."""
+
+from collections.abc import Iterator
+from email import message_from_bytes, policy
+
+from fastapi import APIRouter, Response
+
+from noticedesk.core.review.people import Right
+from noticedesk.ports import Cursor, Fate, Fetched, Receipt
+from noticedesk.services.access import require
+from noticedesk.web.rendering import render
+from noticedesk.web.visitor import AtDesk
+
+router = APIRouter()
+
+
+class Tray:
+    def __init__(self) -> None:
+        self.messages: list[bytes] = []
+
+    def fetch(self, after: Cursor | None) -> Iterator[Fetched]:
+        last = after.uid if after else 0
+        return (Fetched(Cursor(1, uid), raw) for uid, raw in enumerate(self.messages[last:], last + 1))
+
+    def count(self) -> int:
+        return len(self.messages)
+
+
+class Outbox:
+    def __init__(self) -> None:
+        self.messages: list[bytes] = []
+
+    def send(self, message: bytes, from_address: str, recipient: str) -> Receipt:
+        self.messages.append(message)
+        return Receipt(Fate.ACCEPTED)
+
+    def greet(self) -> None:
+        """There is no server to greet."""
+
+
+@router.get("/desks/{desk_name}/outbox")
+def outbox(visitor: AtDesk) -> Response:
+    require(visitor.desk, visitor.person, Right.READ)
+    messages = visitor.request.app.state.outboxes[visitor.desk.name].messages
+    letters = [message_from_bytes(raw, policy=policy.default) for raw in reversed(messages)]
+    return render(visitor.request, "outbox.html", letters=letters)

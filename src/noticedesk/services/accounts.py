@@ -1,0 +1,142 @@
+"""Signing in. An account belongs to no desk; what it may do is given by its roles at each."""
+
+import hashlib
+import secrets
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from enum import Enum
+
+from argon2 import PasswordHasher
+from argon2.exceptions import InvalidHashError, VerificationError
+from sqlalchemy import delete, select
+from sqlalchemy.orm import Session
+
+from noticedesk.secret_key import SecretKey
+from noticedesk.services.access import RejectedError
+from noticedesk.store.database import Database
+from noticedesk.store.shared_tables import Account, Pass, Throttle
+
+SHORTEST_PASSWORD = 12
+_LONGEST_PASSWORD = 256
+_FREE_TRIES = 5
+_FIRST_WAIT, _LONGEST_WAIT = timedelta(seconds=30), timedelta(minutes=15)
+
+_HASHER = PasswordHasher()
+_HASHING = threading.Semaphore(2)  # Each hash takes 64 MB, and strangers can ask for them.
+
+
+class Purpose(Enum):
+    """What a token is good for, and for how long."""
+
+    SESSION = timedelta(hours=12)
+    INVITATION = timedelta(days=3)
+    SIGN_IN = timedelta(days=1)
+
+
+class ThrottledError(RejectedError):
+    pass
+
+
+@dataclass(frozen=True)
+class Accounts:
+    database: Database
+    key: SecretKey
+    clock: Callable[[], datetime]
+
+    def ensure(self, name: str) -> bool:
+        """Whether the account is new. It starts with no password."""
+        with self.database.session(writes=True) as session:
+            if is_new := session.get(Account, name) is None:
+                session.add(Account(name=name))
+            return is_new
+
+    def issue(self, name: str, purpose: Purpose) -> str:
+        token = secrets.token_urlsafe(32)
+        with self.database.session(writes=True) as session:
+            session.execute(delete(Pass).where(Pass.expires_at < self.clock()))
+            if purpose is not Purpose.SESSION:
+                session.execute(delete(Pass).where(Pass.account == name, Pass.purpose == purpose.name))
+            expires_at = self.clock() + purpose.value
+            session.add(Pass(token_hash=self._hash(token), purpose=purpose.name, account=name, expires_at=expires_at))
+        return token
+
+    def holder(self, token: str, purpose: Purpose) -> str | None:
+        with self.database.session(writes=False) as session:
+            found = session.get(Pass, self._hash(token))
+        return found.account if found and found.purpose == purpose.name and found.expires_at > self.clock() else None
+
+    def spend(self, token: str, purpose: Purpose) -> str | None:
+        """The holder's name, to the one caller who used the token up."""
+        used = delete(Pass).where(
+            Pass.token_hash == self._hash(token), Pass.purpose == purpose.name, Pass.expires_at > self.clock()
+        )
+        with self.database.session(writes=True) as session:
+            return session.scalar(used.returning(Pass.account))
+
+    def set_password(self, invitation: str, password: str) -> str:
+        """Gives the account's name. Wherever it was signed in, it is signed out."""
+        if not SHORTEST_PASSWORD <= len(password) <= _LONGEST_PASSWORD or len(set(password)) < 5:
+            raise RejectedError(f"Use at least {SHORTEST_PASSWORD} characters, and not all alike.", "password")
+        if (name := self.spend(invitation, Purpose.INVITATION)) is None:
+            raise RejectedError("This link has been used or has expired. Ask for a new one.")
+        with _HASHING:
+            password_hash = _HASHER.hash(password)
+        with self.database.session(writes=True) as session:
+            session.get_one(Account, name).password_hash = password_hash
+            session.execute(delete(Pass).where(Pass.account == name))
+            session.execute(delete(Throttle).where(Throttle.name_hash == self._hash(name)))
+        return name
+
+    def check_password(self, typed_name: str, password: str) -> str:
+        """Gives the account's name. An unknown name takes as long, and is throttled alike."""
+        name = typed_name.strip().lower()
+        with self.database.session(writes=True) as session:
+            self._count_attempt(session, name)
+            account = session.get(Account, name) if name.isprintable() else None
+        if not _matches(account.password_hash if account else None, password[:_LONGEST_PASSWORD]):
+            raise RejectedError("That name and password do not go together.", "password")
+        with self.database.session(writes=True) as session:
+            session.execute(delete(Throttle).where(Throttle.name_hash == self._hash(name)))
+        return name
+
+    def from_provider(self, subject: str, email: str | None) -> str:
+        """The account that an identity provider's user has. The address finds it once; after that, only the subject."""
+        with self.database.session(writes=True) as session:
+            account = session.scalar(select(Account).where(Account.oidc_subject == subject))
+            if account is None and email and (account := session.get(Account, email.lower())):
+                if account.oidc_subject or account.password_hash:
+                    raise RejectedError("The account with your address signs in another way.")
+                account.oidc_subject = subject
+            if account is None:
+                raise RejectedError("You have no account here yet. Ask an admin to add your email address.")
+            return account.name
+
+    def _count_attempt(self, session: Session, name: str) -> None:
+        """Before the password is looked at, so that guesses made at the same time count too."""
+        now = self.clock()
+        session.execute(delete(Throttle).where(Throttle.last_at < now - timedelta(days=1)))
+        throttle = session.get(Throttle, self._hash(name), with_for_update=True)
+        if throttle is None:
+            session.add(Throttle(name_hash=self._hash(name), failures=1, last_at=now))
+            return
+        if throttle.failures >= _FREE_TRIES:
+            wait = min(_FIRST_WAIT * 2 ** min(throttle.failures - _FREE_TRIES, 10), _LONGEST_WAIT)
+            if now < throttle.last_at + wait:
+                raise ThrottledError("Too many tries. Wait a few minutes, then try again.", "password")
+        throttle.failures, throttle.last_at = throttle.failures + 1, now
+
+    def _hash(self, secret: str) -> str:
+        return self.key.mac("pass", hashlib.sha256(secret.encode(errors="replace")).digest())
+
+
+def _matches(password_hash: str | None, password: str) -> bool:
+    with _HASHING:
+        if password_hash is None:
+            _HASHER.hash(password)
+            return False
+        try:
+            return _HASHER.verify(password_hash, password)
+        except (VerificationError, InvalidHashError):
+            return False

@@ -1,0 +1,117 @@
+"""What a compliance reviewer asks of a desk."""
+
+from collections import Counter
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, time
+
+from sqlalchemy import ColumnElement, func, select
+
+from noticedesk.core.guard.harvest import Term
+from noticedesk.core.review.people import Person, Right
+from noticedesk.core.review.states import State
+from noticedesk.services.access import RejectedError, case_numbered, require, stated
+from noticedesk.services.case_file import Event, event_of
+from noticedesk.services.desk import Desk
+from noticedesk.services.viewing import CaseView, views_of
+from noticedesk.store import audit
+from noticedesk.store.audit import Action, Verdict
+from noticedesk.store.tables import Approval, AuditEntry, Case
+
+_SAMPLE = 5
+_LISTED = 100
+
+
+@dataclass(frozen=True)
+class Period:
+    """Days in UTC, the last one included."""
+
+    first: date
+    last: date
+
+    def __post_init__(self) -> None:
+        if self.first > self.last:
+            raise RejectedError("The first day is after the last.", "first")
+
+    @property
+    def entries(self) -> ColumnElement[bool]:
+        start, end = datetime.combine(self.first, time.min, UTC), datetime.combine(self.last, time.max, UTC)
+        return AuditEntry.at.between(start, end)
+
+
+@dataclass(frozen=True)
+class Counts:
+    hits: Counter[str]
+    overrides: Counter[str]
+
+
+@dataclass(frozen=True)
+class GuardReport:
+    by: dict[str, Counts]  # "rule", "template", "person" and "day"
+    overrides: list[Event]  # The latest.
+    sent: int
+
+
+@dataclass(frozen=True)
+class Sampled:
+    view: CaseView
+    approval: Approval
+    recipient: str
+
+
+def guard_report(desk: Desk, person: Person, period: Period) -> GuardReport:
+    require(desk, person, Right.AUDIT)
+    by = {name: Counts(Counter(), Counter()) for name in ("rule", "template", "person", "day")}
+    with desk.store.reading() as tx:
+        query = select(AuditEntry).where(AuditEntry.action.in_([Action.GUARD_HIT, Action.OVERRIDE]), period.entries)
+        entries = tx.all(query.order_by(AuditEntry.number.desc()))
+        for entry in entries:
+            about = audit.details_of(entry) | {"person": entry.actor, "day": entry.at.date().isoformat()}
+            for name, counts in by.items():
+                (counts.hits if entry.action == Action.GUARD_HIT else counts.overrides)[str(about.get(name))] += 1
+        overrides = [entry for entry in entries if entry.action == Action.OVERRIDE][:_LISTED]
+        sent = tx.first(select(func.count(AuditEntry.number)).where(AuditEntry.action == Action.SENT, period.entries))
+        return GuardReport(by, [event_of(tx, entry) for entry in overrides], sent or 0)
+
+
+def denylist_of(desk: Desk, person: Person, case_id: int) -> tuple[Term, ...]:
+    """These are the very things that must not get out, so each viewing is on record."""
+    require(desk, person, Right.AUDIT)
+    with desk.store.writing(person.name) as tx:
+        case = case_numbered(tx, case_id)
+        audit.record(tx, Action.SAW_DENYLIST, case)
+        return (evidence.denylist or ()) if (evidence := case.evidence) else ()
+
+
+def sample(desk: Desk, person: Person, period: Period) -> list[Sampled]:
+    """Letters sent in the period that nobody has checked yet, drawn anew each time."""
+    require(desk, person, Right.AUDIT)
+    with desk.store.reading() as tx:
+        sent = select(AuditEntry.case_id).where(AuditEntry.action == Action.SENT, period.entries)
+        checked = select(AuditEntry.case_id).where(AuditEntry.action == Action.SPOT_CHECKED)
+        query = select(Case).where(Case.state == State.SENT, Case.id.in_(sent), Case.id.not_in(checked))
+        views = views_of(tx, tx.all(query.order_by(func.random()).limit(_SAMPLE)))
+        approvals = [tx.one(Approval, view.case.approval_id) for view in views]
+        return [Sampled(view, row, row.addressing.recipient) for view, row in zip(views, approvals, strict=True)]
+
+
+def record_check(desk: Desk, person: Person, case_id: int, *, is_sound: bool, comment: str) -> None:
+    require(desk, person, Right.AUDIT)
+    with desk.store.writing(person.name) as tx:
+        case = case_numbered(tx, case_id)
+        if case.state is not State.SENT:
+            raise RejectedError("Only a sent letter can be spot-checked.")
+        comment = stated(comment, "Say what is wrong.") if comment.strip() or not is_sound else ""
+        audit.record(tx, Action.SPOT_CHECKED, case, comment, verdict="sound" if is_sound else "faulty")
+
+
+def latest_events(desk: Desk, person: Person, action: Action | None = None) -> list[Event]:
+    require(desk, person, Right.AUDIT)
+    with desk.store.reading() as tx:
+        query = select(AuditEntry).where(AuditEntry.action == action) if action else select(AuditEntry)
+        return [event_of(tx, entry) for entry in tx.all(query.order_by(AuditEntry.number.desc()).limit(_LISTED))]
+
+
+def audit_state(desk: Desk, person: Person) -> Verdict:
+    require(desk, person, Right.AUDIT)
+    with desk.store.reading() as tx:
+        return audit.verify(tx)

@@ -1,0 +1,147 @@
+"""The queue: its lanes, search, and the state of the desk as a whole."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+import regex
+from sqlalchemy import Select, and_, false, func, or_, select
+
+from noticedesk.core.policy import Field
+from noticedesk.core.review.entries import typed_value
+from noticedesk.core.review.people import Person, Right
+from noticedesk.core.review.states import OPEN_LANES, Lane, State
+from noticedesk.services.access import require
+from noticedesk.services.desk import Desk
+from noticedesk.services.viewing import CaseView, views_of
+from noticedesk.settings import SettingsError
+from noticedesk.store import lookups
+from noticedesk.store.tables import Approval, Case, Inbox, Notice, Trouble, Visit
+from noticedesk.store.transaction import Transaction
+
+PAGE_SIZE = 25
+PRESENT_FOR = timedelta(seconds=90)  # An open page reports in more often than this.
+
+
+@dataclass(frozen=True)
+class QueuePage:
+    views: list[CaseView]
+    readers: dict[int, list[str]]  # Who else has each case open.
+    has_more: bool
+
+
+@dataclass(frozen=True)
+class Standing:
+    """Whether the desk is at work, and if not, why."""
+
+    paused_by: str | None
+    troubles: list[str]
+    read_at: dict[str, datetime | None]  # By inbox.
+
+
+@dataclass(frozen=True)
+class Tally:
+    lanes: dict[Lane, int]
+    messages: int
+    messages_with_a_case: int
+
+    @property
+    def cases(self) -> int:
+        return sum(self.lanes.values())
+
+
+@dataclass(frozen=True)
+class Pending:
+    """A letter that its sender can still take back."""
+
+    case: Case
+    recipient: str
+
+
+def lane_page(desk: Desk, person: Person, lane: Lane, number: int) -> QueuePage:
+    order = (Case.urgency, Case.id) if lane in OPEN_LANES else (Case.id.desc(),)
+    require(desk, person, Right.READ)
+    with desk.store.reading() as tx:
+        return _page(tx, person, select(Case).where(Case.lane == lane).order_by(*order), number)
+
+
+def search_page(desk: Desk, person: Person, text: str, number: int) -> QueuePage:
+    """In every lane, by an amount, a last four, `#` and a case's number, or the starts of a merchant's words."""
+    require(desk, person, Right.READ)
+    with desk.store.reading() as tx:
+        ways = [Case.id.in_(lookups.cases_with(tx, [key])) for key in _values_in(text)]
+        if case_number := regex.fullmatch(r"#([0-9]{1,9})", text.strip()):
+            ways.append(Case.id == int(case_number[1]))
+        elif regex.search(r"\p{L}", text) and (words := lookups.name_keys(text)[:6]):
+            ways.append(and_(*(Case.id.in_(lookups.cases_with(tx, [word])) for word in words)))
+        return _page(tx, person, select(Case).where(or_(false(), *ways)).order_by(Case.id.desc()), number)
+
+
+def next_ready(desk: Desk, person: Person) -> int | None:
+    """The most urgent ready case that nobody else has open."""
+    page = lane_page(desk, person, Lane.READY, 1)
+    free = (view.case for view in page.views if view.case.id not in page.readers)
+    return next((case.id for case in free if case.taken_by in (None, person.name)), None)
+
+
+def pending_of(desk: Desk, person: Person) -> list[Pending]:
+    with desk.store.reading() as tx:
+        waiting = select(Case, Approval).join(Approval, Approval.id == Case.approval_id)
+        own = waiting.where(Case.state == State.APPROVED, Approval.approved_by == person.name)
+        rows = tx.session.execute(own.order_by(Approval.id.desc()).limit(3))
+        return [Pending(case, approval.addressing.recipient) for case, approval in rows]
+
+
+def standing_of(desk: Desk) -> Standing:
+    off = []
+    try:
+        desk.drafter()
+    except SettingsError as error:
+        off.append(f"Drafting and sending are off. {error}")
+    if desk.sender is None:
+        off.append("Letters cannot be sent: the desk's settings have no `outgoing` table.")
+    with desk.store.reading() as tx:
+        off += tx.all(select(Trouble.explanation).where(Trouble.part != "settings").order_by(Trouble.since))
+        read_at = {inbox.name: inbox.read_at for inbox in tx.all(select(Inbox))}
+        return Standing(tx.desk.paused_by, off, {name: read_at.get(name) for name in desk.mailboxes})
+
+
+def tally_of(desk: Desk) -> Tally:
+    with desk.store.reading() as tx:
+        counts = {lane: tx.first(select(func.count(Case.id)).where(Case.lane == lane)) or 0 for lane in Lane}
+        # Notices are numbered without gaps, and each one's first case has position 1.
+        firsts = tx.first(select(func.count(Case.id)).where(Case.position == 1)) or 0
+        return Tally(counts, tx.next_number(Notice.id) - 1, firsts)
+
+
+def waiting_since(desk: Desk) -> datetime:
+    """When the oldest case that somebody has to act on came in; now, if there is none."""
+    with desk.store.reading() as tx:
+        firsts = [tx.first(select(Case).where(Case.lane == lane).order_by(Case.id)) for lane in OPEN_LANES]
+        return min((case.opened_at for case in firsts if case), default=tx.now)
+
+
+def readers_of(tx: Transaction, person: Person, cases: Sequence[Case]) -> dict[int, list[str]]:
+    present = select(Visit).where(
+        Visit.case_id.in_([case.id for case in cases]),
+        Visit.seen_at > tx.now - PRESENT_FOR,
+        Visit.person != person.name,
+    )
+    readers = defaultdict(list)
+    for visit in tx.all(present):
+        readers[visit.case_id].append(visit.person)
+    return dict(readers)
+
+
+def _values_in(text: str) -> Iterator[lookups.Key]:
+    for name, typed in ((Field.AMOUNT, text), (Field.LAST4, text.strip().lstrip("xX*•"))):
+        with suppress(ValueError):
+            yield name, typed_value(name, typed)
+
+
+def _page(tx: Transaction, person: Person, query: Select[Case], number: int) -> QueuePage:
+    cases = tx.all(query.offset((number - 1) * PAGE_SIZE).limit(PAGE_SIZE + 1))
+    shown = cases[:PAGE_SIZE]
+    return QueuePage(views_of(tx, shown), readers_of(tx, person, shown), len(cases) > PAGE_SIZE)

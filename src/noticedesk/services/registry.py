@@ -1,0 +1,35 @@
+"""A desk's templates, as a compliance reviewer sees them."""
+
+import hashlib
+from dataclasses import dataclass
+
+from noticedesk.core.letter import Template
+from noticedesk.core.policy import RETURNS, Tier, tier_of
+from noticedesk.core.review.people import Person, Right
+from noticedesk.services.access import require
+from noticedesk.services.desk import Desk
+
+
+@dataclass(frozen=True)
+class Entry:
+    template: Template
+
+    @property
+    def version(self) -> str:
+        return wording_version(self.template)
+
+    @property
+    def tier(self) -> str:
+        tier = tier_of(self.template.kind, None)
+        by_code = tier is Tier.STANDARD and self.template.kind in RETURNS
+        return "standard; sensitive with an unauthorized or delicate code" if by_code else tier
+
+
+def wording_version(template: Template) -> str:
+    """Made from the words themselves, so that nobody can forget to raise it."""
+    return hashlib.sha256(f"{template.subject}\n{template.body}".encode()).hexdigest()[:8]
+
+
+def entries(desk: Desk, person: Person) -> list[Entry]:
+    require(desk, person, Right.AUDIT)
+    return [Entry(template) for template in desk.drafter().registry.values()]

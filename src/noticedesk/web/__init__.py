@@ -1,0 +1,1 @@
+"""The review pages. They are thin: every rule is in the services."""

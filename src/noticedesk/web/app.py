@@ -1,0 +1,53 @@
+"""The pages put together, and what a refusal looks like."""
+
+from pathlib import Path
+from urllib.parse import urlencode
+
+from fastapi import Depends, FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import RedirectResponse
+from fastapi.staticfiles import StaticFiles
+from starlette.exceptions import HTTPException
+
+from noticedesk.ports import UnreachableError
+from noticedesk.services.access import RejectedError
+from noticedesk.settings import SettingsError
+from noticedesk.web import hardening
+from noticedesk.web.pages import case, case_actions, compliance, monitoring, people, queue, signing_in, single_sign_on
+from noticedesk.web.rendering import render, status_of
+from noticedesk.web.visitor import StrangerError, refuse_forgery
+from noticedesk.wiring.deployment import Deployment
+
+
+def create_app(deployment: Deployment) -> FastAPI:
+    app = FastAPI(openapi_url=None, dependencies=[Depends(refuse_forgery)])
+    app.state.deployment = deployment
+    for page in (signing_in, queue, case, case_actions, compliance, people, monitoring):
+        app.include_router(page.router)
+    single_sign_on.install(app, deployment)
+    app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
+    app.add_exception_handler(StrangerError, _to_sign_in)
+    for error in (RejectedError, SettingsError, UnreachableError, HTTPException, RequestValidationError):
+        app.add_exception_handler(error, _refusal)
+    hardening.install(app, deployment.settings.web)
+    return app
+
+
+def _to_sign_in(request: Request, _: Exception) -> Response:
+    here = f"{request.url.path}?{request.url.query}".rstrip("?")
+    if request.method == "GET" and request.headers.get("Sec-Fetch-Site") == "cross-site":
+        # A strict cookie is left out when another site sends someone here. It is sent once our own page asks again.
+        return render(request, "onward.html", here=here)
+    return RedirectResponse("/sign-in?" + urlencode({"next": here if request.method == "GET" else "/"}), 303)
+
+
+def _refusal(request: Request, error: Exception) -> Response:
+    if isinstance(error, RejectedError):
+        status, text = status_of(error), str(error)
+    elif isinstance(error, SettingsError):
+        status, text = 503, f"Drafting and sending are off, so nothing was done. {error}"
+    elif isinstance(error, UnreachableError):
+        status, text = 503, "The database cannot be reached just now. Try again in a moment."
+    else:
+        status, text = error.status_code if isinstance(error, HTTPException) else 404, "There is no such page."
+    return render(request, "refusal.html", status, text=text)

@@ -1,0 +1,54 @@
+"""What holds for every request and response."""
+
+from collections.abc import Awaitable, Callable
+from urllib.parse import urlsplit
+
+import structlog
+from fastapi import FastAPI, Request, Response
+from fastapi.responses import PlainTextResponse
+
+from noticedesk.settings.section import is_loopback
+from noticedesk.settings.web import WebSettings
+
+_log = structlog.get_logger()
+_LARGEST_FORM = 64_000
+_PROBES = ("/health", "/metrics")  # Monitoring calls a host by its address.
+_HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; connect-src 'self'; "
+        "form-action 'self'; frame-ancestors 'none'; base-uri 'none'"
+    ),
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",
+    "Cross-Origin-Opener-Policy": "same-origin",
+}
+
+
+def is_https(settings: WebSettings) -> bool:
+    return settings.url.startswith("https:")
+
+
+def install(app: FastAPI, settings: WebSettings) -> None:
+    @app.middleware("http")
+    async def harden(request: Request, onward: Callable[[Request], Awaitable[Response]]) -> Response:
+        try:
+            response = _refusal(request, settings) or await onward(request)
+        except Exception as error:  # Its text and its traceback's values may quote a notice.
+            _log.error("page failed", route=getattr(request.scope.get("route"), "path", ""), why=type(error).__name__)
+            response = PlainTextResponse("noticedesk failed on this page. Go back, and see what was done.", 500)
+        response.headers.update(_HEADERS)
+        response.headers["Cache-Control"] = "no-cache" if request.url.path.startswith("/static/") else "no-store"
+        if is_https(settings):
+            response.headers["Strict-Transport-Security"] = "max-age=31536000"
+        return response
+
+
+def _refusal(request: Request, settings: WebSettings) -> Response | None:
+    host = request.url.hostname or ""
+    # Another name that leads here is a hostile page's way to read a service on loopback.
+    if not (is_loopback(host) or host == urlsplit(settings.url).hostname or request.url.path in _PROBES):
+        return PlainTextResponse("This is not the address of noticedesk. Its public_url setting names it.", 400)
+    length = request.headers.get("Content-Length", "0")
+    if "Transfer-Encoding" in request.headers or not length.isdecimal() or int(length) > _LARGEST_FORM:
+        return PlainTextResponse("That is too much text. Go back, and shorten it.", 413)
+    return None

@@ -1,0 +1,74 @@
+"""The case page, and the pages that show more of a case."""
+
+from contextlib import suppress
+from typing import Any
+
+from fastapi import APIRouter, Response
+
+from noticedesk.core.letter import Template
+from noticedesk.core.policy import Field, optional_fields, required_fields
+from noticedesk.core.review import entries
+from noticedesk.core.review.people import Right
+from noticedesk.core.review.version import NEVER_WAIVED
+from noticedesk.core.values import Document
+from noticedesk.services import case_file, compliance, deciding
+from noticedesk.services.access import require
+from noticedesk.settings import SettingsError
+from noticedesk.web.rendering import render
+from noticedesk.web.visitor import AtDesk, Visitor
+
+router = APIRouter(prefix="/desks/{desk_name}/cases/{case_id:int}")
+
+
+def case_page(visitor: Visitor, case_id: int, template: str = "case.html", status: int = 200, **more: Any) -> Response:
+    file = case_file.open_file(visitor.desk, visitor.person, case_id)
+    templates: list[Template] = []
+    with suppress(SettingsError):  # A case can be read while the desk is off.
+        templates = list(visitor.desk.drafter().registry.values())
+    version = file.view.version
+    context = {
+        "file": file,
+        "view": file.view,
+        "case": file.view.case,
+        "version": version,
+        "evidence": file.view.evidence,
+        "here": visitor.path(f"/cases/{case_id}"),
+        "templates": templates,
+        "fields_of": {entry.id: _fields(entry) for entry in templates},
+        "slots": _fields(version.template) if version.template else [*version.facts],
+        "can_be_waived": all(finding.rule not in NEVER_WAIVED for finding in version.open_findings),
+        "is_closable": file.view.case.state in deciding.CLOSABLE,
+        "holes": deciding.HOLES,
+        "documents": list(Document),
+        "limits": entries,
+        "form_name": None,
+        "tried": None,
+    }
+    return render(visitor.request, template, status, **context | more)
+
+
+def _fields(template: Template) -> list[Field]:
+    return [*required_fields(template.kind), *optional_fields(template.kind)]
+
+
+@router.get("")
+def show(visitor: AtDesk, case_id: int) -> Response:
+    return case_page(visitor, case_id)
+
+
+@router.get("/override")
+def confirm_override(visitor: AtDesk, case_id: int) -> Response:
+    require(visitor.desk, visitor.person, Right.REVIEW)
+    return case_page(visitor, case_id, "override.html")
+
+
+@router.post("/denylist")
+def denylist(visitor: AtDesk, case_id: int) -> Response:
+    """A POST, as each viewing goes on record."""
+    terms = compliance.denylist_of(visitor.desk, visitor.person, case_id)
+    return case_page(visitor, case_id, "denylist.html", terms=terms)
+
+
+@router.post("/present")
+def present(visitor: AtDesk, case_id: int) -> dict[str, int]:
+    return {"revision": case_file.still_open(visitor.desk, visitor.person, case_id)}

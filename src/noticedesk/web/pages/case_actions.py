@@ -1,0 +1,99 @@
+"""What the case page's forms do. A rejected form comes back with its text, and the error beside its field."""
+
+from collections.abc import Callable
+
+from fastapi import APIRouter, Response
+
+from noticedesk.core.policy import Field
+from noticedesk.services import approving, deciding, editing, queue
+from noticedesk.services.access import ForbiddenError, NotFoundError, RejectedError, Seen, StaleError
+from noticedesk.web.pages.case import case_page
+from noticedesk.web.rendering import onward, status_of
+from noticedesk.web.visitor import AtDesk, Form, Posted, Visitor
+
+router = APIRouter(prefix="/desks/{desk_name}/cases/{case_id:int}")
+
+Act = Callable[[Visitor, Seen, Posted], None]
+
+
+def _bare(service: Callable[..., None]) -> Act:
+    return lambda visitor, seen, form: service(visitor.desk, visitor.person, seen)
+
+
+def _with(service: Callable[..., None], field: str = "comment") -> Act:
+    return lambda visitor, seen, form: service(visitor.desk, visitor.person, seen, form[field])
+
+
+def _edit(visitor: Visitor, seen: Seen, form: Posted) -> None:
+    values = {name: ",".join(form.all(name)).strip(",") for name in Field if form.get(name) is not None}
+    change = editing.Edit(form.get("template"), values, form["source"], form.get("greeting"), form.get("note"))
+    editing.edit(visitor.desk, visitor.person, seen, change)
+
+
+def _decide(visitor: Visitor, seen: Seen, form: Posted) -> None:
+    deciding.decide_unknown(visitor.desk, visitor.person, seen, was_sent=form["sent"] != "no", how=form["comment"])
+
+
+# By the last part of the path: what is done, and what the next page says about it.
+ACTS: dict[str, tuple[Act, str | None]] = {
+    "send": (_with(approving.approve, "recipient"), None),
+    "undo": (_bare(approving.undo), "undone"),
+    "edit": (_edit, "saved"),
+    "override": (_with(editing.waive), "overridden"),
+    "accept": (_bare(deciding.accept), None),
+    "release": (_bare(deciding.release), "released"),
+    "vouch": (_with(deciding.vouch), None),
+    "is-a-notice": (_bare(deciding.call_a_notice), None),
+    "step-in": (_bare(deciding.step_in), None),
+    "hand-back": (_with(deciding.hand_back, "hole"), None),
+    "close": (_with(deciding.close), "closed"),
+    "reopen": (_bare(deciding.reopen), None),
+    "decide": (_decide, "saved"),
+    "recovery-note": (_with(deciding.add_recovery_note), "noted"),
+}
+
+
+@router.post("/check-recipient")
+def check_recipient(visitor: AtDesk, case_id: int, form: Form) -> dict[str, str | None]:
+    """For the page's script, so that the reason beside the field is the server's own."""
+    return {"problem": approving.problem_with(visitor.desk, visitor.person, case_id, form["recipient"])}
+
+
+@router.post("/check-text")
+def check_text(visitor: AtDesk, case_id: int, form: Form) -> Response:
+    def show() -> Response:
+        tried = editing.try_text(visitor.desk, visitor.person, case_id, form["greeting"], form["note"])
+        return case_page(visitor, case_id, tried=tried, typed=form, form_name=form["form"])
+
+    return _or_again(show, visitor, case_id, form)
+
+
+@router.post("/{name}")
+def act(visitor: AtDesk, case_id: int, name: str, form: Form) -> Response:
+    if name not in ACTS:
+        raise NotFoundError("There is no such page.")
+    action, done = ACTS[name]
+    revision = form["revision"][:10]
+
+    def attempt() -> Response:
+        action(visitor, Seen(case_id, int(revision) if revision.isdecimal() else -1), form)
+        if name != "send":
+            return onward(visitor.path(f"/cases/{case_id}"), done)
+        following = queue.next_ready(visitor.desk, visitor.person)
+        return onward(visitor.path(f"/cases/{following}" if following else ""))
+
+    return _or_again(attempt, visitor, case_id, form)
+
+
+def _or_again(attempt: Callable[[], Response], visitor: Visitor, case_id: int, form: Posted) -> Response:
+    try:
+        return attempt()
+    except (ForbiddenError, NotFoundError):
+        raise
+    except StaleError as error:
+        # What was typed for the old case is dropped, but for a person's own words.
+        kept = form if form["form"] == "words" else None
+        return case_page(visitor, case_id, status=409, error=error, typed=kept, form_name=kept and "words")
+    except RejectedError as error:
+        template = "override.html" if form["form"] == "override" else "case.html"
+        return case_page(visitor, case_id, template, status_of(error), error=error, typed=form, form_name=form["form"])

@@ -1,0 +1,107 @@
+"""The compliance pages."""
+
+from collections.abc import Callable
+from datetime import date, timedelta
+from functools import partial
+
+from fastapi import APIRouter, Response
+
+from noticedesk.core.review.people import Right
+from noticedesk.services import compliance, exporting, registry
+from noticedesk.services.access import RejectedError, require
+from noticedesk.services.compliance import Period
+from noticedesk.store.audit import Action
+from noticedesk.web.chart import chart_of
+from noticedesk.web.rendering import onward, render
+from noticedesk.web.visitor import AtDesk, Form, Visitor
+
+router = APIRouter(prefix="/desks/{desk_name}/compliance")
+_USUAL_PERIOD = timedelta(days=29)
+
+Page = Callable[[Visitor, Period, RejectedError | None], Response]
+
+
+@router.get("")
+def guard(visitor: AtDesk, first: str = "", last: str = "") -> Response:
+    return _for_period(_guard_page, visitor, first, last)
+
+
+@router.get("/spot-check")
+def spot_check(visitor: AtDesk, first: str = "", last: str = "") -> Response:
+    return _for_period(_sample_page, visitor, first, last)
+
+
+@router.post("/spot-check/{case_id:int}")
+def record_check(visitor: AtDesk, case_id: int, form: Form) -> Response:
+    is_sound = form["verdict"] == "sound"
+    compliance.record_check(visitor.desk, visitor.person, case_id, is_sound=is_sound, comment=form["comment"])
+    return onward(visitor.path("/compliance/spot-check"), "checked")
+
+
+@router.get("/audit")
+def audit(visitor: AtDesk) -> Response:
+    return _for_period(_audit_page, visitor, "", "")
+
+
+@router.post("/audit")
+def export(visitor: AtDesk, form: Form) -> Response:
+    """A POST, as each export goes on record."""
+    return _for_period(_download, visitor, form["first"], form["last"])
+
+
+@router.get("/registry")
+def templates(visitor: AtDesk) -> Response:
+    return render(visitor.request, "compliance/registry.html", entries=registry.entries(visitor.desk, visitor.person))
+
+
+def _for_period(page: Page, visitor: Visitor, first: str, last: str) -> Response:
+    """With a period that makes no sense, the page is shown for the usual one, with the error."""
+    require(visitor.desk, visitor.person, Right.AUDIT)
+    today = visitor.desk.store.clock().date()
+    usual = Period(today - _USUAL_PERIOD, today)
+    try:
+        period = Period(_day(first, "first") or usual.first, _day(last, "last") or usual.last)
+    except RejectedError as error:
+        return page(visitor, usual, error)
+    return page(visitor, period, None)
+
+
+def _day(text: str, field: str) -> date | None:
+    try:
+        return date.fromisoformat(text) if text else None
+    except ValueError:
+        raise RejectedError("Give a date like 2026-11-30.", field) from None
+
+
+def _page(visitor: Visitor, name: str, period: Period, error: RejectedError | None) -> Callable[..., Response]:
+    return partial(
+        render, visitor.request, f"compliance/{name}.html", 422 if error else 200, period=period, error=error
+    )
+
+
+def _guard_page(visitor: Visitor, period: Period, error: RejectedError | None) -> Response:
+    report = compliance.guard_report(visitor.desk, visitor.person, period)
+    return _page(visitor, "guard", period, error)(report=report, chart=chart_of(report.by["day"], period))
+
+
+def _sample_page(visitor: Visitor, period: Period, error: RejectedError | None) -> Response:
+    return _page(visitor, "spot_check", period, error)(
+        sample=compliance.sample(visitor.desk, visitor.person, period),
+        checks=compliance.latest_events(visitor.desk, visitor.person, Action.SPOT_CHECKED),
+    )
+
+
+def _audit_page(visitor: Visitor, period: Period, error: RejectedError | None) -> Response:
+    return _page(visitor, "audit", period, error)(
+        verdict=compliance.audit_state(visitor.desk, visitor.person),
+        events=compliance.latest_events(visitor.desk, visitor.person),
+    )
+
+
+def _download(visitor: Visitor, period: Period, error: RejectedError | None) -> Response:
+    if error:
+        return _audit_page(visitor, period, error)
+    sheet, _ = exporting.export(visitor.desk, visitor.person, period)
+    name = f"audit-{visitor.desk.name}-{period.first}-to-{period.last}.csv"
+    headers = {"Content-Disposition": f'attachment; filename="{name}"'}
+    return Response(sheet.encode("utf-8-sig"), media_type="text/csv; charset=utf-8", headers=headers)

@@ -1,0 +1,82 @@
+"""The admin's page: who works at the desk."""
+
+from collections.abc import Callable
+from typing import Any
+
+from fastapi import APIRouter, Response
+
+from noticedesk.core.review.people import Right, Role
+from noticedesk.services import staffing
+from noticedesk.services.access import RejectedError, require
+from noticedesk.web.rendering import onward, render
+from noticedesk.web.visitor import AtDesk, Form, Posted, Visitor, deployment_of
+
+router = APIRouter(prefix="/desks/{desk_name}/people")
+
+
+@router.get("")
+def show(visitor: AtDesk) -> Response:
+    return _page(visitor)
+
+
+@router.post("")
+def add(visitor: AtDesk, form: Form) -> Response:
+    def attempt(name: str) -> Response:
+        deployment = deployment_of(visitor.request)
+        if not _roles(form):
+            raise RejectedError("Choose at least one role.", "roles")
+        if staffing.person_at(visitor.desk, name):
+            raise RejectedError(f"{name} already works at this desk.", "name")
+        staffing.require_own(visitor.desk, name, deployment.desks().values())
+        deployment.accounts.ensure(name)
+        staffing.set_roles(visitor.desk, visitor.person, name, _roles(form))
+        if deployment.settings.web.signs_in_by_provider(name):
+            return onward(visitor.path("/people"), "saved")
+        return _invite(visitor, name)
+
+    return _or_again(attempt, visitor, form)
+
+
+@router.post("/roles")
+def set_roles(visitor: AtDesk, form: Form) -> Response:
+    def attempt(name: str) -> Response:
+        if staffing.person_at(visitor.desk, name) is None:
+            raise RejectedError(f"{name} does not work at this desk.")
+        staffing.set_roles(visitor.desk, visitor.person, name, _roles(form))
+        return onward(visitor.path("/people"), "saved")
+
+    return _or_again(attempt, visitor, form)
+
+
+@router.post("/link")
+def new_link(visitor: AtDesk, form: Form) -> Response:
+    def attempt(name: str) -> Response:
+        staffing.require_own(visitor.desk, name, deployment_of(visitor.request).desks().values())
+        return _invite(visitor, name)
+
+    return _or_again(attempt, visitor, form)
+
+
+def _invite(visitor: Visitor, name: str) -> Response:
+    deployment = deployment_of(visitor.request)
+    token = staffing.invite(visitor.desk, visitor.person, deployment.accounts, name)
+    return _page(visitor, invited=(name, f"{deployment.settings.web.url}/invitation/{token}"))
+
+
+def _roles(form: Posted) -> list[Role]:
+    return [role for role in Role if role in form.all("roles")]
+
+
+def _or_again(attempt: Callable[[str], Response], visitor: Visitor, form: Posted) -> Response:
+    require(visitor.desk, visitor.person, Right.MANAGE)
+    try:
+        return attempt(staffing.account_name(form["name"]))
+    except RejectedError as error:
+        is_beside_a_field = form["form"] == "add"
+        shown = error if is_beside_a_field else RejectedError(str(error))
+        return _page(visitor, 422, error=shown, typed=form if is_beside_a_field else None)
+
+
+def _page(visitor: Visitor, status: int = 200, invited: tuple[str, str] | None = None, **more: Any) -> Response:
+    staff = staffing.staff(visitor.desk, visitor.person)
+    return render(visitor.request, "people.html", status, staff=staff, invited=invited, **more)

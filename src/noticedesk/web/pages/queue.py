@@ -1,0 +1,44 @@
+"""The queue, and the pause switch."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Request, Response
+
+from noticedesk.core.review.people import Right
+from noticedesk.core.review.states import Lane
+from noticedesk.services import queue, switch
+from noticedesk.services.access import ForbiddenError
+from noticedesk.web.rendering import onward, render
+from noticedesk.web.visitor import AtDesk, Form, Visitor, memberships
+
+router = APIRouter()
+
+
+@router.get("/")
+def first_desk(request: Request) -> Response:
+    for desk_name in memberships(request):
+        return onward(f"/desks/{desk_name}")
+    raise ForbiddenError("You have no role at any desk. Ask an admin for one.")
+
+
+@router.get("/desks/{desk_name}")
+def show(
+    visitor: AtDesk, lane: Lane = Lane.READY, q: str = "", page: Annotated[int, Query(ge=1, le=1_000_000)] = 1
+) -> Response:
+    desk, person, search = visitor.desk, visitor.person, q.strip()[:100]
+    if not person.may(Right.READ):
+        return onward(_home(visitor))
+    found = queue.search_page(desk, person, search, page) if search else queue.lane_page(desk, person, lane, page)
+    tally = queue.tally_of(desk)
+    return render(visitor.request, "queue.html", lane=lane, search=search, number=page, found=found, tally=tally)
+
+
+@router.post("/desks/{desk_name}/pause")
+def pause(visitor: AtDesk, form: Form) -> Response:
+    paused = form["paused"] == "yes"
+    switch.set_paused(visitor.desk, visitor.person, paused=paused)
+    return onward(_home(visitor), "paused" if paused else "resumed")
+
+
+def _home(visitor: Visitor) -> str:
+    return visitor.path("" if visitor.person.may(Right.READ) else "/people")

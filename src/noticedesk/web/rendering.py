@@ -1,0 +1,104 @@
+"""Turning a template into a page. Every value is escaped, and no template marks one as safe."""
+
+import secrets
+from datetime import date, datetime, timedelta
+from typing import Any
+
+import jinja2
+import regex
+from fastapi import Request, Response
+from fastapi.responses import HTMLResponse, RedirectResponse
+
+from noticedesk.core.facts import PARSERS
+from noticedesk.core.guard.findings import Rule
+from noticedesk.core.policy import Field
+from noticedesk.core.review.masking import masked
+from noticedesk.core.review.people import Right, Role
+from noticedesk.core.review.segments import segments_of
+from noticedesk.core.values import Day, DocumentKinds, Money
+from noticedesk.services import queue
+from noticedesk.services.access import ForbiddenError, NotFoundError, RejectedError, StaleError
+from noticedesk.services.accounts import ThrottledError
+from noticedesk.web import wording
+from noticedesk.web.visitor import COOKIE, Visitor, deployment_of, form_token, set_cookie
+
+_STATUSES = {ForbiddenError: 403, NotFoundError: 404, StaleError: 409, ThrottledError: 429}
+_UNSEEN = regex.compile(r"(?![\n\t])[\p{Cc}\p{Cf}\p{Cs}]")
+
+
+def render(request: Request, template: str, status: int = 200, **context: Any) -> Response:
+    cookie = request.cookies.get(COOKIE) or secrets.token_urlsafe(32)
+    visitor: Visitor | None = getattr(request.state, "visitor", None)
+    shared = {
+        "token": form_token(request, cookie),
+        "now": deployment_of(request).clock(),
+        "path": request.url.path,
+        "done": wording.DONE.get(request.query_params.get("done", "")),
+        "account": getattr(request.state, "account", None),
+        "is_demo": hasattr(request.app.state, "outboxes"),
+        "visitor": visitor,
+        "base": visitor and visitor.path(),
+        "error": None,
+        "typed": None,
+    }
+    if visitor and status < 500:
+        shared |= {
+            "standing": queue.standing_of(visitor.desk),
+            "pending": queue.pending_of(visitor.desk, visitor.person),
+        }
+    response = HTMLResponse(_JINJA.get_template(template).render(shared | context), status)
+    return response if COOKIE in request.cookies else set_cookie(request, response, cookie)
+
+
+def onward(path: str, done: str | None = None) -> Response:
+    """After a POST. `done` names one of our own sentences, so a link cannot put words on the page."""
+    return RedirectResponse(f"{path}?done={done}" if done else path, 303)
+
+
+def status_of(error: RejectedError) -> int:
+    return _STATUSES.get(type(error), 422)
+
+
+def _shown(value: object) -> object:
+    """Characters that could hide or reorder the text around them are made visible."""
+    return _UNSEEN.sub("\ufffd", value) if type(value) is str else value
+
+
+def _written(text: str, name: str) -> str:
+    value = PARSERS[Field(name)](text) if name in PARSERS else None
+    if isinstance(value, DocumentKinds):
+        return text.replace("_", " ").replace(",", ", ")
+    return value.written() if isinstance(value, Money | Day) else text
+
+
+def _span(time: timedelta) -> str:
+    minutes = max(0, int(time.total_seconds() // 60))
+    if minutes < 60:
+        return f"{minutes} min" if minutes else "under 1 min"
+    return f"{minutes // 60} h" if minutes < 48 * 60 else f"{minutes // 1440} days"
+
+
+def _when(moment: date) -> str:
+    day = f"{moment:%b} {moment.day}, {moment.year}"
+    return f"{day}, {moment:%H:%M} UTC" if isinstance(moment, datetime) else day
+
+
+_JINJA = jinja2.Environment(
+    loader=jinja2.PackageLoader(__package__),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    finalize=_shown,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+_JINJA.filters |= {
+    "written": _written,
+    "span": _span,
+    "when": _when,
+    "masked": lambda text: masked(text)[0],
+    "words": lambda name: str(name).replace("_", " "),
+    "thousands": "{:,}".format,
+    "rule_title": lambda number: Rule.numbered(number).title,
+}
+_JINJA.globals |= {"wording": wording, "Right": Right, "Role": Role, "masked": masked, "segments_of": segments_of}

@@ -1,0 +1,100 @@
+"""Who is asking, at which desk, and whether the form they sent is ours."""
+
+import hmac
+from dataclasses import dataclass
+from typing import Annotated
+
+from fastapi import Depends, Request, Response
+from starlette.datastructures import FormData
+
+from noticedesk.core.review.people import Person
+from noticedesk.services.access import ForbiddenError, NotFoundError
+from noticedesk.services.accounts import Purpose
+from noticedesk.services.desk import Desk
+from noticedesk.services.staffing import person_at
+from noticedesk.web.hardening import is_https
+from noticedesk.wiring.deployment import Deployment
+
+COOKIE = "noticedesk"  # A session's token; before sign-in, any random text, to which the sign-in form is tied.
+
+
+class StrangerError(Exception):
+    """Nobody is signed in."""
+
+
+@dataclass(frozen=True)
+class Visitor:
+    request: Request
+    desk: Desk
+    person: Person
+    desks: list[str]  # All of theirs.
+
+    def path(self, rest: str = "") -> str:
+        return f"/desks/{self.desk.name}{rest}"
+
+
+@dataclass(frozen=True)
+class Posted:
+    data: FormData
+
+    def __getitem__(self, name: str) -> str:
+        return self.get(name) or ""
+
+    def get(self, name: str) -> str | None:
+        value = self.data.get(name)
+        return value if isinstance(value, str) else None
+
+    def all(self, name: str) -> list[str]:
+        return [value for value in self.data.getlist(name) if isinstance(value, str)]
+
+
+def deployment_of(request: Request) -> Deployment:
+    deployment: Deployment = request.app.state.deployment
+    return deployment
+
+
+def form_token(request: Request, cookie: str) -> str:
+    return deployment_of(request).key.mac("form", cookie.encode())
+
+
+def set_cookie(request: Request, response: Response, token: str) -> Response:
+    secure = is_https(deployment_of(request).settings.web)
+    response.set_cookie(COOKIE, token, httponly=True, samesite="strict", secure=secure)
+    return response
+
+
+async def refuse_forgery(request: Request) -> None:
+    """Stands before every route, so that none can forget it."""
+    if request.method in ("GET", "HEAD"):
+        return
+    cookie, given = request.cookies.get(COOKIE), (await _posted(request))["token"]
+    is_ours = request.headers.get("Sec-Fetch-Site", "same-origin") == "same-origin"
+    if not (cookie and is_ours and hmac.compare_digest(given.encode(), form_token(request, cookie).encode())):
+        raise ForbiddenError("This form has expired, so nothing was done. Open the page again.")
+
+
+async def _posted(request: Request) -> Posted:
+    return Posted(await request.form(max_files=0))
+
+
+def memberships(request: Request) -> dict[str, Person]:
+    """Read at each request, so that a change of roles holds at once."""
+    deployment = deployment_of(request)
+    name = deployment.accounts.holder(request.cookies.get(COOKIE, ""), Purpose.SESSION)
+    if name is None:
+        raise StrangerError
+    request.state.account = name
+    return {desk.name: person for desk in deployment.desks().values() if (person := person_at(desk, name))}
+
+
+def _visitor(request: Request, desk_name: str) -> Visitor:
+    own = memberships(request)
+    if desk_name not in own:  # Whether there is such a desk is none of their business.
+        raise NotFoundError("You have no desk of that name.")
+    visitor = Visitor(request, deployment_of(request).desk(desk_name), own[desk_name], list(own))
+    request.state.visitor = visitor
+    return visitor
+
+
+AtDesk = Annotated[Visitor, Depends(_visitor)]
+Form = Annotated[Posted, Depends(_posted)]
