@@ -25,7 +25,7 @@ from noticedesk.wiring.deployment import Deployment
 from noticedesk.wiring.service import working
 
 VISITOR = "you"
-_COLLEAGUE = "sample-colleague"
+_COLLEAGUE = "demo"
 
 
 class DemoDeployment(Deployment):

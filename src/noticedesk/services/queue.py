@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 import regex
-from sqlalchemy import Select, and_, false, func, or_, select
+from sqlalchemy import ColumnElement, Select, and_, false, func, or_, select
 
 from noticedesk.core.policy import Field
 from noticedesk.core.review.entries import typed_value
@@ -71,7 +71,7 @@ def search_page(desk: Desk, person: Person, text: str, number: int) -> QueuePage
     """In every lane, by an amount, a last four, `#` and a case's number, or the starts of a merchant's words."""
     require(desk, person, Right.READ)
     with desk.store.reading() as tx:
-        ways = [Case.id.in_(lookups.cases_with(tx, [key])) for key in _values_in(text)]
+        ways: list[ColumnElement[bool]] = [Case.id.in_(lookups.cases_with(tx, [key])) for key in _values_in(text)]
         if case_number := regex.fullmatch(r"#([0-9]{1,9})", text.strip()):
             ways.append(Case.id == int(case_number[1]))
         elif regex.search(r"\p{L}", text) and (words := lookups.name_keys(text)[:6]):

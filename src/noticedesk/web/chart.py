@@ -22,7 +22,7 @@ class Chart:
 
     @property
     def top(self) -> int:
-        return max(1, *(max(bar.hits, bar.overrides) for bar in self.bars))
+        return max(4, *(max(bar.hits, bar.overrides) for bar in self.bars))
 
 
 def chart_of(by_day: Counts, period: Period) -> Chart:

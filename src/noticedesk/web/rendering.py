@@ -1,7 +1,10 @@
 """Turning a template into a page. Every value is escaped, and no template marks one as safe."""
 
 import secrets
+from collections.abc import Iterator
 from datetime import date, datetime, timedelta
+from itertools import count, groupby
+from operator import itemgetter
 from typing import Any
 
 import jinja2
@@ -10,7 +13,7 @@ from fastapi import Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 
 from noticedesk.core.facts import PARSERS
-from noticedesk.core.guard.findings import Rule
+from noticedesk.core.guard.findings import Finding, Rule
 from noticedesk.core.policy import Field
 from noticedesk.core.review.masking import masked
 from noticedesk.core.review.people import Right, Role
@@ -71,6 +74,13 @@ def _written(text: str, name: str) -> str:
     return value.written() if isinstance(value, Money | Day) else text
 
 
+def _stretches(text: str, start: int, findings: list[Finding]) -> Iterator[tuple[str, bool]]:
+    """A part of a letter that begins at `start`, cut where the guard's findings begin and end."""
+    found = (any(finding.start <= at < finding.end for finding in findings) for at in count(start))
+    for is_found, characters in groupby(zip(text, found, strict=False), key=itemgetter(1)):
+        yield "".join(map(itemgetter(0), characters)), is_found
+
+
 def _span(time: timedelta) -> str:
     minutes = max(0, int(time.total_seconds() // 60))
     if minutes < 60:
@@ -101,4 +111,11 @@ _JINJA.filters |= {
     "thousands": "{:,}".format,
     "rule_title": lambda number: Rule.numbered(number).title,
 }
-_JINJA.globals |= {"wording": wording, "Right": Right, "Role": Role, "masked": masked, "segments_of": segments_of}
+_JINJA.globals |= {
+    "wording": wording,
+    "Right": Right,
+    "Role": Role,
+    "masked": masked,
+    "segments_of": segments_of,
+    "stretches": _stretches,
+}
