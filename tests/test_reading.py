@@ -241,12 +241,18 @@ def nested(depth):
     return headed(content.encode())
 
 
+def forwarded(times):
+    return headed(b"Content-Type: message/rfc822\n\n" + forwarded(times - 1), subject="Fwd:") if times else plain("Hi.")
+
+
 # For each limit, a message with `n` of what it counts.
 PAST = {
     "MESSAGE_BYTES": lambda n: plain("a" * n),
     "MESSAGE_LINES": lambda n: plain("\n" * n),
     "HEADER_CHARACTERS": lambda n: message("Hello.", subject="a" * n),
     "PARTS": lambda n: headed(b"Content-Type: multipart/mixed; boundary=b\n\n" + b"--b\n\nHi.\n" * n + b"--b--\n"),
+    "FILES": lambda n: headed(b"Content-Type: multipart/mixed; boundary=b\n\n" + b"--b\nContent-Type: a/b\n\nx\n" * n),
+    "FORWARDS": forwarded,
     "PART_NESTING": nested,
     "TEXT_CHARACTERS": lambda n: plain("a" * n),
     "HTML_NESTING": lambda n: message(html="<div>" * n + "Hello." + "</div>" * n),

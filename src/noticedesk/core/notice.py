@@ -7,6 +7,7 @@ from functools import cached_property
 
 import regex
 
+from noticedesk.core.policy import Field
 from noticedesk.core.reasons import Refusal
 from noticedesk.core.vocabulary import plain_label
 
@@ -30,6 +31,7 @@ class Cell:
     label: str
     text: str
     zone: Zone = Zone.BODY
+    has_worded_reasons: bool = False  # Its sender is declared to give a return's reason as words, with no code.
 
     @cached_property
     def key(self) -> str:
@@ -69,6 +71,21 @@ class Span:
 
 
 @dataclass(frozen=True)
+class Entry:
+    """The fields of an entry in a NACHA file. One that the file leaves out has no text."""
+
+    company: Cell
+    description: Cell
+    entry_class: Cell
+    direction: Cell
+    receiver: Cell
+    account: Cell
+    amount: Cell
+    currencies: Cell
+    code: Cell
+
+
+@dataclass(frozen=True)
 class Item:
     """One payment: a whole message, or one row of a report with the report's own text as `context`."""
 
@@ -76,6 +93,9 @@ class Item:
     context: tuple[Cell, ...] = ()
     is_row: bool = False
     fault: Refusal | None = None
+    is_from_file: bool = False
+    entry: Entry | None = None
+    envelope: "Envelope | None" = None  # Its own, as one forward may enclose several messages.
 
     @property
     def all_cells(self) -> tuple[Cell, ...]:
@@ -91,6 +111,11 @@ class Envelope:
     subject: str = ""
     sent_on: date | None = None
     is_automatic_reply: bool = False
+    is_forwarded: bool = False  # By hand. The rest is then the original's, as the forwarder gives it.
+    # What a Google Group says of whoever posted to it. Anyone can write these headers.
+    poster: str | None = None
+    poster_results: str | None = None
+    omits: frozenset[Field] = frozenset()  # What the desk's settings say that this sender never gives.
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,7 @@
-"""What plain text and HTML are both reduced to, before labels and zones are settled."""
+"""What plain text and HTML are both reduced to, before labels and zones are settled.
+
+A block's `quoted` counts the quotations that it stands in.
+"""
 
 from dataclasses import dataclass
 
@@ -13,14 +16,14 @@ class Line:
     """A paragraph or heading, on one line."""
 
     text: str
-    quoted: bool = False
+    quoted: int = 0
 
 
 @dataclass(frozen=True)
 class Pair:
     label: str
     value: str
-    quoted: bool = False
+    quoted: int = 0
 
 
 @dataclass(frozen=True)
@@ -29,17 +32,24 @@ class Grid:
 
     header: tuple[str, ...]
     rows: tuple[tuple[str, ...], ...]
-    quoted: bool = False
+    quoted: int = 0
 
 
 @dataclass(frozen=True)
 class Gap:
     """A blank line or a rule."""
 
-    quoted: bool = False
+    quoted: int = 0
 
 
 Block = Line | Pair | Grid | Gap
+
+
+def flat(block: Block) -> str:
+    """A line or field as text."""
+    if isinstance(block, Pair):
+        return f"{block.label}: {block.value}"
+    return block.text if isinstance(block, Line) else ""
 
 
 def visible(text: str) -> str:

@@ -10,14 +10,14 @@ from noticedesk.core.reading.fields import split_fields, undelimited
 from noticedesk.core.reading.labels import could_be_label, is_known_label
 from noticedesk.core.vocabulary import is_exactly, plain_label
 
-_CHUNK = regex.compile(r"\S+(?: \S+)*")
+CHUNK = regex.compile(r"\S+(?: \S+)*")
 _TOKEN = regex.compile(r"\S+")
 WIDEST_LINE = 600  # Nothing laid out by position is wider; longer lines are prose.
 
 
 def chunks(line: str) -> list[str]:
     """The stretches of a line between gaps of two spaces or more."""
-    return _CHUNK.findall(line)
+    return CHUNK.findall(line)
 
 
 def split_table(header: str, rows: list[str]) -> list[list[str]]:
@@ -72,7 +72,7 @@ def value_columns(lines: list[str]) -> set[int]:
     """The positions at which several lines start a value after a label and a gap."""
     starts: Counter[int] = Counter()
     for line in lines:
-        found = list(_CHUNK.finditer(line)) if len(line) <= WIDEST_LINE else []
+        found = list(CHUNK.finditer(line)) if len(line) <= WIDEST_LINE else []
         starts.update(value.start() for label, value in pairwise(found) if is_known_label(label[0]))
     return {at for at, count in starts.items() if count >= 2}
 
@@ -81,7 +81,7 @@ def aligned_fields(line: str, starts: set[int]) -> list[Line | Pair]:
     """`CO NAME    ACME      CO ID   123`: labels and values with only spacing between them."""
     if len(line) > WIDEST_LINE or regex.search(r"[:=](?:\s|$)|\.{3} ", line):
         return []
-    pieces = list(_CHUNK.finditer(line))
+    pieces = list(CHUNK.finditer(line))
     blocks: list[Line | Pair] = []
     while pieces:
         piece = pieces.pop(0)

@@ -31,9 +31,12 @@ def envelope_of(message: Message) -> Envelope:
     def topmost(name: str) -> str:
         return headers.get(name, [""])[0]
 
-    mailbox = _ONE_MAILBOX.fullmatch(topmost("from")) if len(headers.get("from", [])) == 1 else None
+    def only(name: str) -> str:
+        return topmost(name) if len(headers.get(name, [])) == 1 else ""
+
+    sender = _address(only("from"))
     return Envelope(
-        sender=mailbox["address"].lower() if mailbox else None,
+        sender=sender,
         # Left raw: decoding an encoded word in it could create a `;` that the server never wrote.
         authentication_results=topmost("authentication-results") or None,
         subject=_words(topmost("subject")),
@@ -42,15 +45,27 @@ def envelope_of(message: Message) -> Envelope:
             topmost("auto-submitted").lower().startswith("auto-replied")
             or message.get_content_type() == "multipart/report"
             or not headers.keys().isdisjoint({"x-failed-recipients", "x-autoreply", "x-autorespond"})
+            or (sender or "").startswith(("mailer-daemon@", "postmaster@"))
         ),
+        poster=_address(only("x-original-sender")),
+        poster_results=only("x-original-authentication-results") or None,
     )
+
+
+def _address(value: str) -> str | None:
+    mailbox = _ONE_MAILBOX.fullmatch(value)
+    return mailbox["address"].lower() if mailbox else None
 
 
 def _words(value: str) -> str:
     text = decoded(value.encode("utf-8", "surrogateescape"), None)
     with suppress(HeaderParseError, ValueError):
         text = "".join(
-            piece if isinstance(piece, str) else decoded(piece, charset or "raw-unicode-escape")
+            piece
+            if isinstance(piece, str)
+            else decoded(piece, charset)
+            if charset
+            else piece.decode("raw-unicode-escape")
             for piece, charset in decode_header(text)
         )
     return squeezed(visible(text))

@@ -7,11 +7,11 @@ import regex
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from noticedesk.core.reading import limits
-from noticedesk.core.reading.blocks import Block, Gap, Line, Pair, squeezed, visible
+from noticedesk.core.reading.blocks import Block, Gap, Line, Pair, flat, squeezed, visible
 from noticedesk.core.reading.fields import split_fields
+from noticedesk.core.reading.grids import table_blocks
 from noticedesk.core.reading.labels import could_be_label, is_bare_value, is_known_label, is_label_of, is_memo_label
 from noticedesk.core.reading.styles import hidden_selectors, is_block, is_unseen
-from noticedesk.core.reading.tables import table_blocks
 from noticedesk.core.reading.text import text_blocks
 
 _TAG = regex.compile(r"<(/?)([a-zA-Z][a-zA-Z0-9]{0,20})")
@@ -60,7 +60,7 @@ class _Walk:
         blocks += _lines(run)
         limits.check(len(blocks), limits.LINES, "lines of text")
         if node.tag == "blockquote" or "gmail_quote" in (node.attributes.get("class") or ""):
-            return [replace(block, quoted=True) for block in blocks]
+            return [replace(block, quoted=block.quoted + 1) for block in blocks]
         return _paired(blocks)
 
     def _children(self, node: LexborNode, depth: int) -> Iterator[LexborNode]:
@@ -114,7 +114,7 @@ class _Walk:
             is_plain = all(isinstance(block, Line) for cell in row for block in cell)
             is_field = len(row) == 2 and len(row[0]) == 1 and isinstance(row[0][0], Line) and _is_label(row[0][0].text)
             if sum(map(bool, row)) > 1 and (is_plain or in_records or is_field):
-                data.append([" ".join(map(_flat, cell)).strip() for cell in row])
+                data.append([" ".join(map(flat, cell)).strip() for cell in row])
             elif any(row):
                 blocks += table_blocks(data) if data else []
                 data = []
@@ -124,12 +124,6 @@ class _Walk:
 
 def _is_label(text: str) -> bool:
     return is_known_label(text) or is_memo_label(text)
-
-
-def _flat(block: Block) -> str:
-    if isinstance(block, Pair):
-        return f"{block.label}: {block.value}"
-    return block.text if isinstance(block, Line) else ""
 
 
 def _raised(text: str, before: str) -> str:

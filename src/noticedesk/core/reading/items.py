@@ -2,13 +2,16 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import chain, pairwise
 
 import regex
 
 from noticedesk.core.notice import Cell, Item, Zone
 from noticedesk.core.reading import limits
+from noticedesk.core.reading.copies import is_retold, without_copies
 from noticedesk.core.reading.labels import is_bare_value
+from noticedesk.core.reading.sources import Source
 from noticedesk.core.reading.zones import Table, field_cell
 from noticedesk.core.reasons import Reason, Refusal
 from noticedesk.core.tokens.accounts import accounts_in
@@ -23,22 +26,42 @@ _RAGGED_ROW = Refusal(
 _BESIDE_ANOTHER = Refusal(
     Reason.UNSURE, "The message reports another payment itself, so this row may be only background to that one."
 )
+_LISTED_TWICE = "The message lists the same payments in more than one place. Each was read once."
 _EMPTY_REPORT = Refusal(Reason.EMPTY_REPORT, "The report lists no payments, so there is nothing to write about.")
 
 
-def divide(parts: list[Cell | Table]) -> list[Item]:
+def divide(sources: list[Source]) -> tuple[list[Item], list[str]]:
+    """The items, and remarks on how they were found."""
+    parts = [part for source in sources for part in source.parts]
     tables = [part for part in parts if isinstance(part, Table) and _lists_payments(part)]
-    rows = [row for table in tables for row in _rows(table)]
-    limits.check(len(rows), limits.ROWS, "rows")
-    if len(rows) == 1 and rows[0].fault is None and not _has_code_column(tables):
+    advices = [source for source in sources if source.is_pdf and source.tells_of_a_return and not source.has_table]
+    if len(advices) < 2:
+        advices = []  # One alone is read together with the message.
+    lists = [*(_listed(source, tables) for source in sources), [row for one in advices for row in _advised(one)]]
+    limits.check(sum(map(len, lists)), limits.ROWS, "rows")
+    rows = without_copies(lists)
+    remarks = [_LISTED_TWICE] if len(rows) < sum(map(len, lists)) else []
+    if len(rows) == 1 and len(tables) == 1 and rows[0].fault is None and not _has_code_column(tables):
         tables, rows = [], []
+    parts = [part for source in sources if source not in advices for part in source.parts]
     cells = tuple(cell for part in parts if not any(part is table for table in tables) for cell in cells_of(part))
-    if not tables:
+    is_report = bool(tables or advices) or any(source.entries is not None for source in sources)
+    if not is_report:
         cells, rows = _repeated_fields(cells)
     _check_size(cells, rows)
     if rows:
-        return _report(rows, cells)
-    return [Item(cells, fault=_EMPTY_REPORT if tables or _says_it_is_empty(cells) else None)]
+        return _report(rows, cells), remarks
+    return [Item(cells, fault=_EMPTY_REPORT if is_report or _says_it_is_empty(cells) else None)], remarks
+
+
+def _advised(source: Source) -> list[Item]:
+    cells = tuple(cell for part in source.parts for cell in cells_of(part))
+    return _repeated_fields(cells)[1] or [Item(cells)]
+
+
+def _listed(source: Source, tables: list[Table]) -> list[Item]:
+    own = [table for table in tables if any(part is table for part in source.parts)]
+    return [*(source.entries or ()), *(row for table in own for row in _rows(table))]
 
 
 def _check_size(cells: tuple[Cell, ...], rows: list[Item]) -> None:
@@ -52,12 +75,15 @@ def _check_size(cells: tuple[Cell, ...], rows: list[Item]) -> None:
 
 
 def _report(rows: list[Item], context: tuple[Cell, ...]) -> list[Item]:
-    if len(rows) > 1 and _has_own_payment(context, rows):
-        return [Item(context), *(Item(row.cells, is_row=True, fault=_BESIDE_ANOTHER) for row in rows)]
-    if len(rows) == 1 and rows[0].fault is None:
+    is_file = rows[0].entry is not None
+    if (len(rows) > 1 or is_file) and _has_own_payment(context, rows):
+        return [Item(context), *(replace(row, is_row=True, fault=_BESIDE_ANOTHER) for row in rows)]
+    if len(rows) == 1 and is_file and is_retold(rows[0], context):
+        return [Item(context)]  # The message can say whose account it was, which the file hardly does.
+    if len(rows) == 1 and not is_file and rows[0].fault is None:
         # With one payment, the text around the table is about that payment.
         return [Item(context + rows[0].cells)]
-    return [Item(row.cells, context, is_row=True, fault=row.fault) for row in rows]
+    return [replace(row, context=context, is_row=True) for row in rows]
 
 
 def _has_own_payment(context: tuple[Cell, ...], rows: list[Item]) -> bool:
@@ -81,8 +107,10 @@ def _lists_payments(table: Table) -> bool:
     """A table of payments, as against a breakdown of one payment into amount, fee and total."""
     keys = [plain_label(name) for name in table.grid.header]
     has_amount = any(is_amount_label(key) or mentions("amounts.net_payout_label", key) for key in keys)
-    if table.zone is not Zone.BODY or not has_amount:
+    if table.zone is not Zone.BODY:
         return False
+    if not has_amount:
+        return any(is_exactly("labels.change_code", key) for key in keys) and len(table.grid.rows) > 1
     has_party = any(is_exactly(f"labels.{party}", key) for key in keys for party in ("merchant", "holder", "payer"))
     coded = sum(any(map(CODE.search, row)) for row in table.grid.rows)
     return has_party or (len(keys) > 2 and coded >= max(1, len(table.grid.rows) - 1) and not _is_breakdown(table))

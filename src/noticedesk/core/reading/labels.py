@@ -7,6 +7,7 @@ from noticedesk.core.vocabulary import ends_with, is_exactly, mentions, plain_la
 _BARE_VALUE = regex.compile(
     r"[-−(+ ]{0,2}(?:USD ?|US)?[$€£]? ?-?[0-9][0-9,]*(?:\.[0-9]{2})?\)?(?: ?(?:USD|CR|DR))?|[*xX•·. ]+[0-9]{4}"
 )
+_VALUE = regex.compile(r"[0-9]{3}|[0-9][.,/-][0-9]|@|\b[RC][0-9]{2}\b")
 _FIGURE = regex.compile(r"[0-9]{2}|[$@]")
 
 
@@ -52,4 +53,7 @@ def is_header(row: list[str]) -> bool:
     """Whether a table's row names its columns."""
     names = [name for name in row if name]
     known = sum(map(is_known_label, names))
-    return known >= 2 and 3 * known >= len(names) and all(could_be_label(name) for name in names)
+    # A wide report may have the odd long name, or one with a number in it.
+    odd = [name for name in names if not could_be_label(name)]
+    is_plain = not odd or (known >= 4 and known > len(odd) and not any(map(_VALUE.search, odd)))
+    return known >= 2 and 3 * known >= len(names) and is_plain

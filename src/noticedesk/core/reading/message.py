@@ -1,97 +1,107 @@
-"""Reading a whole message."""
+"""Reading a whole message, or a file given alone."""
 
-import regex
+from contextlib import suppress
+from dataclasses import replace
+from email.message import Message
 
-from noticedesk.core.notice import Cell, Envelope, Item, Notice, Zone
-from noticedesk.core.reading import limits, mime, totals
-from noticedesk.core.reading.footers import with_footer_aside
+from noticedesk.core.clauses import says
+from noticedesk.core.notice import Cell, Envelope, Item, Notice
+from noticedesk.core.reading import limits, mime
+from noticedesk.core.reading.assembly import notice_of
+from noticedesk.core.reading.files.formats import Format, UnreadableError, format_of
+from noticedesk.core.reading.files.outlook import outlook_message
+from noticedesk.core.reading.forwards import Forward, forward_in, is_called_a_forward, may_be_by_hand
 from noticedesk.core.reading.headers import envelope_of
-from noticedesk.core.reading.html import html_blocks
-from noticedesk.core.reading.items import cells_of, divide
-from noticedesk.core.reading.text import text_blocks
-from noticedesk.core.reading.zones import Table, zoned
+from noticedesk.core.reading.sources import Source, file_sources, source_of, text_source
+from noticedesk.core.reading.versions import fullest
 from noticedesk.core.reasons import Reason, Refusal
-from noticedesk.core.tokens.accounts import accounts_in
 from noticedesk.core.tokens.amounts import amounts_in
-from noticedesk.core.tokens.codes import CODE
-from noticedesk.core.vocabulary import mentions, plain
 
-_VERSIONS_DIFFER = Refusal(Reason.CONFLICT, "The plain-text and HTML versions of the message do not say the same.")
+_WITHDRAWN = Refusal(Reason.UNSURE, "Whoever forwarded the notice suggests that it was withdrawn or made good.")
+_ATTACHED_MESSAGE = Source(fault=Refusal(Reason.UNREADABLE, "It is a message, and this one does not forward it."))
 
 
 def read(raw: bytes) -> Notice:
     envelope = Envelope()
     try:
-        message = mime.parse(raw)
+        limits.check(len(raw), limits.MESSAGE_BYTES, "bytes")
+        message = _message_in(raw)
+        if message is None:
+            return notice_of(envelope, [], file_sources(raw, is_attached=False))
         envelope = envelope_of(message)
-        return _notice(envelope, mime.parts_of(message))
+        return _notice(message, envelope, 0)
     except limits.TooLargeError as error:
         fault = Refusal(Reason.TOO_LARGE, str(error))
+    except UnreadableError as error:
+        fault = Refusal(Reason.UNREADABLE, str(error))
     except (LookupError, ValueError, TypeError):
         # The standard library's parser raises these on broken MIME headers.
         fault = Refusal(Reason.UNREADABLE, "The message is too damaged to be read.")
     return Notice(envelope, (Item((), fault=fault),))
 
 
-def _notice(envelope: Envelope, parts: mime.Parts) -> Notice:
-    body: list[Cell | Table] = []
-    fault = None
-    for versions in parts.texts:
-        read_as = [_read_text(text) for text in versions]
-        figures = list(map(_figures, read_as)) if len(versions) > 1 else [set()]
-        # The fullest version, and of equals the last, which is the one that mail programs show.
-        fullest = max(range(len(versions)), key=lambda at: (len(figures[at]), bool(read_as[at]), at))
-        body += read_as[fullest]
-        if any(_contradicts(others, figures[fullest]) for others in figures):
-            fault = _VERSIONS_DIFFER
-    subject = [Cell("", envelope.subject, Zone.SUBJECT)] if envelope.subject else []
-    items = divide([*subject, *body])
-    if fault := fault or (None if items[0].fault else _unreadable(body, parts)):
-        items = [Item(item.cells, item.context, item.is_row, fault) for item in items]
-    remarks = list(totals.gaps(items))
-    if parts.unread_attachments:
-        remarks.append(f"Attachments that are not text or CSV were not read: {parts.unread_attachments}.")
-    return Notice(envelope, tuple(items), tuple(remarks))
+def _message_in(data: bytes) -> Message | None:
+    found = format_of(data)
+    return mime.parse(data) if found is Format.MAIL else outlook_message(data) if found is Format.OLE else None
 
 
-def _read_text(text: mime.Text) -> list[Cell | Table]:
-    return with_footer_aside(zoned(html_blocks(text.content) if text.is_html else text_blocks(text.content)))
+def _notice(message: Message, envelope: Envelope, depth: int) -> Notice:
+    limits.check(depth, limits.FORWARDS, "forwards inside one another")
+    parts = mime.parts_of(message)
+    limits.check(len(parts.files) + len(parts.messages), limits.FILES, "attached files")
+    files = [source for data in parts.files for source in _attached(data, parts.messages)]
+    files += (fullest(list(map(text_source, versions))) for versions in parts.texts if versions[0].is_file)
+    bodies = [versions for versions in parts.texts if not versions[0].is_file]
+    body = [fullest(list(map(text_source, versions))) for versions in bodies]
+    if may_be_by_hand(message, envelope):
+        for at, versions in enumerate(bodies):
+            forwards = [forward for text in versions if (forward := forward_in(text, envelope.subject))]
+            if forwards and _only_passes_on(envelope, note := [*body[:at], source_of(forwards[0].note)]):
+                return _heeding(note, _inline(forwards, body[at + 1 :], files, parts))
+        if parts.messages and _only_passes_on(envelope, body):
+            return _heeding(body, _enclosed(parts.messages, files, depth))
+    return notice_of(envelope, body, files + [_ATTACHED_MESSAGE] * len(parts.messages), parts.images)
 
 
-def _figures(parts: list[Cell | Table]) -> set[tuple[str, str]]:
-    """What one version of a body says, by sort: its amounts, return codes, last fours, decisions and parties."""
-    figures: set[tuple[str, str]] = set()
-    for cell in (cell for part in parts for cell in cells_of(part) if cell.zone is not Zone.ASIDE):
-        figures.update(("amount", str(figure.money)) for figure in amounts_in(cell))
-        figures.update(("code", code) for code in CODE.findall(cell.text))
-        figures.update(("last4", str(found.value)) for found in accounts_in(cell))
-        figures.update(
-            ("decision", name) for name in ("released", "declined") if mentions(f"events.{name}", plain(cell.line))
-        )
-        figures.update(
-            ("whose", name)
-            for name in ("payout", "merchant_debit", "customer")
-            if mentions(f"parties.{name}", plain(cell.line))
-        )
-    return figures
+def _attached(data: bytes, messages: list[Message]) -> list[Source]:
+    """A file that turns out to be a message joins `messages`."""
+    with suppress(UnreadableError):
+        if (message := _message_in(data)) is not None:
+            messages.append(message)
+            return []
+    return file_sources(data, is_attached=True)
 
 
-def _contradicts(one: set[tuple[str, str]], other: set[tuple[str, str]]) -> bool:
-    """Each version has a value of some sort that the other lacks. One that merely says less is no contradiction."""
-    return not {sort for sort, _ in one - other}.isdisjoint(sort for sort, _ in other - one)
+def _only_passes_on(envelope: Envelope, note: list[Source]) -> bool:
+    """A processor may enclose its bank's message with a notice of its own, and a robot the mail that it answers."""
+    cells = _cells(note)
+    has_a_payment = any(source.has_table for source in note) or any(map(amounts_in, cells))
+    return is_called_a_forward(envelope.subject) or not (has_a_payment or says("automatic_reply", cells))
 
 
-def _has_values(part: Cell | Table) -> bool:
-    return isinstance(part, Table) or bool(amounts_in(part) or (part.label and CODE.search(part.text)))
+def _inline(forwards: list[Forward], below: list[Source], files: list[Source], parts: mime.Parts) -> Notice:
+    original = fullest([source_of(forward.original) for forward in forwards])
+    files = files + [_ATTACHED_MESSAGE] * len(parts.messages)
+    return notice_of(forwards[0].envelope, [original, *below], files, parts.images)
 
 
-def _unreadable(body: list[Cell | Table], parts: mime.Parts) -> Refusal | None:
-    if any(map(_has_values, body)):
-        return None
-    text = plain(" ".join(part.line for part in body if isinstance(part, Cell)))
-    if mentions("layout.secure_portal", text):
-        return Refusal(Reason.UNREADABLE, "The message is encrypted or only points to a portal. Open it by hand.")
-    words = len(text.split())
-    if not words or parts.unread_attachments or (parts.images and (words < 40 or regex.search("attach|scan", text))):
-        return Refusal(Reason.UNREADABLE, "The message has no readable text about a payment. Open it by hand.")
-    return None
+def _enclosed(messages: list[Message], files: list[Source], depth: int) -> Notice:
+    # Anyone can write an attached message's headers, so its Authentication-Results prove nothing.
+    envelopes = [replace(envelope_of(message), authentication_results=None, is_forwarded=True) for message in messages]
+    notices = [_notice(message, envelope, depth + 1) for message, envelope in zip(messages, envelopes, strict=True)]
+    items = [replace(item, envelope=item.envelope or notice.envelope) for notice in notices for item in notice.items]
+    limits.check(len(items), limits.ROWS, "rows")
+    remarks = [remark for notice in notices for remark in notice.remarks]
+    remarks += [f"Files beside the forwarded message were not read: {len(files)}."] if files else []
+    return Notice(notices[0].envelope, tuple(items), tuple(remarks))
+
+
+def _heeding(note: list[Source], notice: Notice) -> Notice:
+    """The forwarder's words give no values, but they can stop a letter."""
+    if not says("retracted", _cells(note)):
+        return notice
+    return replace(notice, items=tuple(replace(item, fault=item.fault or _WITHDRAWN) for item in notice.items))
+
+
+def _cells(sources: list[Source]) -> list[Cell]:
+    return [part for source in sources for part in source.parts if isinstance(part, Cell) and part.is_current]

@@ -1,7 +1,7 @@
-"""The parts of a message as text, tolerant of the damage that ordinary mail has."""
+"""The parts of a message, tolerant of the damage that ordinary mail has."""
 
 import codecs
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from email.feedparser import BytesFeedParser
@@ -9,17 +9,30 @@ from email.message import Message
 from email.policy import Policy, compat32
 from itertools import count
 
-from noticedesk.core.reading import limits
+import regex
+
+from noticedesk.core.reading import limits, repairs
+from noticedesk.core.reading.files.formats import Format, format_of
 
 _TABLE_TYPES = ("text/csv", "application/csv", "text/tab-separated-values", "text/comma-separated-values")
 _TEXT_SUFFIXES = (".csv", ".tsv", ".txt")
 _SIGNATURE_TYPES = ("application/pkcs7-signature", "application/x-pkcs7-signature", "application/pgp-signature")
+_MARKUP = regex.compile(r"(?i)[\s\ufeff]*+<(?:!doctype html|html|body|table)\b")
+# UTF-32's marks start with UTF-16's.
+_BYTE_ORDER_MARKS = {
+    codecs.BOM_UTF32_LE: "utf-32",
+    codecs.BOM_UTF32_BE: "utf-32",
+    codecs.BOM_UTF16_LE: "utf-16",
+    codecs.BOM_UTF16_BE: "utf-16",
+}
+_WESTERN = regex.compile(r"(?:us-)?ascii|iso.?8859.1|latin.?1|punycode|idna|.*escape|utf.?(?:16|32).*")
 
 
 @dataclass(frozen=True)
 class Text:
     content: str
     is_html: bool
+    is_file: bool = False
 
 
 @dataclass
@@ -27,7 +40,8 @@ class Parts:
     """`texts` holds, for each body and text attachment in order, the versions in which it was sent."""
 
     texts: list[list[Text]] = field(default_factory=list)
-    unread_attachments: int = 0
+    files: list[bytes] = field(default_factory=list)
+    messages: list[Message] = field(default_factory=list)
     images: int = 0
 
 
@@ -42,7 +56,7 @@ def parse(raw: bytes) -> Message:
 
     # compat32, because the newer policy raises on headers that real mail has.
     parser = BytesFeedParser(counted)
-    parser.feed(raw.removeprefix(codecs.BOM_UTF8))
+    parser.feed(repairs.with_sound_headers(raw))
     message = parser.close()
     for part in message.walk():
         longest = max((len(value) for _, value in part.raw_items()), default=0)
@@ -58,44 +72,88 @@ def parts_of(message: Message) -> Parts:
     return parts
 
 
+def file_text(data: bytes) -> Text:
+    limits.check(len(data), 2 * limits.TEXT_CHARACTERS, "bytes in a text file")
+    content = decoded(data, None)
+    return Text(content, is_html=_MARKUP.match(content) is not None, is_file=True)
+
+
 def _texts(part: Message, tally: Parts, depth: int) -> Iterator[list[Text]]:
     limits.check(depth, limits.PART_NESTING, "levels of nested parts")
     kind = part.get_content_type()
-    if kind.startswith("multipart/") and part.is_multipart():
-        inner = [child for child in part.get_payload() if isinstance(child, Message)]
-        found = [list(_texts(child, tally, depth + 1)) for child in inner]
+    if kind.startswith("multipart/"):
+        found = [list(_texts(child, tally, depth + 1)) for child in _children(part)]
         if kind == "multipart/alternative" and any(found):
             yield [text for child in found if child for text in child[0]]
             found = [child[1:] for child in found]
         yield from (versions for child in found for versions in child)
-    elif kind in ("text/plain", "text/html", *_TABLE_TYPES) or _file_name(part).endswith(_TEXT_SUFFIXES):
-        yield [Text(_content(part), is_html=kind == "text/html")]
+    elif kind in ("message/rfc822", "message/global"):
+        tally.messages += (_unwrapped(part, attached) for attached in _children(part))
     elif kind.startswith("image/"):
         tally.images += 1
-    elif kind not in _SIGNATURE_TYPES:
-        tally.unread_attachments += 1
+    elif kind not in _SIGNATURE_TYPES and not kind.startswith("message/"):
+        yield from _leaf(part, tally)
 
 
-def _file_name(part: Message) -> str:
+def _leaf(part: Message, tally: Parts) -> Iterator[list[Text]]:
+    kind, name, data = part.get_content_type(), _parameter(part.get_filename), _payload(part)
+    is_text = kind in ("text/plain", "text/html", *_TABLE_TYPES) or name.endswith(_TEXT_SUFFIXES)
+    is_file = bool(name) or kind in _TABLE_TYPES
+    is_mislabelled = format_of(data) in (Format.PDF, Format.ZIP, Format.OLE) or name.endswith(".eml")
+    if is_text and not is_mislabelled and (data.strip() or not is_file):
+        content = decoded(data, _parameter(part.get_content_charset))
+        yield [Text(content, kind == "text/html" or _MARKUP.match(content) is not None, is_file)]
+    else:
+        tally.files.append(data)
+
+
+def _children(part: Message) -> list[Message]:
+    if not part.is_multipart():
+        # Its header names no boundary, or not the one that its body uses.
+        body = _payload(part)
+        boundary = repairs.boundary_in(body.decode("latin-1"))
+        header = f'multipart/mixed; boundary="{boundary}"' if boundary else "text/plain"
+        part = parse(f"Content-Type: {header}\n\n".encode("latin-1") + body)
+        if not boundary:
+            return [part]
+    return [child for child in part.get_payload() if isinstance(child, Message)] if part.is_multipart() else []
+
+
+def _unwrapped(part: Message, attached: Message) -> Message:
+    """MIME forbids encoding an attached message, so the parser does not expect it; mail programs do it anyway."""
+    if attached.keys() or "Content-Transfer-Encoding" not in part:
+        return attached
+    attached["Content-Transfer-Encoding"] = part["Content-Transfer-Encoding"]
+    return parse(_payload(attached))
+
+
+def _parameter(get: Callable[[], str | None]) -> str:
     with suppress(LookupError, ValueError, TypeError):
-        return (part.get_filename() or "").lower()
+        return (get() or "").lower()
     return ""
 
 
-def _content(part: Message) -> str:
+def _payload(part: Message) -> bytes:
     if encoding := part["Content-Transfer-Encoding"]:
-        # With a trailing space or a comment, the standard library leaves the part encoded.
-        part.replace_header("Content-Transfer-Encoding", (str(encoding).replace(";", " ").split() or [""])[0])
+        part.replace_header("Content-Transfer-Encoding", repairs.transfer_encoding(str(encoding)))
     payload = part.get_payload(decode=True)
-    return decoded(payload, part.get_content_charset()) if isinstance(payload, bytes) else ""
+    return payload if isinstance(payload, bytes) else b""
 
 
 def decoded(data: bytes, charset: str | None) -> str:
-    """Senders mislabel: "ASCII" and "Latin-1" are often UTF-8 or Windows-1252."""
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        charset = "utf-16"
-    declared = [] if charset in (None, "us-ascii", "iso-8859-1", "latin1", "punycode", "idna") else [charset]
-    for name in (*declared, "utf-8"):
+    """Senders mislabel, so the bytes count first: what is valid UTF-8 is hardly ever anything else."""
+    names = [name for mark, name in _BYTE_ORDER_MARKS.items() if data.startswith(mark)]
+    for name, high_bytes in (("utf-16-le", data[1:200:2]), ("utf-16-be", data[:200:2])):
+        names += [name] if 2 * high_bytes.count(0) > len(high_bytes) else []
+    names += [] if data.isascii() else ["utf-8"]
+    if charset and not _WESTERN.fullmatch(charset):
+        # Mail has its own names for some of Python's codecs.
+        names += [
+            charset,
+            regex.sub(r"^(?:x-)?(?:windows|cp)-?|(-i)$", lambda found: "" if found[1] else "cp", charset),
+        ]
+        names += ["cp932"] if charset == "windows-31j" else []
+    for name in (*names, "utf-8"):
         with suppress(LookupError, ValueError):
-            return data.decode(name or "")
+            return data.decode(name)
     return data.decode("cp1252", errors="replace")

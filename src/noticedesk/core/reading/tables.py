@@ -1,16 +1,15 @@
-"""Tables: finding them in plain text, and telling rows of fields from rows of records."""
+"""Finding tables in plain text."""
 
 import csv
-from collections.abc import Iterator
 
 import regex
 
-from noticedesk.core.reading import limits
-from noticedesk.core.reading.blocks import Block, Gap, Grid, Pair, squeezed
+from noticedesk.core.reading.blocks import Block, Grid, squeezed
 from noticedesk.core.reading.columns import WIDEST_LINE, chunks, split_table
-from noticedesk.core.reading.fields import split_fields, undelimited, unmarked
-from noticedesk.core.reading.labels import could_be_label, is_bare_value, is_header, is_known_label, is_label_of
-from noticedesk.core.vocabulary import is_exactly, plain_label, starts_with
+from noticedesk.core.reading.fields import undelimited, unmarked
+from noticedesk.core.reading.grids import is_total, table_blocks
+from noticedesk.core.reading.labels import is_header, is_known_label
+from noticedesk.core.tokens.codes import CODE
 
 _RULE = regex.compile(r"[-=_~*+|:─━═ ]{3,}")
 _DELIMITERS = "|;\t,"
@@ -18,12 +17,6 @@ _DELIMITERS = "|;\t,"
 
 def is_rule(line: str) -> bool:
     return _RULE.fullmatch(line) is not None
-
-
-def is_total(text: str) -> bool:
-    """Whether a row sums up the others. "Total Comfort Heating" is a merchant, and does not."""
-    key = plain_label(text)
-    return starts_with("layout.total_row", key) and all(is_exactly("layout.total_word", word) for word in key.split())
 
 
 def table_at(lines: list[str], start: int) -> tuple[list[Block], int] | None:
@@ -50,26 +43,39 @@ def _split(line: str, delimiter: str) -> list[str]:
 def _delimited_table(lines: list[str], start: int, delimiter: str) -> tuple[list[Block], int] | None:
     header = _split(lines[start], delimiter)
     is_framed = lines[start].lstrip().startswith("|")
-    if not is_framed and not (len(header) >= 3 and is_header(header) and not regex.search(r"[:=]", lines[start])):
+    if not is_framed and not (len(header) >= 3 and is_header(header) and not regex.search(r": |=", lines[start])):
         return None
     rows, at = [header], start + 1
     while at < len(lines):
         line, at = lines[at], at + 1
-        while delimiter != "|" and line.count('"') % 2 and _closes_quote(lines, at):
+        while delimiter != "|" and _ends_in_quotes(line, delimiter) and _closes_quote(lines, at):
             line, at = f"{line} {lines[at]}", at + 1
         if is_rule(line):
             continue
         if delimiter in line:
             rows.append(_split(line, delimiter))
+        elif not is_framed and _goes_on(lines, at, delimiter, header):
+            rows.append([squeezed(line), *[""] * (len(header) - 1)])
         elif line.strip() or is_framed or not _is_row(lines, at, delimiter, len(header)):
             at -= 1
             break
     return list(table_blocks(rows)), at
 
 
+def _ends_in_quotes(line: str, delimiter: str) -> bool:
+    """A quote opens a value only at its start; in `6" Pipes` it is inches."""
+    return line.count('"') % 2 == 1 and regex.search(rf'(?:^|{delimiter}) *"(?:[^"]|"")*+$', line) is not None
+
+
 def _closes_quote(lines: list[str], at: int) -> bool:
     """A quoted value may run over a few lines; a stray quote must not swallow the rows below it."""
     return any(line.count('"') % 2 for line in lines[at : at + 3])
+
+
+def _goes_on(lines: list[str], at: int, delimiter: str, header: list[str]) -> bool:
+    """Whether more returns follow a blank line or a section's title."""
+    below = next((later for later in range(at, min(at + 3, len(lines))) if delimiter in lines[later]), len(lines))
+    return _is_row(lines, below, delimiter, len(header)) and CODE.search(lines[below]) is not None
 
 
 def _is_row(lines: list[str], at: int, delimiter: str, width: int) -> bool:
@@ -99,67 +105,3 @@ def _fixed_width_table(lines: list[str], start: int) -> tuple[list[Block], int] 
 def _is_record(line: str, width: int) -> bool:
     cells = chunks(line)
     return 2 * len(cells) > width and not is_total(cells[0]) and any(character.isdigit() for character in line)
-
-
-def table_blocks(rows: list[list[str]]) -> Iterator[Block]:
-    """A table with a header becomes a grid; any other is read row by row as fields."""
-    limits.check(len(rows), limits.ROWS + 10, "rows")
-    limits.check(max(map(len, rows), default=0), limits.COLUMNS, "columns")
-    rows = [row for row in rows if any(row)]
-    at = 0
-    while at < len(rows):
-        if not _names_columns(rows, at):
-            yield from _row_fields([cell for cell in rows[at] if cell])
-            at += 1
-            continue
-        end = next((later for later in range(at + 2, len(rows)) if _starts_anew(rows[later])), len(rows))
-        body = rows[at + 1 : end]
-        totals = [row for row in body if _sums_up(row)]
-        yield Grid(tuple(rows[at]), tuple(tuple(row) for row in body if not _sums_up(row)))
-        for row in totals:
-            yield from _total_fields(rows[at], row)
-        at = end
-    yield Gap()
-
-
-def _sums_up(row: list[str]) -> bool:
-    return is_total(next(cell for cell in row if cell))
-
-
-def _starts_anew(row: list[str]) -> bool:
-    return is_header(row) or (len(row) == 1 and not any(character.isdigit() for character in row[0]))
-
-
-def _names_columns(rows: list[list[str]], at: int) -> bool:
-    row, below = rows[at], rows[at + 1 : at + 2]
-    if not is_header(row):
-        return False
-    if len(row) > 4 or len(row) == 3:
-        return True
-    # Two or four cells may as well be labels beside their values, as in "Type | Payout".
-    return (
-        bool(below)
-        and len(below[0]) == len(row)
-        and not is_known_label(below[0][0].rstrip(":"))
-        and (len(row) == 4 or is_exactly("labels.never_a_value", plain_label(row[1])))
-    )
-
-
-def _total_fields(header: list[str], row: list[str]) -> Iterator[Block]:
-    title = next(cell for cell in row if cell)
-    yield from split_fields(title)
-    names = header if len(header) == len(row) else [""] * len(row)
-    yield from (
-        Pair(f"{title} {name}".strip(), cell) for name, cell in zip(names, row, strict=True) if cell not in ("", title)
-    )
-
-
-def _row_fields(cells: list[str]) -> Iterator[Block]:
-    cells = [cell for cell in cells if cell != ":"]
-    labels, values = [cell.rstrip(": ") for cell in cells[::2]], cells[1::2]
-    if len(cells) == 2 and (could_be_label(labels[0]) or is_bare_value(values[0])):
-        yield Pair(labels[0], values[0])
-    elif len(cells) % 2 == 0 and all(map(is_label_of, labels, values)):
-        yield from map(Pair, labels, values)
-    else:
-        yield from split_fields("  ".join(cells))

@@ -14,7 +14,7 @@ from noticedesk.core.reading.labels import is_known_label
 from noticedesk.core.reading.tables import is_rule, table_at
 from noticedesk.core.values import MONTHS
 
-_QUOTE_MARKS = regex.compile(r"^ {0,3}(?:> ?)+")
+QUOTE_MARKS = regex.compile(r"^ {0,3}(?:> ?)+")
 _NARROWEST_WRAP = 40
 _WIDEST_WRAP = 100
 _MONTH_END = regex.compile(rf"(?r)\b(?:{'|'.join(MONTHS)})$")  # The "9." on the next line is a day, and starts no list.
@@ -26,9 +26,9 @@ def text_blocks(text: str) -> list[Block]:
     limits.check(len(lines), limits.LINES, "lines of text")
     limits.check(max(map(len, lines), default=0), limits.CELL_CHARACTERS, "characters in one line")
     blocks: list[Block] = []
-    for quoted, run in groupby(lines, key=lambda line: _QUOTE_MARKS.match(line) is not None):
-        found = _blocks([_QUOTE_MARKS.sub("", line) for line in run])
-        blocks += (replace(block, quoted=True) for block in found) if quoted else found
+    for quoted, run in groupby(lines, key=lambda line: QUOTE_MARKS.match(line) is not None):
+        found = _blocks([QUOTE_MARKS.sub("", line) for line in run])
+        blocks += (replace(block, quoted=1) for block in found) if quoted else found
     return blocks
 
 

@@ -36,11 +36,11 @@ _WHOLE_FIELD = regex.compile(
 def accounts_in(cell: Cell) -> tuple[Sourced, ...]:
     """A masked number, or a whole one that is called an account or card."""
     found = [*_MASKED.finditer(cell.text), *_NAMED.finditer(cell.text)]
-    if not found and _is_account_label(cell.key) and not days_in(cell, date(2000, 1, 1)):
+    if not found and is_account_label(cell.key) and not days_in(cell, date(2000, 1, 1)):
         found += filter(None, [_WHOLE_FIELD.match(cell.text)])
     digits = {match.span(): regex.sub("[ -]", "", match[0]) for match in found}
     return tuple(Sourced(LastFour(digits[span][-4:]), Span(cell, *span)) for span in sorted(digits))
 
 
-def _is_account_label(key: str) -> bool:
+def is_account_label(key: str) -> bool:
     return mentions("labels.account_number", key) and not mentions("labels.identifier", key)

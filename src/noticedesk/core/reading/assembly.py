@@ -1,0 +1,75 @@
+"""Putting a message's body and files together as one notice."""
+
+from dataclasses import replace
+
+import regex
+
+from noticedesk.core.notice import Cell, Envelope, Notice, Zone
+from noticedesk.core.reading import totals
+from noticedesk.core.reading.files.spreadsheets import ambiguities
+from noticedesk.core.reading.items import divide
+from noticedesk.core.reading.sources import Source
+from noticedesk.core.reading.versions import VERSIONS_DIFFER
+from noticedesk.core.reading.zones import Table
+from noticedesk.core.reasons import Reason, Refusal
+from noticedesk.core.tokens.amounts import amounts_in
+from noticedesk.core.tokens.codes import CODE
+from noticedesk.core.vocabulary import mentions, plain
+
+_BESIDE_THE_POINT = Source(fault=Refusal(Reason.UNREADABLE, "It is a PDF that reports no return."))
+
+
+def notice_of(envelope: Envelope, body: list[Source], files: list[Source], images: int = 0) -> Notice:
+    has_payment = any(_gives_a_payment(part) for source in body for part in source.parts)
+    if has_payment:
+        # An invoice or a leaflet beside a notice has figures of its own.
+        files = [_BESIDE_THE_POINT if file.is_pdf and not _has_returns(file) else file for file in files]
+    subject = [Cell("", envelope.subject, Zone.SUBJECT)] if envelope.subject else []
+    sources = [*body, *files]
+    items, remarks = divide([Source([*subject]), *sources])
+    unread = [file.fault for file in files if file.fault]
+    fault = None
+    if any(source.fault is VERSIONS_DIFFER for source in sources):
+        fault = VERSIONS_DIFFER
+    elif unread and not has_payment and not any(map(_has_returns, sources)):
+        fault = _unreadable(sources, images, unread) or unread[0]
+    elif not items[0].fault:
+        fault = _unreadable(sources, images, unread)
+    is_from_file = any(file.has_table for file in files)
+    items = [replace(item, fault=fault or item.fault, is_from_file=is_from_file) for item in items]
+    remarks += [*totals.gaps(items), *(remark for source in sources for remark in source.remarks)]
+    remarks += ambiguities(items) if files else ()
+    remarks += (f"An attachment was not read. {why.explanation}" for why in unread if why is not fault)
+    return Notice(envelope, tuple(items), tuple(dict.fromkeys(remarks)))
+
+
+def _gives_a_payment(part: Cell | Table) -> bool:
+    """As against the total or fee that a covering note may give."""
+    if isinstance(part, Table):
+        return True
+    return any(
+        not mentions("layout.covering_figure", plain(f"{part.label} {figure.span.before(30)} {figure.span.after(12)}"))
+        for figure in amounts_in(part)
+    )
+
+
+def _has_returns(source: Source) -> bool:
+    rows = (row for part in source.parts if isinstance(part, Table) for row in part.grid.rows)
+    return bool(source.entries) or source.tells_of_a_return or any(CODE.search(value) for row in rows for value in row)
+
+
+def _has_values(part: Cell | Table) -> bool:
+    return isinstance(part, Table) or bool(amounts_in(part) or (part.label and CODE.search(part.text)))
+
+
+def _unreadable(sources: list[Source], images: int, unread: list[Refusal]) -> Refusal | None:
+    parts = [part for source in sources for part in source.parts]
+    if any(source.entries for source in sources) or any(map(_has_values, parts)):
+        return None
+    text = plain(" ".join(part.line for part in parts if isinstance(part, Cell)))
+    if mentions("layout.secure_portal", text):
+        return Refusal(Reason.UNREADABLE, "The message is encrypted or only points to a portal. Open it by hand.")
+    words = len(text.split())
+    if not unread and (not words or (images and (words < 40 or regex.search("attach|scan", text)))):
+        return Refusal(Reason.UNREADABLE, "The message has no readable text about a payment. Open it by hand.")
+    return None

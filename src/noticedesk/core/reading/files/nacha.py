@@ -1,0 +1,165 @@
+"""NACHA files: records of 94 characters, of which banks trim the ends and leave out the headers and controls."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+import regex
+
+from noticedesk.core.notice import Cell, Entry, Item
+from noticedesk.core.reading import limits
+from noticedesk.core.reading.blocks import squeezed, visible
+from noticedesk.core.reasons import Reason, Refusal
+from noticedesk.core.values import Money
+
+_WIDTH = 94
+_RECORD = regex.compile(
+    r"1[0-9]{2}[ 0-9][ 0-9]{9}.{10}[0-9]{6}|5(?:2[0-9]{2}).{46}[A-Z]{3}|6[0-9]{11}.{17}[0-9]{10}"
+    r"|79[89][RC][0-9]{8}|[89][0-9]{30}"
+)
+_LINE_END = regex.compile(r"\r\n|[\r\n]")
+_ENDS_IN_A_TRACE = regex.compile(r"(?r)(?<=.{60})[0-9]{15}$")
+
+_DAMAGED = Refusal(Reason.UNREADABLE, "This entry's record is damaged or out of line, so none of its values is sure.")
+_NO_ENTRY = Refusal(Reason.MISSING_FIELD, "The file has a return or change record here with no entry before it.")
+_NOT_RETURNED = Refusal(Reason.NOT_A_NOTICE, "This entry of the NACHA file is a payment as it was sent, not a return.")
+
+
+@dataclass
+class _Detail:
+    """An entry detail record with its addenda, by their type code."""
+
+    record: str
+    batch_header: str
+    addenda: dict[str, str] = field(default_factory=dict)
+    is_in_balance: bool = False  # A control record agrees with its amount.
+
+    @property
+    def cents(self) -> int | None:
+        return _number(self.record[29:39], 10)
+
+    @property
+    def direction(self) -> str:
+        """Of the payment as it was sent: the transaction code's second digit is below 5 for a credit."""
+        return "credit" if self.record[2:3] < "5" else "debit"
+
+    @property
+    def is_sound(self) -> bool:
+        """A lost or added space would shift the amount, and shows in where the trace number ends."""
+        is_in_line = _WIDTH in (len(self.record), len(self.record.encode())) or not _ENDS_IN_A_TRACE.search(self.record)
+        return self.cents is not None and self.record[1:3].isdigit() and (is_in_line or self.is_in_balance)
+
+
+@dataclass(frozen=True)
+class ReturnFile:
+    entries: tuple[Item, ...]
+    remarks: tuple[str, ...]
+
+
+def return_file(text: str) -> ReturnFile | None:
+    """None when the text is no NACHA file."""
+    records = _records(text)
+    if len(records) > 1 and records[1].startswith("101") and not _RECORD.match(records[0]):
+        del records[0]  # Some banks put a line for their file transfer above the header.
+    if not records or not _RECORD.match(records[0]):
+        return None
+    details, remarks = _details(records)
+    limits.check(len(details), limits.ROWS, "rows")
+    created = next((record[23:29] for record in records if record[0] == "1"), "")
+    made_on = f"20{created[:2]}-{created[2:4]}-{created[4:]}" if _number(created, 6) else ""
+    return ReturnFile(tuple(_item(detail, made_on) for detail in details), tuple(dict.fromkeys(remarks)))
+
+
+def _records(text: str) -> list[str]:
+    lines = [line.rstrip(" \0\x1a") for line in _LINE_END.split(text.lstrip("\ufeff \r\n"))]
+    # Some files have no line ends, or one after each block of ten records.
+    return [
+        record.rstrip()
+        for line in lines
+        for record in (regex.findall(rf".{{1,{_WIDTH}}}", line) if _RECORD.match(line, _WIDTH) else [line])
+        if record.strip()
+    ]
+
+
+def _details(records: list[str]) -> tuple[list[_Detail], list[str]]:
+    details: list[_Detail] = []
+    remarks: list[str] = []
+    header, batch_start, file_start, is_open = "", 0, 0, False
+    for record in records:
+        kind, addenda_type = record[0], record[1:3]
+        if kind == "6":
+            details.append(_Detail(record, header))
+        elif kind == "7":
+            is_verdict = addenda_type in ("98", "99")
+            if is_verdict and (not is_open or details[-1].addenda.keys() & {"98", "99"}):
+                details.append(_Detail("", header))
+            if is_open or is_verdict:
+                details[-1].addenda[addenda_type] = record
+        elif kind == "8":
+            remarks += _reconcile(details[batch_start:], record[20:44], "A batch")
+        elif kind == "9" and record.strip("9"):
+            remarks += _reconcile(details[file_start:], record[31:55], "The file")
+            file_start = len(details)
+        elif kind not in "159":
+            remarks.append("The NACHA file has a line that is no record. Check it for a missing payment.")
+        is_open = kind == "6" or (is_open and kind == "7")
+        if kind not in "67":
+            header, batch_start = record if kind == "5" else "", len(details)
+    return details, remarks
+
+
+def _reconcile(details: list[_Detail], totals: str, what: str) -> Iterator[str]:
+    gaps = 0
+    for direction, stated in (("debit", _number(totals[:12], 12)), ("credit", _number(totals[12:], 12))):
+        summed = sum(detail.cents or 0 for detail in details if detail.direction == direction)
+        gaps += stated != summed
+        if stated not in (None, summed):
+            yield (
+                f"{what}'s control record gives a {direction} total of {Money(stated or 0).written()}, "
+                f"but its entries add up to {Money(summed).written()}. Check it for a missing payment."
+            )
+    for detail in details:
+        detail.is_in_balance |= not gaps
+
+
+def _number(digits: str, width: int) -> int | None:
+    return int(digits) if regex.fullmatch(f"[0-9]{{{width}}}", digits) else None
+
+
+def _cell(label: str, text: str) -> Cell:
+    return Cell(label, squeezed(visible(text)))
+
+
+def _item(detail: _Detail, made_on: str) -> Item:
+    if not detail.record:
+        return Item((), is_row=True, fault=_NO_ENTRY)
+    entry = _entry(detail)
+    cells = [*vars(entry).values(), _cell("Trace number", detail.record[79:_WIDTH]), _cell("File date", made_on)]
+    fault = None if detail.is_sound else _DAMAGED
+    if change := detail.addenda.get("98"):
+        cells += [Cell("Type", "Notification of change"), _cell("Change code", change[3:6])]
+    elif "99" not in detail.addenda and detail.record[1:3] not in ("21", "26", "31", "36", "41", "46", "51", "56"):
+        fault = _NOT_RETURNED
+    return Item(tuple(cell for cell in cells if cell.text), is_row=True, fault=fault, entry=entry)
+
+
+def _entry(detail: _Detail) -> Entry:
+    record, header = detail.record, detail.batch_header
+    entry_class = header[50:53]
+    company, account, receiver, currencies = header[4:20], record[12:29], record[54:76], ""
+    if entry_class == "IAT" or "10" in detail.addenda:
+        # An international entry has its account elsewhere, and its names in addenda.
+        company, account = detail.addenda.get("11", "")[3:38], record[39:74]
+        receiver, currencies = detail.addenda.get("10", "")[46:81], f"{header[63:66]} {header[66:69]}"
+    elif entry_class == "CTX":
+        receiver = record[58:74]
+    return Entry(
+        company=_cell("Company name", company),
+        description=_cell("Entry description", header[53:63]),
+        entry_class=_cell("SEC code", entry_class),
+        direction=_cell("Direction", detail.direction),
+        receiver=_cell("Receiver name", receiver),
+        account=_cell("Account number", account),
+        amount=_cell("Amount", "" if detail.cents is None else Money(detail.cents).written()),
+        currencies=_cell("Currency", currencies),
+        code=_cell("Return code", detail.addenda.get("99", "")[3:6]),
+    )

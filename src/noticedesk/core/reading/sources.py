@@ -1,0 +1,109 @@
+"""A message's body and each of its files, read into cells and tables."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+import regex
+
+from noticedesk.core.notice import Cell, Item, Zone
+from noticedesk.core.reading import limits, mime
+from noticedesk.core.reading.blocks import Block
+from noticedesk.core.reading.files.formats import Format, UnreadableError, format_of
+from noticedesk.core.reading.files.nacha import return_file
+from noticedesk.core.reading.files.pdf import pages_in
+from noticedesk.core.reading.files.pdf_tables import page_blocks
+from noticedesk.core.reading.files.spreadsheets import restored
+from noticedesk.core.reading.files.xlsx import sheets_in
+from noticedesk.core.reading.footers import with_footer_aside
+from noticedesk.core.reading.grids import table_blocks
+from noticedesk.core.reading.html import html_blocks
+from noticedesk.core.reading.text import text_blocks
+from noticedesk.core.reading.zones import Table, zoned
+from noticedesk.core.reasons import Reason, Refusal
+from noticedesk.core.tokens.amounts import amounts_in
+from noticedesk.core.tokens.codes import CODE
+
+_DELIMITED_RETURN = regex.compile(r'(?m)^(?=(?:[^,;\n]*+[,;]){3})(?:[^,;\n]*+[,;])*?"?R[0-9]{2}"?(?:[,;]\S|\r?$)')
+_NO_HEADER = Refusal(
+    Reason.UNREADABLE, "The report has no row that names its columns, such as Account, Amount and Return code."
+)
+_UNKNOWN = "The file is not mail, text, CSV, XLSX, PDF or NACHA. Open it by hand."
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """With a `fault`, a file that was not read."""
+
+    parts: list[Cell | Table] = field(default_factory=list)
+    entries: tuple[Item, ...] | None = None  # Of a NACHA file.
+    is_pdf: bool = False
+    remarks: tuple[str, ...] = ()
+    fault: Refusal | None = None
+
+    @property
+    def has_table(self) -> bool:
+        return any(isinstance(part, Table) for part in self.parts)
+
+    @property
+    def tells_of_a_return(self) -> bool:
+        """In fields or prose, as against in a table."""
+        cells = [part for part in self.parts if isinstance(part, Cell) and part.zone is Zone.BODY]
+        return any(map(amounts_in, cells)) and any(CODE.search(cell.text) for cell in cells)
+
+
+def source_of(blocks: list[Block]) -> Source:
+    return Source(with_footer_aside(zoned(blocks)))
+
+
+def text_source(text: mime.Text) -> Source:
+    if not text.is_html and (file := return_file(text.content)):
+        return Source(entries=file.entries, remarks=file.remarks)
+    blocks = html_blocks(text.content) if text.is_html else text_blocks(text.content)
+    if not text.is_file:
+        return source_of(blocks)
+    source = source_of(list(map(restored, blocks)))
+    return Source(fault=_NO_HEADER) if not source.has_table and _DELIMITED_RETURN.search(text.content) else source
+
+
+def file_sources(data: bytes, *, is_attached: bool) -> list[Source]:
+    """One source for a file; for a PDF with a return on each page, one a page."""
+    try:
+        return list(_opened(data, is_attached))
+    except UnreadableError as error:
+        return [Source(fault=Refusal(Reason.UNREADABLE, str(error)))]
+    except limits.TooLargeError as error:
+        return [Source(fault=Refusal(Reason.TOO_LARGE, str(error)))]
+
+
+def _opened(data: bytes, is_attached: bool) -> Iterator[Source]:
+    found = format_of(data)
+    if found is Format.PDF:
+        yield from _pdf(pages_in(data))
+    elif found is Format.ZIP and (sheets := sheets_in(data)) is not None:
+        blocks = [restored(block) for rows in sheets for block in table_blocks(rows)]
+        if not any(sheets):
+            raise UnreadableError("The workbook is empty. Ask for it again.")
+        yield source_of(blocks)
+    elif found is Format.TEXT:
+        text = mime.file_text(data)
+        if not text.content.strip("\ufeff\0\x1a \t\r\n"):
+            raise UnreadableError("The file is empty. Ask for it again.")
+        source = text_source(text)
+        # Calendars, cards and keys are text too.
+        if is_attached and source.entries is None and not source.has_table and not source.fault:
+            raise UnreadableError(_UNKNOWN)
+        yield source
+    else:
+        raise UnreadableError(_UNKNOWN)
+
+
+def _pdf(pages: list[str]) -> list[Source]:
+    scanned = sum(not page.strip() for page in pages)
+    if scanned == len(pages):
+        raise UnreadableError("The PDF is a scan, or has no text. Open it by hand.")
+    remarks = (f"Pages of the PDF that have no text were not read: {scanned}.",) if scanned else ()
+    read = list(page_blocks(pages))
+    each = [Source(source_of(blocks).parts, is_pdf=True, remarks=remarks) for blocks in read]
+    if sum(page.tells_of_a_return for page in each) > 1 and not any(page.has_table for page in each):
+        return each
+    return [Source([part for page in each for part in page.parts], is_pdf=True, remarks=remarks)]
