@@ -40,6 +40,7 @@ class Template:
     subject: str
     body: str
     blanks: Mapping[str, BlankType]
+    body_without_last4: str | None = None  # For a return from a sender that gives no digits.
 
 
 @dataclass(frozen=True)

@@ -42,8 +42,11 @@ UNAUTHORIZED_CODES = frozenset({"R05", "R07", "R10", "R11", "R29", "R51"})
 DELICATE_CODES = frozenset({"R06", "R14", "R15", "R16", "R17", "R32", "R34", "R84", "R85", "R90"})
 
 
-def required_fields(kind: Kind) -> tuple[Field, ...]:
-    return (Field.AMOUNT, Field.LAST4, Field.RETURN_CODE) if kind in RETURNS else (Field.AMOUNT,)
+def required_fields(kind: Kind, omits: frozenset[Field] = frozenset()) -> tuple[Field, ...]:
+    """`omits` is what the sender never gives. A letter can do without the last four, but never without a reason."""
+    if kind not in RETURNS:
+        return (Field.AMOUNT,)
+    return (Field.AMOUNT, Field.RETURN_CODE) if Field.LAST4 in omits else (Field.AMOUNT, Field.LAST4, Field.RETURN_CODE)
 
 
 def optional_fields(kind: Kind) -> tuple[Field, ...]:

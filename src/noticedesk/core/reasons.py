@@ -1,6 +1,7 @@
 """What can come of a notice, and why."""
 
 from dataclasses import dataclass
+from datetime import date
 from enum import StrEnum
 
 
@@ -37,3 +38,4 @@ class Refusal:
 
     reason: Reason
     explanation: str
+    due: date | None = None  # For what is handed on: the day by which someone must act.

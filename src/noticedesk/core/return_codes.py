@@ -7,7 +7,7 @@ from noticedesk.core.vocabulary import table
 _TABLE = table("return_codes")
 _ACCOUNT_OF = {Kind.PAYOUT: "payout", Kind.MERCHANT_DEBIT: "merchant_debit"}
 
-DRAFTABLE = tuple(map(ReturnCode, _TABLE["codes"]))
+DRAFTABLE = tuple(map(ReturnCode, [*_TABLE["codes"], *_TABLE["words"]]))
 TITLES: dict[ReturnCode, str] = {
     ReturnCode(code): entry["titles"] for code, entry in _TABLE["codes"].items() if "titles" in entry
 }
@@ -29,7 +29,8 @@ def kinds_for(code: ReturnCode) -> frozenset[Kind]:
 def written_reason(code: ReturnCode) -> str:
     if code.code in DELICATE_CODES:
         return str(_TABLE["neutral_reason"])
-    return f"The bank's reason: {_TABLE['codes'][code.code]['reason']} (return code {code})."
+    reason = f"The bank's reason: {_TABLE['codes'][code.code]['reason']}"
+    return f"{reason}." if code.is_worded else f"{reason} (return code {code})."
 
 
 def written_next_step(code: ReturnCode, kind: Kind) -> str:

@@ -10,6 +10,8 @@ from typing import Self
 
 import regex
 
+from noticedesk.core.vocabulary import table
+
 # Not strftime, whose names follow the machine's locale.
 MONTHS = (
     "January", "February", "March", "April", "May", "June",
@@ -74,15 +76,25 @@ class Day:
 
 @dataclass(frozen=True)
 class ReturnCode:
-    """Its written forms depend on the kind of letter: see `return_codes`."""
+    """`R02`, or `account_closed` from a sender that gives words. For its written forms, see `return_codes`."""
 
-    code: str
+    stated: str
 
     def __post_init__(self) -> None:
-        _require(r"R[0-9]{2}", self.code, "a return code like R01")
+        if not self.is_worded:
+            _require(r"R[0-9]{2}", self.stated, "a return code like R01")
+
+    @property
+    def is_worded(self) -> bool:
+        return self.stated in table("return_codes")["words"]
+
+    @property
+    def code(self) -> str:
+        """The code whose rules apply. Where the sender gave words it is our own match, and is never shown."""
+        return str(table("return_codes")["words"][self.stated]["like"]) if self.is_worded else self.stated
 
     def __str__(self) -> str:
-        return self.code
+        return self.stated
 
 
 class Document(StrEnum):

@@ -1,10 +1,11 @@
 """What noticedesk never writes about, whoever sent it. These are constants on purpose: no setting reaches them."""
 
 from noticedesk.core.admission import scope_wording as wording
-from noticedesk.core.clauses import cues_of, statement_of
+from noticedesk.core.clauses import cues_of, says, statement_of
 from noticedesk.core.notice import Cell, Item, Zone
 from noticedesk.core.reasons import Reason, Refusal
-from noticedesk.core.tokens.codes import CODE
+from noticedesk.core.tokens.accounts import accounts_in
+from noticedesk.core.tokens.codes import CODE, codes_in
 from noticedesk.core.vocabulary import mentions
 
 CHANGE_NOTIFICATION = Refusal(
@@ -17,6 +18,9 @@ BANK_DETAIL_CHANGE = Refusal(
 CHARGEBACK = Refusal(
     Reason.OUT_OF_SCOPE, "This is a chargeback or card dispute. Hand it to whoever handles disputes; it has a deadline."
 )
+PROOF_REQUEST = Refusal(
+    Reason.OUT_OF_SCOPE, "A bank asks for proof of authorization. Hand that to whoever can get it from the merchant."
+)
 
 
 def out_of_scope(item: Item) -> Refusal | None:
@@ -28,10 +32,54 @@ def out_of_scope(item: Item) -> Refusal | None:
         return CHANGE_NOTIFICATION
     if any(_changes_bank_details(cell, has_code or item.is_row) for cell in own + around):
         return BANK_DETAIL_CHANGE
-    # Some processors call an ACH return a dispute, so a return code settles the rail unless a card is named too.
-    if any(_is_dispute(cell, has_code) for cell in (own if has_code else own + around)):
+    # A return that also asks for proof is still a return, unless the request is what the message is headed with.
+    is_return = any(map(codes_in, own)) and not any(_asks_for_proof(cell) for cell in own if _is_heading(cell))
+    if not is_return and asks_for_proof(item):
+        return PROOF_REQUEST
+    is_ach = _is_ach(own, has_code)
+    if any(_is_dispute(cell, is_ach) for cell in (own if is_ach else own + around)):
         return CHARGEBACK
     return None
+
+
+def asks_for_proof(item: Item) -> bool:
+    """Whether a bank wants the authorization for a debit, as against a review that lists it among its documents."""
+    cells = [cell for cell in item.all_cells if cell.is_current]
+    asking = [cell for cell in cells if _asks_for_proof(cell)]
+    if not asking:
+        return False
+    words, is_headed = " ".join(map(statement_of, cells)), any(map(_is_heading, asking))
+    if wording.RECEIVING_BANK.search(words):
+        return is_headed or not says("held", cells)
+    return (is_headed or bool(wording.ACH.search(words))) and not (says("held", cells) or wording.REVIEW.search(words))
+
+
+def is_about_a_bank_payment(item: Item) -> bool:
+    """Cards fail for `insufficient_funds` too, so a reason in words needs other signs that the rail is ACH."""
+    words = " ".join(statement_of(cell) for cell in item.all_cells if cell.is_current and cell.text)
+    return not wording.CARD.search(words) and bool(
+        wording.BANK_PAYMENT.search(words) or mentions("terms.payout", words)
+    )
+
+
+def _asks_for_proof(cell: Cell) -> bool:
+    return any(cue.is_asserted for cue in cues_of(wording.PROOF_REQUEST, statement_of(cell)))
+
+
+def _is_heading(cell: Cell) -> bool:
+    return cell.zone is Zone.SUBJECT or mentions("labels.event", cell.key)
+
+
+def _is_ach(cells: list[Cell], has_code: bool) -> bool:
+    """Some processors call an ACH return a dispute, and some card networks have reason codes that start with R."""
+    rails = [statement_of(cell) for cell in cells if cell.text and mentions("labels.rail", cell.key)]
+    cards = [statement_of(cell) for cell in cells if accounts_in(cell) and not mentions("labels.risk", cell.key)]
+    if any(map(wording.CARD.search, rails + cards)):
+        return False
+    is_named = any(map(wording.ACH.search, rails)) and not any(
+        wording.CARD.search(statement_of(cell)) for cell in cells
+    )
+    return has_code or (is_named and any(map(codes_in, cells)))  # A reason in words could be a card's.
 
 
 def _is_change_notification(cell: Cell, has_code: bool) -> bool:
@@ -55,9 +103,9 @@ def _changes_bank_details(cell: Cell, is_return: bool) -> bool:
     )
 
 
-def _is_dispute(cell: Cell, has_code: bool) -> bool:
+def _is_dispute(cell: Cell, is_ach: bool) -> bool:
     statement = statement_of(cell)
-    if mentions("labels.risk", cell.key) or (has_code and not wording.CARD.search(statement)):
+    if mentions("labels.risk", cell.key) or (is_ach and not wording.CARD.search(statement)):
         return False
     return any(
         cue.is_asserted and not wording.DISPUTE_IN_GENERAL.match(cue.before)

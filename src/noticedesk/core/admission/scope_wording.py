@@ -69,4 +69,19 @@ DISPUTE_IN_GENERAL = regex.compile(
     r"(?r)\b(?:any|to|about|for|(?:risk|history|likelihood|chance|right) of|high|elevated|recover|cover|fund|unlike)"
     r"(?: (?:a|an|the|card|lost))* $"
 )
-CARD = _any_of("card|cardholder|issuer|visa|mastercard|amex")
+CARD = _any_of("card|cardholder|issuer|visa|mastercard|amex|american express")
+ACH = _any_of("ach|e ?check|us bank account|bank (?:debit|account)|direct debit")
+BANK_PAYMENT = _any_of(ACH.pattern, "bank (?:payment|transfer)|checking|savings|returned")
+REVIEW = _any_of("review|underwriting|risk|hold|released?")
+
+_PROOF = (
+    r"(?:(?:proof|evidence) of (?:\w+ )?authori[sz]ation|poa"
+    r"|copy of (?:the |a |your )?(?:\w+ ){0,2}authori[sz]ation|authori[sz]ation (?:proof|copy))"
+)
+PROOF_REQUEST = _any_of(
+    rf"(?:{_ASKS}|ask(?:s|ed|ing) for|provide|send|submit|supply|upload|furnish|needs?|requires?){_FEW}:? {_PROOF}",
+    rf"{_PROOF}(?: \(poa\))?:?(?: is| has been| was)? (?:request(?:s|ed)?|required|needed|due)",
+    rf"(?<=^|type: |event: ){_PROOF}(?=$|:| [-–—(]| for)",
+)
+# Who asks, or under which rule: a processor's own review may want the same paper.
+RECEIVING_BANK = _any_of(r"rdfi|odfi|nacha|(?:receiving|\w+'s) bank|bank (?:has|is)|banking days|trace")

@@ -1,10 +1,15 @@
 """Whether a message comes from a listed processor."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 
 from noticedesk.core.admission.authentication import parse_results
-from noticedesk.core.notice import Envelope
+from noticedesk.core.admission.scope import is_about_a_bank_payment
+from noticedesk.core.notice import Envelope, Item
+from noticedesk.core.policy import Field
 from noticedesk.core.reasons import Reason, Refusal
+
+_GOOGLE = "mx.google.com"
 
 
 @dataclass(frozen=True)
@@ -13,6 +18,8 @@ class Trust:
 
     senders: frozenset[str]
     authserv_id: str | None
+    groups: frozenset[str] = frozenset()
+    says_less: Mapping[str, frozenset[Field]] = field(default_factory=dict)
 
 
 def distrust(envelope: Envelope, trust: Trust) -> Refusal | None:
@@ -20,19 +27,53 @@ def distrust(envelope: Envelope, trust: Trust) -> Refusal | None:
     return Refusal(Reason.UNTRUSTED_SENDER, why) if why else None
 
 
+def from_its_author(envelope: Envelope, item: Item, trust: Trust) -> tuple[Envelope, Item]:
+    """As the processor sent them: with a group's poster as the sender, and marked with what that sender leaves out.
+
+    This only names the author. Whether to believe it is for `distrust` to say, of the envelope as it was read.
+    """
+    envelope = item.envelope or envelope
+    sender = envelope.poster if envelope.sender in trust.groups and envelope.poster else envelope.sender
+    omits = trust.says_less.get(sender or "", frozenset())
+    if Field.RETURN_CODE in omits and is_about_a_bank_payment(item):
+        item = replace(item, cells=tuple(replace(cell, has_worded_reasons=True) for cell in item.cells))
+    return replace(envelope, sender=sender, omits=omits), item
+
+
 def _why_not(envelope: Envelope, trust: Trust) -> str | None:
+    if envelope.is_forwarded:
+        return "The notice was forwarded by hand, so nothing proves who wrote it. A supervisor can vouch for it."
+    if envelope == Envelope():
+        return "A file on its own has no sender. A supervisor can vouch for it; on the command line, use --vouch."
     if envelope.sender is None:
         return "The message does not have exactly one From address."
-    if envelope.sender not in trust.senders:
+    if envelope.sender not in trust.senders | trust.groups:
         return "The From address is not among the desk's senders."
     # Only the topmost header is our own server's; a sender can write any below it.
-    results = parse_results(envelope.authentication_results or "")
-    if results is None or results.server != trust.authserv_id:
+    passed = _passed(envelope.sender, envelope.authentication_results, trust.authserv_id)
+    if passed is None:
         return "The desk's mail server did not stamp the topmost Authentication-Results, so the sender is unproven."
-    domain = envelope.sender.rpartition("@")[2]
-    if not results.dmarc or not all(
+    if not passed:
+        return "The message did not pass DMARC for its From domain, so it may be forged."
+    return _why_not_the_poster(envelope, trust) if envelope.sender in trust.groups else None
+
+
+def _why_not_the_poster(envelope: Envelope, trust: Trust) -> str | None:
+    """A group's pass vouches only for the group, whoever posted. But its signature covers these two headers."""
+    if envelope.poster is None or envelope.poster not in trust.senders:
+        return "Whoever posted the message to the group is not among the desk's senders."
+    if not _passed(envelope.poster, envelope.poster_results, _GOOGLE):
+        return "The message did not pass DMARC when it reached the group, so it may be forged."
+    return None
+
+
+def _passed(address: str, header: str | None, server: str | None) -> bool | None:
+    """None when that server gave no verdict."""
+    results = parse_results(header or "")
+    if results is None or results.server != server:
+        return None
+    domain = address.rpartition("@")[2]
+    return bool(results.dmarc) and all(
         result == "pass" and "." in checked and f".{domain}".endswith(f".{checked}")
         for result, checked in results.dmarc
-    ):
-        return "The message did not pass DMARC for its From domain, so it may be forged."
-    return None
+    )

@@ -19,6 +19,7 @@ from noticedesk.core.values import Day, Document, DocumentKinds, LastFour, Money
 # Checked on the text, because Jinja's parser drops comments and obeys `{{-` without leaving a trace.
 _BARE_BLANK = regex.compile(r"\{\{ ?([a-z][a-z0-9_]*) ?\}\}")
 _JINJA_WORDS = frozenset({"true", "false", "none", "self"})
+_NO_LAST4 = frozenset({Field.LAST4})
 _SAMPLE: dict[Field, Value] = {
     Field.AMOUNT: Money(128_450),
     Field.LAST4: LastFour("0042"),
@@ -38,23 +39,31 @@ class _TemplateFile(BaseModel):
     kind: Kind
     subject: str
     body: str
+    without_last4: str | None = None
     blanks: dict[str, BlankType]
 
 
 def load_registry(
-    files: Mapping[str, str], platform: str, objections: Callable[[Draft], list[str]]
+    files: Mapping[str, str],
+    platform: str,
+    objections: Callable[[Draft], list[str]],
+    omits: frozenset[Field] = frozenset(),
 ) -> dict[Kind, Template]:
-    """The templates in `files` (name to text). `objections` gives what the guard would say against a letter."""
+    """The templates in `files` (name to text). `objections` gives what the guard would say against a letter.
+
+    `omits` is what any of the desk's senders never gives.
+    """
     registry: dict[Kind, Template] = {}
     for name, text in files.items():
         try:
             template = _parse(text)
             _check_text(template)
-            _check_blanks(template)
+            _check_blanks(template, template.body, frozenset())
+            _check_without_last4(template, omits)
             if any(template.kind is other.kind or template.id == other.id for other in registry.values()):
                 raise RegistryError("another template has the same id or kind")
-            for values in _trial_values(template.kind):
-                if found := objections(render(template, values, platform)):
+            for values in _trial_values(template):
+                if found := objections(render(template, values, platform, _NO_LAST4)):
                     raise RegistryError(f"the guard would block this letter: {found[0]}")
         except RegistryError as error:
             raise RegistryError(f"{name}: {error}") from None
@@ -71,11 +80,26 @@ def _parse(text: str) -> Template:
         raise RegistryError(problems_in(error)) from None
     if not regex.fullmatch(r"[a-z][a-z0-9_.-]{0,63}", file.id) or file.id in set(Reason):
         raise RegistryError("the id must be a short lower-case name, and not that of a refusal")
-    return Template(file.id, file.kind, file.subject, file.body, file.blanks)
+    return Template(file.id, file.kind, file.subject, file.body, file.blanks, _body_without_last4(file))
+
+
+def _body_without_last4(file: _TemplateFile) -> str | None:
+    if file.without_last4 is None:
+        return None
+    paragraphs = file.body.split(PARAGRAPH_BREAK)
+    places = [
+        at
+        for at, paragraph in enumerate(paragraphs)
+        if BlankType.LAST_FOUR in map(file.blanks.get, _BARE_BLANK.findall(paragraph))
+    ]
+    if file.kind not in RETURNS or len(places) != 1:
+        raise RegistryError("without_last4 is for a return's letter that shows the last four in exactly one paragraph")
+    paragraphs[places[0]] = file.without_last4.strip()
+    return PARAGRAPH_BREAK.join(paragraphs)
 
 
 def _check_text(template: Template) -> None:
-    text = f"{template.subject}\n{template.body}"
+    text = f"{template.subject}\n{template.body}\n{template.body_without_last4 or ''}"
     names = set(_BARE_BLANK.findall(text))
     if regex.search(r"[{}]", _BARE_BLANK.sub("", text)) or any(map(keyword.iskeyword, names)) or names & _JINJA_WORDS:
         raise RegistryError("only literal text and bare blanks such as {{ amount }} are allowed")
@@ -89,22 +113,32 @@ def _check_text(template: Template) -> None:
         raise RegistryError(f"the text and [blanks] must name the same blanks; only one has {', '.join(sorted(odd))}")
 
 
-def _check_blanks(template: Template) -> None:
+def _check_without_last4(template: Template, omits: frozenset[Field]) -> None:
+    if template.body_without_last4:
+        _check_blanks(template, template.body_without_last4, _NO_LAST4)
+    elif template.kind in RETURNS and Field.LAST4 in omits:
+        raise RegistryError("a sender in says_less gives no last four, so this letter needs a without_last4 paragraph")
+
+
+def _check_blanks(template: Template, body: str, omits: frozenset[Field]) -> None:
     def fields_in(text: str) -> set[Field]:
         return {FILLED_FROM[blank] for name in blanks_in(text) if (blank := template.blanks[name]) in FILLED_FROM}
 
-    required, optional = set(required_fields(template.kind)), set(optional_fields(template.kind))
-    if foreign := (fields_in(template.subject) - required) | (fields_in(template.body) - required - optional):
+    required, optional = set(required_fields(template.kind, omits)), set(optional_fields(template.kind))
+    if foreign := (fields_in(template.subject) - required) | (fields_in(body) - required - optional):
         raise RegistryError(f"a letter of this kind cannot be sure of {', '.join(sorted(foreign))} in that place")
-    kept = [fields for fields in map(fields_in, template.body.split(PARAGRAPH_BREAK)) if fields <= required]
+    kept = [fields for fields in map(fields_in, body.split(PARAGRAPH_BREAK)) if fields <= required]
     if absent := required.difference(*kept):
         raise RegistryError(f"the body must show {', '.join(sorted(absent))} in a paragraph with no optional blank")
 
 
-def _trial_values(kind: Kind) -> Iterator[dict[Field, Value]]:
+def _trial_values(template: Template) -> Iterator[dict[Field, Value]]:
     """Values that between them bring out every wording that the letter can have."""
-    if kind in RETURNS:
-        yield from ({**_SAMPLE, Field.RETURN_CODE: code} for code in DRAFTABLE if kind in kinds_for(code))
+    if template.kind in RETURNS:
+        codes = [code for code in DRAFTABLE if template.kind in kinds_for(code)]
+        yield from ({**_SAMPLE, Field.RETURN_CODE: code} for code in codes)
+        if template.body_without_last4:
+            yield {Field.AMOUNT: _SAMPLE[Field.AMOUNT], Field.RETURN_CODE: codes[0]}
     else:
         yield _SAMPLE
         yield {Field.AMOUNT: _SAMPLE[Field.AMOUNT]}

@@ -1,6 +1,7 @@
 """Filling a template's blanks."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import lru_cache
 
 import jinja2
@@ -27,9 +28,14 @@ def _compiled(source: str) -> jinja2.Template:
     return _JINJA.from_string(source)
 
 
-def render(template: Template, values: Mapping[Field, Value], platform: str) -> Draft:
-    if not values.keys() >= set(required_fields(template.kind)):
+def render(
+    template: Template, values: Mapping[Field, Value], platform: str, omits: frozenset[Field] = frozenset()
+) -> Draft:
+    """`omits` is what the notice's sender never gives."""
+    if not values.keys() >= set(required_fields(template.kind, omits if template.body_without_last4 else frozenset())):
         raise ValueError(f"{template.id} cannot be rendered without its required values")
+    if template.body_without_last4 and Field.LAST4 not in values:
+        template = replace(template, body=template.body_without_last4)
     written = written_blanks(template, values, platform)
     paragraphs = [part for part in template.body.split(PARAGRAPH_BREAK) if blanks_in(part) <= written.keys()]
     body = PARAGRAPH_BREAK.join(_compiled(paragraph).render(written) for paragraph in paragraphs)
