@@ -4,9 +4,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from noticedesk.core.admission.scope import out_of_scope
-from noticedesk.core.admission.sender import Trust, distrust
+from noticedesk.core.admission.sender import Trust, distrust, from_its_author
+from noticedesk.core.due_dates import reminders, with_due_date
 from noticedesk.core.extraction.answer import Answer, Model, ModelUnavailableError, Question, parse_answer
 from noticedesk.core.extraction.corroboration import corroborate
+from noticedesk.core.extraction.entries import read_entry
+from noticedesk.core.extraction.ownership import without_guesses
 from noticedesk.core.extraction.parties import Parties
 from noticedesk.core.guard.clearance import findings_in
 from noticedesk.core.guard.findings import Rule
@@ -41,9 +44,9 @@ class Drafter:
             return [Result(_failure(error), is_trusted=vouched)]
         untrusted = None if vouched else distrust(notice.envelope, self.trust)
         results = []
-        for item in notice.items:
+        for envelope, item in (from_its_author(notice.envelope, item, self.trust) for item in notice.items):
             try:
-                result = self._item(notice.envelope, item, untrusted)
+                result = self._item(envelope, item, untrusted)
             except Exception as error:
                 result = Result(_failure(error))
             results.append(replace(result, is_trusted=not untrusted, remarks=result.remarks + notice.remarks))
@@ -55,19 +58,22 @@ class Drafter:
         answer = _not_admitted(envelope, item, untrusted) or self._ask(question)
         if isinstance(answer, Refusal):
             remarks = (untrusted.explanation,) if untrusted and answer.reason is Reason.OUT_OF_SCOPE else ()
-            result = Result(answer, remarks=remarks)
+            result = Result(with_due_date(answer, item, envelope.sent_on), remarks=remarks)
         else:
             result = self._answered(question, answer, terms)
         return replace(result, withheld=kinds_withheld(terms or ()))
 
     def _ask(self, question: Question) -> Answer | Refusal:
+        if question.item.entry:
+            return Answer(template_id=Reason.UNSURE, fields={}, denylist_terms=[])  # Code reads it alone.
         try:
             return parse_answer(self.model.answer(question), set(question.template_ids.values()))
         except ModelUnavailableError as error:
             return Refusal(Reason.MODEL_UNAVAILABLE, str(error))
 
     def _answered(self, question: Question, answer: Answer, terms: frozenset[Term] | None) -> Result:
-        checked = corroborate(question, answer)
+        entry = question.item.entry
+        checked = read_entry(entry, question) if entry else without_guesses(corroborate(question, answer), question)
         template = self.registry.get(checked.kind) if checked.kind else None
         values = {name: fact.value for name, fact in checked.facts.items()}
         code = values.get(Field.RETURN_CODE)
@@ -82,10 +88,11 @@ class Drafter:
             merchant=checked.merchant,
             missing=tuple(checked.missing),
             discarded=tuple(checked.discarded),
+            remarks=reminders(question.item, question.envelope.sent_on),
         )
         if checked.refusal or template is None:
             return result
-        draft = render(template, values, self.platform)
+        draft = render(template, values, self.platform, question.envelope.omits)
         if terms is None:
             findings = [Rule.SCAN_FAILED.finding("")]
         else:

@@ -1,6 +1,7 @@
 """What came of one payment."""
 
 from dataclasses import dataclass, field
+from datetime import date
 
 from noticedesk.core.facts import Discarded, Facts
 from noticedesk.core.guard.findings import Finding
@@ -34,6 +35,10 @@ class Result:
     @property
     def outcome(self) -> Outcome:
         return self.refusal.reason.outcome if self.refusal else Outcome.DRAFT
+
+    @property
+    def due(self) -> date | None:
+        return self.refusal.due if self.refusal else None
 
     @property
     def fields(self) -> dict[str, str]:

@@ -6,17 +6,17 @@ from noticedesk.core.clauses import cues_of, statement_of
 from noticedesk.core.facts import Sourced
 from noticedesk.core.notice import Cell, Zone
 from noticedesk.core.return_codes import TITLES
-from noticedesk.core.tokens.codes import codes_in
+from noticedesk.core.tokens.codes import CODE, codes_in
 from noticedesk.core.vocabulary import ends_with, mentions, plain, starts_with
 
 _TITLES = {code: regex.compile(rf"\W*(?:{title})\b") for code, title in TITLES.items()}
-_ANY_CODE = regex.compile(r"\br[0-9]{2}\b")
 
 
 def return_codes(cells: tuple[Cell, ...]) -> list[Sourced]:
     found = [code for cell in cells if cell.may_give_values for code in codes_in(cell)]
     withdrawn = {code.value for code in found if code.span.cell.is_current and _is_withdrawn(code)}
     fitting = [code for code in found if code.value not in withdrawn and _fits(code)]
+    fitting = [code for code in fitting if CODE.match(code.span.text)] or fitting  # A code outranks words.
     fitting.sort(key=lambda code: not code.span.cell.label)
     return [code for code in fitting if code.span.cell.is_current] or fitting
 
@@ -44,9 +44,8 @@ def _fits(code: Sourced) -> bool:
     statement = statement_of(cell)
     is_about_a_return = cell.zone is Zone.SUBJECT or mentions("events.of_a_return", statement)
     return is_about_a_return and any(
-        cue.words == str(code.value).lower()
-        and not (cue.is_supposed or cue.is_recalled or cue.is_denied_outright)
+        not (cue.is_supposed or cue.is_recalled or cue.is_denied_outright)
         and not mentions("events.another_time", cue.clause)
         and not starts_with("events.in_general", cue.after)
-        for cue in cues_of(_ANY_CODE, statement)
+        for cue in cues_of(regex.compile(rf"\b{regex.escape(plain(code.span.text))}\b"), statement)
     )

@@ -91,7 +91,7 @@ def _check_fields(result: Corroborated, question: Question, answer: Answer, kind
             result.facts[wanted] = supported[0]
             continue
         else:
-            result.missing += [wanted] if wanted in required_fields(kind) else []
+            result.missing += [wanted] if wanted in required_fields(kind, question.envelope.omits) else []
             why = "it does not stand in the notice under a fitting label"
         result.discarded += [Discarded(wanted, text, why)] if text else []
     result.discarded += (Discarded(name, text, "this letter has no place for it") for name, text in given.items())
