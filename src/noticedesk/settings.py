@@ -47,6 +47,8 @@ class _Section(BaseModel):
 class DeskSettings(_Section):
     platform: _Text = Field(max_length=80)
     senders: list[Annotated[str, AfterValidator(_address)]]
+    groups: list[Annotated[str, AfterValidator(_address)]] = []
+    says_less: dict[Annotated[str, AfterValidator(_address)], list[Literal["return_code", "last4"]]] = {}
     authserv_id: _Text | None = None
     mail_provider: Literal["microsoft"] | None = None
     contacts: list[str] = []
@@ -71,6 +73,14 @@ class DeskSettings(_Section):
     def _names_its_mail_server(self) -> Self:
         if (self.authserv_id is None) == (self.mail_provider is None):
             raise ValueError('give either authserv_id or mail_provider = "microsoft"')
+        return self
+
+    @model_validator(mode="after")
+    def _keeps_senders_and_groups_apart(self) -> Self:
+        if both := set(self.groups) & set(self.senders):
+            raise ValueError(f"{min(both)} is in groups, so list its posters in senders, and not the group itself")
+        if unlisted := self.says_less.keys() - self.senders:
+            raise ValueError(f"says_less names {min(unlisted)}, which is not in senders")
         return self
 
 

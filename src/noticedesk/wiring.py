@@ -1,5 +1,6 @@
 """Building a desk's working parts from its settings."""
 
+import logging
 from collections.abc import Callable
 
 from noticedesk import bundled
@@ -11,9 +12,11 @@ from noticedesk.core.guard.scan import Guard
 from noticedesk.core.letter import Draft, Template
 from noticedesk.core.letters.registry import RegistryError, load_registry
 from noticedesk.core.pipeline import Drafter
-from noticedesk.core.policy import Kind
+from noticedesk.core.policy import Field, Kind
 from noticedesk.models.embedded.model import EmbeddedModel
 from noticedesk.settings import DeskSettings, Settings, SettingsError
+
+logging.getLogger("pypdf").setLevel(logging.CRITICAL)  # Its warnings quote the file.
 
 
 def guard_for(desk: DeskSettings) -> Guard:
@@ -24,8 +27,9 @@ def registry_for(desk: DeskSettings, guard: Guard) -> dict[Kind, Template]:
     def objections(draft: Draft) -> list[str]:
         return [f'{found.rule} at "{found.quote}". {found.fix}' for found in findings_in(draft, guard)]
 
+    omits = frozenset(Field(name) for names in desk.says_less.values() for name in names)
     try:
-        return load_registry(template_files(desk.templates or bundled.TEMPLATES), desk.platform, objections)
+        return load_registry(template_files(desk.templates or bundled.TEMPLATES), desk.platform, objections, omits)
     except RegistryError as error:
         raise SettingsError(str(error)) from None
 
@@ -41,5 +45,7 @@ def model_for(settings: Settings, desk: DeskSettings, on_fitting: Callable[[], N
 
 def drafter_for(desk: DeskSettings, model: Model) -> Drafter:
     guard = guard_for(desk)
-    trust = Trust(frozenset(desk.senders), desk.authserv_id.lower() if desk.authserv_id else None)
+    says_less = {sender: frozenset(map(Field, names)) for sender, names in desk.says_less.items()}
+    server = desk.authserv_id.lower() if desk.authserv_id else None
+    trust = Trust(frozenset(desk.senders), server, frozenset(desk.groups), says_less)
     return Drafter(desk.platform, trust, registry_for(desk, guard), guard, model)

@@ -8,7 +8,7 @@ from noticedesk.cli.common import DEFAULT_CONFIG, UNREACHABLE, AsJson, Config, D
 
 
 def draft(
-    files: Annotated[list[str], typer.Argument(metavar="FILE...", help="Messages (.eml), mbox files or folders.")],
+    files: Annotated[list[str], typer.Argument(metavar="FILE...", help="Mail (.eml, .msg, mbox), reports or folders.")],
     as_json: AsJson = False,
     vouch: Annotated[
         bool, typer.Option("--vouch", help="You answer for the files' origin: skip the sender check.")

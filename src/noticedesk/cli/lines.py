@@ -18,6 +18,7 @@ def result_line(mail: MailFile, result: Result) -> dict[str, object]:
         "outcome": result.outcome,
         "reason": result.refusal and result.refusal.reason,
         "explanation": result.refusal and result.refusal.explanation,
+        "due": result.due and result.due.isoformat(),
         "trusted": result.is_trusted,
         "template": result.template,
         "tier": result.tier,
