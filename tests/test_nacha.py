@@ -4,6 +4,9 @@ import pytest
 from making import VALUES, drafter, reason_of, result_of, returned
 from making_files import batch, nacha, with_files
 
+from noticedesk.adapters.mail_files import MailFile
+from noticedesk.cli.report import result_text
+
 WEB_DEBIT = {"company": "MARLOW ROOFING", "sec": "WEB", "kind": 26, "name": "DANA OKAFOR", "verdict": "R01"}
 CHANGE = {"sec": "COR", "cents": 0, "verdict": "C01"}
 FILE = nacha(batch(), batch(**WEB_DEBIT, account="744-5678-99", cents=12_354), batch(**CHANGE))
@@ -48,6 +51,10 @@ def test_each_entry_gets_its_line_however_the_file_is_saved(raw):
     }
     assert reason_of(change) == "out_of_scope"
     assert (payout.remarks, desk.model.questions) == ((), [])
+
+
+def test_the_evidence_masks_an_entrys_account():
+    assert "Account number: ••••••0042" in result_text(MailFile("returns.ach"), only(), None).plain
 
 
 def test_a_file_on_its_own_needs_vouching():

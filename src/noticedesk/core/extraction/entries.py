@@ -55,7 +55,7 @@ def _facts(entry: Entry) -> Facts:
         facts[Field.AMOUNT] = Sourced(figure.money, figure.span)
     # Hyphens and spaces only lay a number out. A mask or a letter near its end leaves no four digits.
     if ending := _LAST_FOUR.search(entry.account.text):
-        facts[Field.LAST4] = Sourced(LastFour(regex.sub("[^0-9]", "", ending[0])), Span(entry.account, *ending.span()))
+        facts[Field.LAST4] = Sourced(LastFour(regex.sub("[^0-9]", "", ending[0])), _whole(entry.account))
     if codes := codes_in(entry.code):
         facts[Field.RETURN_CODE] = codes[0]
     return facts
