@@ -29,7 +29,7 @@ _FIELD_NAMES = {
     Field.MERCHANT_NAME: "Merchant?",
 }
 _AROUND = 40  # characters of the source line shown on each side of a value
-_LONG_NUMBER = regex.compile(r"(?<![$.,0-9])[0-9](?=[0-9]{4,}+(?![.,][0-9]))")
+_LONG_NUMBER = regex.compile(r"(?<!\$[0-9]{0,20})[0-9](?=[0-9]{4,}+(?![.,][0-9]))")
 _WIDTH = 78
 
 
