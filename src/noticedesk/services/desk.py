@@ -29,7 +29,7 @@ class Desk:
     @property
     def off_limits(self) -> OffLimits:
         settings = self.settings
-        own = [*settings.contacts, *(inbox.user for inbox in settings.inbox)]
+        own = [*settings.contacts, *settings.groups, *(inbox.user for inbox in settings.inbox)]
         if outgoing := settings.outgoing:
             own += [outgoing.from_address, outgoing.reply_to or "", outgoing.user or ""]
         return OffLimits(frozenset(settings.all_internal_domains), frozenset(text for text in own if "@" in text))

@@ -70,7 +70,7 @@ def _file(tx: Transaction, drafter: Drafter, case: Case, reading: _Reading) -> N
     if is_outage(result) and case.version:
         return  # What was read before is better than nothing.
     case.evidence = reading.evidence
-    case.is_trusted = result.is_trusted
+    case.is_trusted, case.due_on = result.is_trusted, result.due
     _give_reason(case, result.refusal)
     if is_outage(result):
         return

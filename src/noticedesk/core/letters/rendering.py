@@ -8,7 +8,7 @@ from jinja2 import nodes
 from jinja2.sandbox import SandboxedEnvironment
 
 from noticedesk.core.letter import Draft, Template, written_blanks
-from noticedesk.core.policy import Field, required_fields
+from noticedesk.core.policy import Field
 from noticedesk.core.values import Value
 
 PARAGRAPH_BREAK = "\n\n"
@@ -27,9 +27,12 @@ def _compiled(source: str) -> jinja2.Template:
     return _JINJA.from_string(source)
 
 
-def render(template: Template, values: Mapping[Field, Value], platform: str) -> Draft:
-    if not values.keys() >= set(required_fields(template.kind)):
+def render(
+    template: Template, values: Mapping[Field, Value], platform: str, omits: frozenset[Field] = frozenset()
+) -> Draft:
+    if not values.keys() >= set(template.required(omits)):
         raise ValueError(f"{template.id} cannot be rendered without its required values")
+    template = template.worded_for(values)
     written = written_blanks(template, values, platform)
     paragraphs = [part for part in template.body.split(PARAGRAPH_BREAK) if blanks_in(part) <= written.keys()]
     body = PARAGRAPH_BREAK.join(_compiled(paragraph).render(written) for paragraph in paragraphs)

@@ -9,16 +9,17 @@ from noticedesk.core.guard.proof import prove
 from noticedesk.core.guard.scan import Guard
 from noticedesk.core.letter import Draft, Template
 from noticedesk.core.letters.rendering import PARAGRAPH_BREAK, render
-from noticedesk.core.policy import DELICATE_CODES, UNAUTHORIZED_CODES, Field, Tier, tier_of
+from noticedesk.core.policy import Field, Tier, tier_of
 from noticedesk.core.result import Result
 from noticedesk.core.review.segments import Part, segments_of
 from noticedesk.core.review.version import Fact, Letter, Origin, Version
+from noticedesk.core.values import ReturnCode
 
 
 def first_version(result: Result, template: Template | None, platform: str) -> Version:
     """What the pipeline found. It has no letter yet: `composed` writes one."""
     facts = {name: Fact(value=str(fact.value)) for name, fact in result.facts.items()}
-    return _with_tier(Version(template=template, platform=platform, facts=facts))
+    return _with_tier(Version(template=template, platform=platform, facts=facts, omits=result.envelope.omits))
 
 
 def carried_over(old: Version, new: Version, hole: str | None) -> Version:
@@ -52,7 +53,8 @@ def findings_of(version: Version, guard: Guard, denylist: Iterable[Term] | None)
     ):
         return [Rule.PROOF.finding("")]
     without_additions = "".join(segment.text for segment in body if segment.part not in (Part.GREETING, Part.NOTE))
-    draft = Draft(version.template, version.values, version.platform, version.letter.subject, without_additions)
+    template = version.template.worded_for(version.facts)
+    draft = Draft(template, version.values, version.platform, version.letter.subject, without_additions)
     if denylist is None:
         return [Rule.SCAN_FAILED.finding("")]
     text = version.letter.text
@@ -62,16 +64,15 @@ def findings_of(version: Version, guard: Guard, denylist: Iterable[Term] | None)
 
 def _with_tier(version: Version) -> Version:
     """Once sensitive, always so: another template or code must not get a case past its supervisor."""
-    code = version.facts.get(Field.RETURN_CODE)
-    by_code = code is not None and code.value in UNAUTHORIZED_CODES | DELICATE_CODES
-    by_kind = version.template is not None and tier_of(version.template.kind, None) is Tier.SENSITIVE
-    return version.model_copy(update={"tier": Tier.SENSITIVE}) if by_code or by_kind else version
+    code = version.values.get(Field.RETURN_CODE)
+    tier = tier_of(version.template.kind if version.template else None, code if isinstance(code, ReturnCode) else None)
+    return version.model_copy(update={"tier": tier}) if tier is Tier.SENSITIVE else version
 
 
 def _letter(version: Version) -> Letter | None:
     if version.template is None or version.missing:
         return None
-    draft = render(version.template, version.values, version.platform)
+    draft = render(version.template, version.values, version.platform, version.omits)
     paragraphs = draft.body.split(PARAGRAPH_BREAK)
     if version.greeting and version.template.has_salutation:
         paragraphs[0] = f"{paragraphs[0][:-1]} {version.greeting.value},"

@@ -31,7 +31,7 @@ def typed_value(name: Field, text: str) -> str:
     if name is Field.AMOUNT and (dollars := _DOLLARS.fullmatch(text)):
         text = dollars[1].replace(",", "") + (dollars[2] or ".00")
     try:
-        value = PARSERS[name](text.upper() if name is Field.RETURN_CODE else text)
+        value = PARSERS[name](text.upper() if regex.fullmatch("r[0-9]{2}", text) else text)
     except (KeyError, ValueError):
         value = None
     if value is None or value == Money(0) or (isinstance(value, ReturnCode) and value not in DRAFTABLE):

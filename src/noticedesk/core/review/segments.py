@@ -30,9 +30,9 @@ class Segment:
 
 def segments_of(version: Version) -> tuple[list[Segment], list[Segment]]:
     """Those of the subject, and those of the body."""
-    template = version.template
-    if template is None or version.missing:
+    if version.template is None or version.missing:
         return [], []
+    template = version.template.worded_for(version.facts)
     written = written_blanks(template, version.values, version.platform)
     kept = [text for text in template.body.split(_BREAK) if written.keys() >= set(_BLANK.findall(text))]
     paragraphs = [list(_walk(text, template, written)) for text in kept]

@@ -8,7 +8,7 @@ from enum import StrEnum
 from noticedesk.core.facts import PARSERS
 from noticedesk.core.guard.findings import Finding, Rule
 from noticedesk.core.letter import Template
-from noticedesk.core.policy import Field, Tier, required_fields
+from noticedesk.core.policy import Field, Tier
 from noticedesk.core.review.evidence import Stored
 from noticedesk.core.values import Value
 
@@ -45,6 +45,7 @@ class Version(Stored):
     template: Template | None = None  # A snapshot, so that rewording the registry changes no stored letter.
     platform: str = ""
     facts: dict[Field, Fact] = {}
+    omits: frozenset[Field] = frozenset()  # What the sender never gives.
     greeting: Fact | None = None
     note: Fact | None = None
     tier: Tier = Tier.STANDARD
@@ -58,7 +59,7 @@ class Version(Stored):
 
     @property
     def missing(self) -> list[Field]:
-        required = required_fields(self.template.kind) if self.template else ()
+        required = self.template.required(self.omits) if self.template else ()
         return [name for name in required if name not in self.facts]
 
     @property
