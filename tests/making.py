@@ -81,8 +81,9 @@ def answer(template_id="ach_return.payout", *, terms=(), **fields):
 class StandInModel:
     """Gives one answer to every question, or raises it."""
 
-    def __init__(self, given):
+    def __init__(self, given, *, needs_second_reading=True):
         self.given = given
+        self.needs_second_reading = needs_second_reading
         self.questions = []
 
     def answer(self, question):

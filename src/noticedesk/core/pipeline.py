@@ -67,7 +67,7 @@ class Drafter:
             return Refusal(Reason.MODEL_UNAVAILABLE, str(error))
 
     def _answered(self, question: Question, answer: Answer, terms: frozenset[Term] | None) -> Result:
-        checked = corroborate(question, answer)
+        checked = corroborate(question, answer, vetoes_only=not self.model.needs_second_reading)
         template = self.registry.get(checked.kind) if checked.kind else None
         values = {name: fact.value for name, fact in checked.facts.items()}
         code = values.get(Field.RETURN_CODE)

@@ -21,6 +21,7 @@ _NOUN_PHRASE = regex.compile(
 
 class _Owner(Enum):
     NOBODY = auto()  # Not an account that the payment touched.
+    STRANGE_LABEL = auto()  # Under a label that we do not know, so it may be no account at all.
     UNSAID = auto()
     CUSTOMER = auto()
     CARD = auto()  # The payer's too, but no ACH entry is made to one.
@@ -45,6 +46,12 @@ def payment_accounts(cells: tuple[Cell, ...], kind: Kind, parties: Parties, plat
             if accounts := [found for found, owner in owners if owner in fitting and found.span.cell.zone in zones]:
                 return accounts
     return []
+
+
+def strangely_labelled_accounts(cells: tuple[Cell, ...], parties: Parties, platform: str) -> list[Sourced]:
+    """The masked numbers whose labels speak neither for nor against their being the payment's account."""
+    found = (account for cell in cells if cell.zone is Zone.BODY for account in accounts_in(cell))
+    return [account for account in found if _owner(account.span, parties, platform) is _Owner.STRANGE_LABEL]
 
 
 def _owner(span: Span, parties: Parties, platform: str) -> _Owner:
@@ -73,7 +80,9 @@ def _owner_in_field(key: str, before: str) -> _Owner:
         is_exactly("labels.plain_account_word", word) for word in key.split()
     )
     is_account = is_plain or mentions("labels.holder", key) or owner is not _Owner.UNSAID
-    return owner if is_account and not mentions("labels.identifier", key) else _Owner.NOBODY
+    if mentions("labels.identifier", key):
+        return _Owner.NOBODY
+    return owner if is_account else _Owner.STRANGE_LABEL
 
 
 def _owner_in_prose(before: str, after: str) -> _Owner:

@@ -22,14 +22,26 @@ _FEE_SIZED = Money(5_000)
 class _Fit(IntEnum):
     SUPERSEDED = -1
     OTHER = 0  # A fee, balance, limit or total.
-    NEAR_OTHER = 1  # Too like one to be the payment, yet not surely one.
-    UNMARKED = 2
-    PAYMENT = 3
+    STRANGE_LABEL = 1  # Under a label that we do not know.
+    NEAR_OTHER = 2  # Too like a fee or balance to be the payment, yet not surely one.
+    UNMARKED = 3
+    PAYMENT = 4
 
 
 def payment_amounts(cells: tuple[Cell, ...], kind: Kind) -> list[Sourced]:
     """The amounts that the notice gives as the payment's. More than one value means that it contradicts itself."""
     return [Sourced(figure.money, figure.span) for figure in _payment_figures(cells, kind) if figure.is_dollars]
+
+
+def strangely_labelled_amounts(cells: tuple[Cell, ...], kind: Kind) -> list[Sourced]:
+    """The amounts whose labels speak neither for nor against their being the payment's."""
+    return [
+        Sourced(figure.money, figure.span)
+        for cell in cells
+        if cell.zone is Zone.BODY
+        for figure in amounts_in(cell)
+        if figure.is_dollars and figure.money.cents > _FEE_SIZED.cents and _fit(figure, kind) is _Fit.STRANGE_LABEL
+    ]
 
 
 def is_other_currency(cells: tuple[Cell, ...], kind: Kind) -> bool:
@@ -118,7 +130,7 @@ def _labelled_fit(key: str, before: str, after: str, kind: Kind) -> _Fit:
         return _Fit.OTHER
     # Under a label that is not an amount's, only the field's own words can make it the payment's.
     fit = _prose_fit(before, after, kind)
-    return fit if fit is _Fit.PAYMENT or mentions("labels.event", key) else _Fit.OTHER
+    return fit if fit is _Fit.PAYMENT or mentions("labels.event", key) else _Fit.STRANGE_LABEL
 
 
 def _prose_fit(before: str, after: str, kind: Kind) -> _Fit:

@@ -44,6 +44,10 @@ class ModelUnavailableError(Exception):
 
 
 class Model(Protocol):
+    @property
+    def needs_second_reading(self) -> bool:
+        """True when code must reach the same template by itself; False when it need only find nothing against it."""
+
     def answer(self, question: Question) -> str | bytes:
         """JSON in the form of `Answer`. Nothing in it is believed until it is checked."""
 

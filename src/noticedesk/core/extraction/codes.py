@@ -21,6 +21,18 @@ def return_codes(cells: tuple[Cell, ...]) -> list[Sourced]:
     return [code for code in fitting if code.span.cell.is_current] or fitting
 
 
+def strangely_labelled_codes(cells: tuple[Cell, ...]) -> list[Sourced]:
+    """The codes that open a field whose label says nothing against their being this return's."""
+    return [
+        code
+        for cell in cells
+        if cell.zone is Zone.BODY and cell.label
+        if not any(mentions(f"labels.{other}", cell.key) for other in ("superseded", "other_code", "identifier"))
+        for code in codes_in(cell)
+        if code.span.start == 0 and not _is_withdrawn(code)
+    ]
+
+
 def has_another_title(code: Sourced) -> bool:
     """As in "R01 (account closed)", where either the code or the words are wrong."""
     after = plain(code.span.after())

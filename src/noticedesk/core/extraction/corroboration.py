@@ -3,18 +3,16 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from noticedesk.core.extraction.accounts import payment_accounts
 from noticedesk.core.extraction.amounts import is_other_currency, payment_amounts
 from noticedesk.core.extraction.answer import REFUSALS, Answer, Question
-from noticedesk.core.extraction.codes import has_another_title, return_codes
-from noticedesk.core.extraction.gaps import is_said_to_be_missing
+from noticedesk.core.extraction.codes import has_another_title
 from noticedesk.core.extraction.names import same_name
 from noticedesk.core.extraction.parties import Parties
-from noticedesk.core.extraction.requests import deadlines, requested_documents
-from noticedesk.core.extraction.second_reading import NOT_A_NOTICE, Reading, second_reading
-from noticedesk.core.facts import Discarded, Facts, Sourced
+from noticedesk.core.extraction.second_reading import NOT_A_NOTICE, Reading, allowed_by, second_reading, veto
+from noticedesk.core.extraction.support import supported
+from noticedesk.core.facts import Discarded, Facts
 from noticedesk.core.notice import Span
-from noticedesk.core.policy import OWN_ACCOUNT_RETURNS, REVIEWS, Field, Kind, optional_fields, required_fields
+from noticedesk.core.policy import OWN_ACCOUNT_RETURNS, RETURNS, REVIEWS, Field, Kind, optional_fields, required_fields
 from noticedesk.core.reasons import Reason, Refusal
 from noticedesk.core.values import Day, DocumentKinds, LastFour, Money, ReturnCode, Value
 
@@ -49,9 +47,13 @@ class Corroborated:
     refusal: Refusal | None = None
 
 
-def corroborate(question: Question, answer: Answer) -> Corroborated:
-    reading = second_reading(question.item, question.parties, question.envelope.sent_on)
+def corroborate(question: Question, answer: Answer, *, vetoes_only: bool = False) -> Corroborated:
+    """With `vetoes_only`, contrary evidence holds the case and absent evidence does not."""
     chosen = next((kind for kind, name in question.template_ids.items() if name == answer.template_id), None)
+    if chosen and vetoes_only:
+        reading = _unless_vetoed(question, chosen)
+    else:
+        reading = second_reading(question.item, question.parties, question.envelope.sent_on)
     result = Corroborated(candidates=reading.kinds | ({chosen} if chosen else set()))
     if chosen is None and (not reading.kinds or answer.template_id == Reason.OUT_OF_SCOPE):
         reason = Reason(answer.template_id)
@@ -67,28 +69,36 @@ def corroborate(question: Question, answer: Answer) -> Corroborated:
         return Corroborated(refusal=NOT_A_NOTICE)
     # In doubt, the values are checked for the likeliest letter, so that a person finds them ready.
     likeliest = chosen if chosen and (chosen in reading.kinds or not reading.kinds) else min(reading.kinds)
-    _check_fields(result, question, answer, likeliest)
+    _check_fields(result, question, answer, likeliest, vetoes_only)
     result.kind = likeliest if len(result.candidates) == 1 and reading.kinds and chosen else None
     result.refusal = _refusal(result, question, reading, likeliest, denied=answer.template_id == Reason.NOT_A_NOTICE)
     return result
 
 
-def _check_fields(result: Corroborated, question: Question, answer: Answer, kind: Kind) -> None:
+def _unless_vetoed(question: Question, kind: Kind) -> Reading:
+    if against := veto(kind, question.item, question.parties, question.envelope.sent_on):
+        return against
+    codes = supported(Field.RETURN_CODE, question, kind, vetoes_only=True) if kind in RETURNS else []
+    code = codes[0].value if codes else None
+    return allowed_by(code, kind) if isinstance(code, ReturnCode) else Reading(frozenset({kind}))
+
+
+def _check_fields(result: Corroborated, question: Question, answer: Answer, kind: Kind, vetoes_only: bool) -> None:
     given = {name: text for name, text in answer.fields.items() if text}
     if name := given.pop(Field.MERCHANT_NAME, None):
         result.merchant = _merchant(name, question.parties, kind)
         if result.merchant is None:
             result.discarded.append(Discarded(Field.MERCHANT_NAME, name, "the notice does not give it as the merchant"))
     for wanted in (*required_fields(kind), *optional_fields(kind)):
-        supported = _supported(wanted, question, kind)
+        values = supported(wanted, question, kind, vetoes_only=vetoes_only)
         text = given.pop(wanted, None)
-        if len({found.value for found in supported}) > 1 or (
-            wanted is Field.RETURN_CODE and any(map(has_another_title, supported))
+        if len({found.value for found in values}) > 1 or (
+            wanted is Field.RETURN_CODE and any(map(has_another_title, values))
         ):
             result.rivals.append(wanted)
             why = "the notice gives rival values"
-        elif supported and _parsed(wanted, text) == supported[0].value:
-            result.facts[wanted] = supported[0]
+        elif values and _parsed(wanted, text) == values[0].value:
+            result.facts[wanted] = values[0]
             continue
         else:
             result.missing += [wanted] if wanted in required_fields(kind) else []
@@ -102,24 +112,6 @@ def _parsed(name: Field, text: str | None) -> Value | None:
         return _PARSERS[name](text or "")
     except ValueError:
         return None
-
-
-def _supported(name: Field, question: Question, kind: Kind) -> list[Sourced]:
-    # A row's values must stand in the row: the text around a report speaks of all its rows.
-    cells = question.item.cells
-    if is_said_to_be_missing(name, cells):
-        return []
-    match name:
-        case Field.AMOUNT:
-            return payment_amounts(cells, kind)
-        case Field.LAST4:
-            return payment_accounts(cells, kind, question.parties, question.platform)
-        case Field.RETURN_CODE:
-            return return_codes(cells)
-        case Field.RESPOND_BY:
-            return deadlines(cells, question.envelope.sent_on)
-        case _:
-            return requested_documents(cells)
 
 
 def _merchant(name: str, parties: Parties, kind: Kind) -> Span | None:

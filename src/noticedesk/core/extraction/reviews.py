@@ -5,7 +5,7 @@ from datetime import date
 from noticedesk.core.clauses import Cue, cues, says, statement_of
 from noticedesk.core.extraction.requests import asks_for_documents, deadlines
 from noticedesk.core.notice import Cell, Zone, is_reply
-from noticedesk.core.policy import Kind
+from noticedesk.core.policy import REVIEWS, Kind
 from noticedesk.core.tokens.amounts import amounts_in
 from noticedesk.core.vocabulary import ends_with, is_exactly, mentions, starts_with
 
@@ -31,6 +31,28 @@ def review_kinds(cells: list[Cell], around: list[Cell], sent_on: date | None) ->
         return stages
     # A subject may settle whether documents are wanted, but never choose between two decisions.
     return announced if announced < stages and stages.isdisjoint(_DECISIONS) else stages | announced
+
+
+def stages_spoken_against(cells: list[Cell], sent_on: date | None) -> frozenset[Kind]:
+    """The stages that the newest message denies, only supposes, or displaces by stating another."""
+    told = [cell for cell in cells if cell.is_current and _may_tell(cell)]
+    statements = [statement_of(cell) for cell in told]
+    stated = {kind for statement in statements for kind in _decisions(statement)}
+    if any(map(asks_for_documents, told)) or _stages(told, sent_on) == _REQUESTED:
+        stated |= _REQUESTED
+    against = {other for kind in stated for other in REVIEWS - {kind}}
+    for kind, event in ((Kind.RELEASED, "released"), (Kind.DECLINED, "declined")):
+        if kind not in stated and any(mentions(f"events.{event}", statement) for statement in statements):
+            against.add(kind)
+    if says("still_held", told) or any(mentions("events.undecided", statement) for statement in statements):
+        against |= _DECISIONS
+    if says("concluded", told) or says("hold_ended", told):
+        against |= REVIEWS - _DECISIONS
+    if any(mentions("events.nothing_needed", statement) for statement in statements):
+        against |= _REQUESTED
+    if any(mentions("events.no_review", statement) for statement in statements):
+        against |= REVIEWS
+    return frozenset(against)
 
 
 def _tells_of_a_review(statement: str) -> bool:

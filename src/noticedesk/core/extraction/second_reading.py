@@ -8,9 +8,9 @@ from noticedesk.core.extraction.answer import REFUSALS
 from noticedesk.core.extraction.codes import return_codes
 from noticedesk.core.extraction.parties import Parties
 from noticedesk.core.extraction.returns import is_refund, return_kinds
-from noticedesk.core.extraction.reviews import review_kinds
+from noticedesk.core.extraction.reviews import review_kinds, stages_spoken_against
 from noticedesk.core.notice import Cell, Item, Zone, is_reply
-from noticedesk.core.policy import RETURNS, Kind
+from noticedesk.core.policy import CUSTOMER_RETURNS, RETURNS, REVIEWS, Kind
 from noticedesk.core.reasons import Reason, Refusal
 from noticedesk.core.return_codes import kinds_for
 from noticedesk.core.tokens.accounts import accounts_in
@@ -38,6 +38,7 @@ _UNTOLD = Refusal(
 )
 _PARTIAL = Refusal(Reason.UNSURE, "The message seems to treat parts of the payment differently.")
 _WHOLE_ACCOUNT = Refusal(Reason.UNSURE, "The review may be of the merchant's whole account, and not of one payment.")
+_SPOKEN_AGAINST = Refusal(Reason.UNSURE, "Something in the message speaks against the letter that the model chose.")
 
 
 @dataclass(frozen=True)
@@ -71,6 +72,34 @@ def second_reading(item: Item, parties: Parties, sent_on: date | None) -> Readin
     body = [cell for cell in cells if cell.zone is Zone.BODY]
     has_its_values = all(any(map(find, body)) for find in (amounts_in, accounts_in, codes_in))
     return Reading(objection=_UNTOLD if has_its_values else None)
+
+
+def veto(kind: Kind, item: Item, parties: Parties, sent_on: date | None) -> Reading | None:
+    """What the item says against a letter, its return code aside. That it says nothing for it is no veto."""
+    reading = second_reading(item, parties, sent_on)
+    if reading.objection is NOT_A_NOTICE or not reading.kinds <= (RETURNS if kind in RETURNS else REVIEWS):
+        return reading
+    cells = [parties.masked(cell) for cell in item.cells]
+    around = [cell for cell in item.context if cell.is_current]
+    if kind in RETURNS:
+        reading = _return(cells, around, parties, set())
+        fits = (Kind.CUSTOMER_PAYMENT if kind in CUSTOMER_RETURNS else kind) in reading.kinds
+        return None if fits and not reading.objection else reading
+    if objection := reading.objection or _review_objection([cell for cell in cells if cell.is_current] + around):
+        return Reading(reading.kinds, objection)
+    if reading.kinds and kind not in reading.kinds:
+        return reading
+    if reading.kinds != {kind} and kind in stages_spoken_against(cells, sent_on):
+        return Reading(reading.kinds, _SPOKEN_AGAINST)
+    return None
+
+
+def allowed_by(code: ReturnCode, kind: Kind) -> Reading:
+    """What is left of a choice of letter, given the return code."""
+    if not kinds_for(code):
+        return Reading(frozenset({kind}), _UNKNOWN_CODE)
+    allowed = kinds_for(code) & (CUSTOMER_RETURNS if kind in CUSTOMER_RETURNS else {kind})
+    return Reading(allowed) if allowed else Reading(frozenset({kind}), _WRONG_DIRECTION)
 
 
 def _return(cells: list[Cell], around: list[Cell], parties: Parties, codes: set[ReturnCode]) -> Reading:

@@ -18,6 +18,8 @@ class EmbeddedModel:
     `on_fitting` is called before the heads are fitted, which takes long enough for a person to wonder.
     """
 
+    needs_second_reading = True  # The encoder scores "released" and "not released" as nearly the same.
+
     def __init__(
         self, fixtures: Sequence[Fixture], folder: Path | None = None, on_fitting: Callable[[], None] = lambda: None
     ) -> None:
