@@ -1,5 +1,6 @@
 """Templates and fixtures, as they lie in folders."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -22,6 +23,16 @@ def template_files(folder: Path) -> dict[str, str]:
 def fixtures_in(folder: Path) -> list[Fixture]:
     """Each NAME.eml with the NAME.json beside it. A folder that is not there yet holds none."""
     return [_fixture(path) for path in _listed(folder, "**/*.eml")]
+
+
+def state_of(folder: Path) -> list[tuple[Path, int, int, int]]:
+    """Differs whenever a fixture is added, changed or removed, and reads none of them."""
+    state = []
+    for path in (*_listed(folder, "**/*.eml"), *_listed(folder, "**/*.json")):
+        with suppress(OSError):  # It has just gone, and is then no part of the state.
+            status = path.stat()
+            state.append((path, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+    return state
 
 
 def _listed(folder: Path, pattern: str) -> list[Path]:

@@ -1,10 +1,13 @@
 """A notice together with its right answer."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 from pydantic import BaseModel, ConfigDict
 
+from noticedesk.core.notice import Item, Notice
 from noticedesk.core.policy import Field, Kind
+from noticedesk.core.reading.message import read
 from noticedesk.core.reasons import Outcome, Reason
 
 
@@ -37,3 +40,17 @@ class Fixture:
     name: str
     message: bytes
     labels: Labels
+
+    @cached_property
+    def notice(self) -> Notice:
+        return read(self.message)
+
+    @property
+    def sender(self) -> str | None:
+        return self.notice.envelope.sender
+
+    @property
+    def payments(self) -> list[tuple[Item, Expected]]:
+        """Each payment with its answer. None when their numbers differ, as there is no telling which is whose."""
+        items, answers = self.notice.items, self.labels.items
+        return list(zip(items, answers, strict=True)) if len(items) == len(answers) else []

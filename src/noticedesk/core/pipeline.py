@@ -1,7 +1,7 @@
 """The way of a notice: read, admit, ask the model, corroborate, render, guard."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from noticedesk.core.admission.scope import out_of_scope
 from noticedesk.core.admission.sender import Trust, distrust
@@ -12,6 +12,7 @@ from noticedesk.core.guard.clearance import findings_in
 from noticedesk.core.guard.findings import Rule
 from noticedesk.core.guard.harvest import Term, denied, harvest, kinds_withheld
 from noticedesk.core.guard.scan import Guard
+from noticedesk.core.learning.casebook import Casebook
 from noticedesk.core.letter import Template
 from noticedesk.core.letters.rendering import render
 from noticedesk.core.notice import Envelope, Item
@@ -23,6 +24,10 @@ from noticedesk.core.values import ReturnCode
 
 _AUTOMATIC_REPLY = Refusal(Reason.NOT_A_NOTICE, "The message is an automatic reply or a delivery report.")
 _HELD_BY_GUARD = Refusal(Reason.GUARD, "The guard found something in the letter that must not go out.")
+DRIFTED = (
+    "This layout is unlike the desk's fixtures from this sender. Check the values with care, and if the layout is "
+    "here to stay, add the notice with `noticedesk fixtures add`."
+)
 
 
 @dataclass(frozen=True)
@@ -32,6 +37,7 @@ class Drafter:
     registry: Mapping[Kind, Template]
     guard: Guard
     model: Model
+    casebook: Casebook = field(default_factory=Casebook)
 
     def draft(self, raw: bytes, *, vouched: bool = False) -> list[Result]:
         """One result for each payment in a message, and always at least one. `vouched` skips the sender check."""
@@ -46,19 +52,27 @@ class Drafter:
                 result = self._item(notice.envelope, item, untrusted)
             except Exception as error:
                 result = Result(_failure(error))
-            results.append(replace(result, is_trusted=not untrusted, remarks=result.remarks + notice.remarks))
+            remarks = result.remarks + notice.remarks
+            results.append(replace(result, is_trusted=not untrusted, sender=notice.envelope.sender, remarks=remarks))
         return results
 
     def _item(self, envelope: Envelope, item: Item, untrusted: Refusal | None) -> Result:
         question = Question(envelope, item, self.platform, {kind: entry.id for kind, entry in self.registry.items()})
         terms = _harvest(item, question.parties)
-        answer = _not_admitted(envelope, item, untrusted) or self._ask(question)
-        if isinstance(answer, Refusal):
-            remarks = (untrusted.explanation,) if untrusted and answer.reason is Reason.OUT_OF_SCOPE else ()
-            result = Result(answer, remarks=remarks)
+        if refusal := _not_admitted(envelope, item, untrusted):
+            remarks = (untrusted.explanation,) if untrusted and refusal.reason is Reason.OUT_OF_SCOPE else ()
+            result = Result(refusal, remarks=remarks)
         else:
-            result = self._answered(question, answer, terms)
+            result = self._admitted(question, terms)
         return replace(result, withheld=kinds_withheld(terms or ()))
+
+    def _admitted(self, question: Question, terms: frozenset[Term] | None) -> Result:
+        if self.casebook.knows(question.envelope.sender):
+            question = replace(question, advice=self.casebook.advice(question))
+        answer = self._ask(question)
+        result = Result(answer) if isinstance(answer, Refusal) else self._answered(question, answer, terms)
+        is_notice = not result.refusal or result.refusal.reason is not Reason.NOT_A_NOTICE
+        return replace(result, remarks=(DRIFTED,)) if question.advice.has_drifted and is_notice else result
 
     def _ask(self, question: Question) -> Answer | Refusal:
         try:
@@ -89,7 +103,10 @@ class Drafter:
         if terms is None:
             findings = [Rule.SCAN_FAILED.finding("")]
         else:
-            findings = findings_in(draft, self.guard, [*answer.denylist_terms, *denied(terms)])
+            # An amount written in cents passes for an id, and would hold every letter that shows it.
+            as_written = checked.facts[Field.AMOUNT].span.text
+            denylist = [term for term in (*answer.denylist_terms, *denied(terms)) if term != as_written]
+            findings = findings_in(draft, self.guard, denylist)
         return replace(result, refusal=_HELD_BY_GUARD if findings else None, draft=draft, findings=tuple(findings))
 
 

@@ -19,6 +19,7 @@ class Result:
 
     refusal: Refusal | None = None
     is_trusted: bool = True
+    sender: str | None = None
     template: str | None = None
     tier: Tier | None = None
     candidates: tuple[str, ...] = ()

@@ -1,13 +1,14 @@
 """The question put to a model, and all that it can say."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Annotated, Any, Protocol
 
 from pydantic import BaseModel, ConfigDict, StringConstraints, ValidationError
 from pydantic import Field as Limits
 
+from noticedesk.core.extraction.advice import Advice
 from noticedesk.core.extraction.parties import Parties, parties_of
 from noticedesk.core.notice import Envelope, Item
 from noticedesk.core.policy import Field, Kind
@@ -33,6 +34,7 @@ class Question:
     item: Item
     platform: str
     template_ids: dict[Kind, str]
+    advice: Advice = field(default_factory=Advice)
 
     @cached_property
     def parties(self) -> Parties:

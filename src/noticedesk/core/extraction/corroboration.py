@@ -7,7 +7,6 @@ from noticedesk.core.extraction.amounts import is_other_currency, payment_amount
 from noticedesk.core.extraction.answer import REFUSALS, Answer, Question
 from noticedesk.core.extraction.codes import has_another_title
 from noticedesk.core.extraction.names import same_name
-from noticedesk.core.extraction.parties import Parties
 from noticedesk.core.extraction.second_reading import NOT_A_NOTICE, Reading, allowed_by, second_reading, veto
 from noticedesk.core.extraction.support import supported
 from noticedesk.core.facts import Discarded, Facts
@@ -31,6 +30,10 @@ _IN_WORDS = {
 }
 
 _BAD_ROW = Refusal(Reason.MISSING_FIELD, "This row of the report has no amount that can be read.")
+_DISPUTED = Refusal(
+    Reason.UNSURE,
+    "The message is just like a fixture whose answer is in doubt. `noticedesk eval` shows which to look at.",
+)
 
 
 @dataclass
@@ -50,10 +53,7 @@ class Corroborated:
 def corroborate(question: Question, answer: Answer, *, vetoes_only: bool = False) -> Corroborated:
     """With `vetoes_only`, contrary evidence holds the case and absent evidence does not."""
     chosen = next((kind for kind, name in question.template_ids.items() if name == answer.template_id), None)
-    if chosen and vetoes_only:
-        reading = _unless_vetoed(question, chosen)
-    else:
-        reading = second_reading(question.item, question.parties, question.envelope.sent_on)
+    reading = _reading(question, chosen if vetoes_only else None)
     result = Corroborated(candidates=reading.kinds | ({chosen} if chosen else set()))
     if chosen is None and (not reading.kinds or answer.template_id == Reason.OUT_OF_SCOPE):
         reason = Reason(answer.template_id)
@@ -75,9 +75,23 @@ def corroborate(question: Question, answer: Answer, *, vetoes_only: bool = False
     return result
 
 
-def _unless_vetoed(question: Question, kind: Kind) -> Reading:
-    if against := veto(kind, question.item, question.parties, question.envelope.sent_on):
-        return against
+def _reading(question: Question, unless_vetoed: Kind | None) -> Reading:
+    """What the model's choice is checked against. A fixture that the item follows has met the vetoes already."""
+    advice, read = question.advice, (question.item, question.parties, question.envelope.sent_on)
+    if isinstance(advice.choice, Kind):
+        return _with_its_code(question, advice.choice)
+    if advice.choice is Reason.NOT_A_NOTICE:
+        return Reading(objection=NOT_A_NOTICE)
+    if advice.choice:
+        return Reading(objection=Refusal(advice.choice, "The message is just like a fixture that gets no letter."))
+    if advice.is_disputed:
+        return Reading(second_reading(*read).kinds, _DISPUTED)
+    if unless_vetoed:
+        return veto(unless_vetoed, *read) or _with_its_code(question, unless_vetoed)
+    return second_reading(*read)
+
+
+def _with_its_code(question: Question, kind: Kind) -> Reading:
     codes = supported(Field.RETURN_CODE, question, kind, vetoes_only=True) if kind in RETURNS else []
     code = codes[0].value if codes else None
     return allowed_by(code, kind) if isinstance(code, ReturnCode) else Reading(frozenset({kind}))
@@ -86,7 +100,7 @@ def _unless_vetoed(question: Question, kind: Kind) -> Reading:
 def _check_fields(result: Corroborated, question: Question, answer: Answer, kind: Kind, vetoes_only: bool) -> None:
     given = {name: text for name, text in answer.fields.items() if text}
     if name := given.pop(Field.MERCHANT_NAME, None):
-        result.merchant = _merchant(name, question.parties, kind)
+        result.merchant = _merchant(name, question, kind)
         if result.merchant is None:
             result.discarded.append(Discarded(Field.MERCHANT_NAME, name, "the notice does not give it as the merchant"))
     for wanted in (*required_fields(kind), *optional_fields(kind)):
@@ -114,7 +128,10 @@ def _parsed(name: Field, text: str | None) -> Value | None:
         return None
 
 
-def _merchant(name: str, parties: Parties, kind: Kind) -> Span | None:
+def _merchant(name: str, question: Question, kind: Kind) -> Span | None:
+    parties, taught = question.parties, question.advice.merchant
+    if taught:
+        return taught if same_name(taught.text, name) else None
     holders = parties.holders if kind in OWN_ACCOUNT_RETURNS and not parties.is_labelled else ()
     # Where there is a payer, only the likeliest name will do: the next one may be the payer's.
     merchants = parties.merchants if kind in OWN_ACCOUNT_RETURNS or parties.is_labelled else parties.merchants[:1]

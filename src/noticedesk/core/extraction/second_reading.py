@@ -48,6 +48,11 @@ class Reading:
     kinds: frozenset[Kind] = frozenset()
     objection: Refusal | None = None
 
+    @property
+    def is_torn(self) -> bool:
+        """It found signs of several letters, and nothing else to object to."""
+        return len(self.kinds) > 1 and self.objection in (_CONTRADICTORY, _SPOKEN_AGAINST)
+
 
 def second_reading(item: Item, parties: Parties, sent_on: date | None) -> Reading:
     cells = [parties.masked(cell) for cell in item.cells]

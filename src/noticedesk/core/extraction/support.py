@@ -12,10 +12,20 @@ from noticedesk.core.policy import RETURNS, Field, Kind
 
 def supported(name: Field, question: Question, kind: Kind, *, vetoes_only: bool = False) -> list[Sourced]:
     """More than one value means rivals. `vetoes_only`: where no label fits, one that is not contrary will do."""
+    if (taught := question.advice.values.get((kind, name))) is not None:
+        return taught
     # A row's values must stand in the row: the text around a report speaks of all its rows.
     if is_said_to_be_missing(name, question.item.cells):
         return []
-    return _fitting(name, question, kind) or (_not_contrary(name, question, kind) if vetoes_only else [])
+    if fitting := _fitting(name, question, kind):
+        return fitting
+    if not vetoes_only and not question.advice.labels:
+        return []
+    return [
+        found
+        for found in _not_contrary(name, question, kind)
+        if vetoes_only or (name, found.span.cell.key) in question.advice.labels
+    ]
 
 
 def _fitting(name: Field, question: Question, kind: Kind) -> list[Sourced]:

@@ -19,7 +19,7 @@ from noticedesk.models.embedded.encoder import Encoder
 from noticedesk.models.embedded.fitting import fit_heads
 from noticedesk.models.embedded.heads import Head
 
-_KEPT = 8  # sets of heads: one for each desk in use, and a few stale ones
+_KEPT = 8  # sets of heads: the one in use, those of `noticedesk eval --bundled`, and a few stale ones
 
 
 def learnt(fixtures: Sequence[Fixture], encoder: Encoder, on_fitting: Callable[[], None]) -> dict[str, Head]:

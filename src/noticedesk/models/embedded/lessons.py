@@ -9,7 +9,6 @@ from noticedesk.core.facts import Sourced
 from noticedesk.core.fixture import Expected, Fixture
 from noticedesk.core.notice import Span
 from noticedesk.core.policy import CUSTOMER_RETURNS, RETURNS, Field, Kind
-from noticedesk.core.reading.message import read
 from noticedesk.core.reasons import Reason
 from noticedesk.core.tokens.accounts import accounts_in
 from noticedesk.core.tokens.amounts import amounts_in
@@ -75,12 +74,9 @@ class Taught:
 
 
 def taught_by(fixture: Fixture) -> Iterator[Taught]:
-    notice = read(fixture.message)
-    if len(notice.items) != len(fixture.labels.items):
-        return  # There is no telling which answer is whose.
-    for item, expected in zip(notice.items, fixture.labels.items, strict=True):
+    for item, expected in fixture.payments:
         names = {span.text for cell in item.all_cells for span in names_in(cell)}
         merchant = expected.fields.get(Field.MERCHANT_NAME, "")
         roles = {name: CUSTOMER for name in names if name in fixture.labels.secrets}
         roles |= {name: MERCHANT for name in names if same_name(name, merchant)}
-        yield Taught(Question(notice.envelope, item, fixture.labels.platform, {}), expected, roles)
+        yield Taught(Question(fixture.notice.envelope, item, fixture.labels.platform, {}), expected, roles)

@@ -5,15 +5,22 @@ from collections.abc import Iterable
 
 import regex
 
-from noticedesk.core.extraction.accounts import payment_accounts
-from noticedesk.core.extraction.amounts import payment_amounts
 from noticedesk.core.extraction.answer import LONGEST_TEXT, MOST_TERMS, Question
-from noticedesk.core.extraction.codes import return_codes
 from noticedesk.core.extraction.names import is_house_name, names_in, same_name
 from noticedesk.core.extraction.requests import requested_documents
+from noticedesk.core.extraction.support import supported
 from noticedesk.core.facts import Sourced
 from noticedesk.core.guard.harvest import is_distinctive
-from noticedesk.core.policy import CUSTOMER_RETURNS, OWN_ACCOUNT_RETURNS, RETURNS, REVIEWS, Field, Kind
+from noticedesk.core.policy import (
+    CUSTOMER_RETURNS,
+    OWN_ACCOUNT_RETURNS,
+    RETURNS,
+    REVIEWS,
+    Field,
+    Kind,
+    optional_fields,
+    required_fields,
+)
 from noticedesk.core.reasons import Reason
 from noticedesk.core.return_codes import customer_kind, kinds_for
 from noticedesk.core.tokens.days import days_in
@@ -55,11 +62,18 @@ class Pointer:
 
     def answer(self) -> dict[str, object]:
         # A return code is unmistakable as a token, so there is nothing for the encoder to judge.
-        codes = (found.value for found in return_codes(self._question.item.cells))
+        advice = self._question.advice
+        followed = advice.choice if isinstance(advice.choice, Kind) else None
+        codes = (found.value for found in supported(Field.RETURN_CODE, self._question, followed or Kind.PAYOUT))
         code = next((code for code in codes if isinstance(code, ReturnCode)), None)
-        kind = self._kind(code)
+        kind = self._kind(code) if followed is None or advice.rivals else None
+        if followed and kind not in advice.rivals:
+            kind = customer_kind(code) if followed in CUSTOMER_RETURNS else followed
         choice = self._question.template_ids.get(kind, Reason.UNSUPPORTED) if kind else Reason.NOT_A_NOTICE
-        fields = {Field.MERCHANT_NAME: self._merchant, **self._values(kind or Kind.OPENED, code)}
+        fields = {
+            Field.MERCHANT_NAME: advice.merchant.text if advice.merchant else self._merchant,
+            **self._values(kind or Kind.OPENED, code),
+        }
         return {
             "template_id": self._doubt(kind) or choice,
             "fields": {name: value for name, value in fields.items() if value},
@@ -94,7 +108,8 @@ class Pointer:
 
     def _doubt(self, kind: Kind | None) -> Reason | None:
         """One line may undo all the others: a retraction, a partial refund, a chargeback by another name."""
-        lines = telling_lines(self._question, self._question.item.cells, self._roles)
+        fresh = (cell for cell in self._question.item.cells if cell not in self._question.advice.familiar)
+        lines = telling_lines(self._question, fresh, self._roles)
         share, doubt = max(
             (
                 (share, doubt)
@@ -110,9 +125,9 @@ class Pointer:
 
     def _values(self, kind: Kind, code: ReturnCode | None) -> dict[Field, str | None]:
         # The candidates are those that code finds under a label that can fit this kind; the encoder judges each.
-        cells, platform = self._question.item.cells, self._question.platform
-        amounts = ((found, amount_sight(found, self._roles)) for found in payment_amounts(cells, kind))
-        accounts = self._sighted(payment_accounts(cells, kind, self._question.parties, platform))
+        question = self._question
+        amounts = ((found, amount_sight(found, self._roles)) for found in supported(Field.AMOUNT, question, kind))
+        accounts = self._sighted(supported(Field.LAST4, question, kind))
         owner = "merchant" if kind in OWN_ACCOUNT_RETURNS else "customer"
         values = {
             Field.AMOUNT: self._point("amount", ["payment"], amounts),
@@ -126,7 +141,21 @@ class Pointer:
             documents = requested_documents(self._question.item.cells)
             values[Field.RESPOND_BY] = self._point("day", ["deadline"], days)
             values[Field.DOCUMENTS] = str(documents[0].value) if documents else None
-        return values
+        return values | self._taught(kind)
+
+    def _taught(self, kind: Kind) -> dict[Field, str | None]:
+        """Where a fixture has shown a value's place, the heads have nothing to add."""
+        advice, taught = self._question.advice, dict[Field, str | None]()
+        for name in (*required_fields(kind), *optional_fields(kind)) if advice.labels else ():
+            for found in supported(name, self._question, kind)[:1]:
+                cell = found.span.cell
+                if (
+                    (kind, name) in advice.values
+                    or cell in advice.familiar
+                    or (cell.key and (name, cell.key) in advice.labels)
+                ):
+                    taught[name] = str(found.value)
+        return taught
 
     def _sighted(self, candidates: Iterable[Sourced]) -> Iterable[tuple[Sourced, Sight]]:
         return ((candidate, value_sight(candidate.span, self._roles)) for candidate in candidates)

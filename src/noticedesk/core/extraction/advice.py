@@ -1,0 +1,29 @@
+"""What the desk's own fixtures from a sender say about one more of its items."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from noticedesk.core.facts import Sourced
+from noticedesk.core.notice import Cell, Span
+from noticedesk.core.policy import Field, Kind
+from noticedesk.core.reasons import Reason
+
+
+@dataclass(frozen=True)
+class Advice:
+    """Empty for a sender with no fixtures."""
+
+    # The answer of the fixture that the item follows. It stands in for the second reading.
+    choice: Kind | Reason | None = None
+    # Where that is less than sure, the embedded model holds the case by choosing one of these on its own.
+    rivals: frozenset[Kind] = frozenset()
+    # The item is just like a fixture whose answer cannot be trusted, or like two with different answers.
+    is_disputed: bool = False
+    # The values that stand where the nearest fixture has its own, for the kinds that it can speak for.
+    values: Mapping[tuple[Kind, Field], list[Sourced]] = field(default_factory=dict)
+    # The labels under which any of the sender's fixtures has each value.
+    labels: frozenset[tuple[Field, str]] = frozenset()
+    merchant: Span | None = None
+    # The cells that say nothing which the followed fixture does not.
+    familiar: frozenset[Cell] = frozenset()
+    has_drifted: bool = False

@@ -1,0 +1,118 @@
+"""The gate: which categories, each one template from one sender address, may draft by themselves."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from noticedesk.core.evaluation import Trial, Verdict, trials_of
+from noticedesk.core.fixture import Fixture
+from noticedesk.core.pipeline import Drafter
+from noticedesk.core.policy import Kind
+from noticedesk.core.reasons import Reason, Refusal
+from noticedesk.core.result import Result
+
+
+@dataclass(frozen=True)
+class Category:
+    """`fixtures` are the names of those that stand behind it. `refusal` is None while it is open."""
+
+    sender: str | None
+    template: str
+    fixtures: tuple[str, ...]
+    refusal: Refusal | None
+
+
+@dataclass(frozen=True)
+class Gate:
+    """A sender's fixtures are tried once, when first needed, so a changed drafter or folder needs a new gate.
+
+    `demo_fixtures` count though they are synthetic. Nothing but the demo may give any.
+    """
+
+    drafter: Drafter
+    demo_fixtures: Sequence[Fixture] = ()
+    _trials: dict[str | None, list[Trial]] = field(default_factory=dict, init=False, compare=False)
+
+    def closed(self, sender: str | None, template_id: str) -> Refusal | None:
+        """None when the category is open. While the model is out, the reason is `model_unavailable`: ask again."""
+        kind = next((kind for kind, entry in self.drafter.registry.items() if entry.id == template_id), None)
+        if kind is None:
+            return _closed(f"The desk's registry has no template {template_id}. Add it to the templates folder.")
+        if sender not in self.drafter.trust.senders:
+            return _closed(
+                "The From address is not among the desk's senders. List it there, and add a fixture from it."
+            )
+        if not _having(kind, self._counting(sender)):
+            only = "Only synthetic fixtures stand" if _having(kind, self._own(sender)) else "No fixture stands"
+            return _closed(
+                f"{only} behind {template_id} from {sender}. To open the category, add a real notice of it: "
+                f"`noticedesk fixtures add FILE --template {template_id}`."
+            )
+        return _judged(kind, self._tried(sender))
+
+    def applied(self, result: Result) -> Result:
+        """As a live desk must treat it: a letter of a closed category is held, with its facts."""
+        if result.refusal or result.template is None:
+            return result
+        return replace(result, refusal=self.closed(result.sender, result.template))
+
+    def previewed(self, result: Result) -> Result:
+        """A preview sends nothing, so there a closed category is only remarked on."""
+        refusal = None if result.refusal else self.applied(result).refusal
+        remarks = (f"A live desk would hold this. {refusal.explanation}",) if refusal else ()
+        return replace(result, remarks=result.remarks + remarks)
+
+    def categories(self) -> list[Category]:
+        """Every template from each listed sender, and from any other that has fixtures."""
+        senders = {*self.drafter.trust.senders, *(fixture.sender for fixture in self.drafter.casebook.fixtures)}
+        return [
+            Category(
+                sender,
+                template.id,
+                tuple(fixture.name for fixture in _having(kind, self._counting(sender))),
+                self.closed(sender, template.id),
+            )
+            for sender in sorted(senders, key=str)
+            for kind in Kind
+            if (template := self.drafter.registry.get(kind))
+        ]
+
+    def _own(self, sender: str | None) -> list[Fixture]:
+        return [fixture for fixture in self.drafter.casebook.fixtures if fixture.sender == sender]
+
+    def _counting(self, sender: str | None) -> list[Fixture]:
+        real = [fixture for fixture in self._own(sender) if not fixture.labels.synthetic]
+        return real + [fixture for fixture in self.demo_fixtures if fixture.sender == sender]
+
+    def _tried(self, sender: str | None) -> list[Trial]:
+        if sender in self._trials:
+            return self._trials[sender]
+        trials: list[Trial] = []
+        for fixture in self._counting(sender):
+            trials += trials_of(fixture, self.drafter)
+            if any(trial.outage for trial in trials):
+                return trials
+        self._trials[sender] = trials
+        return trials
+
+
+def _having(kind: Kind, fixtures: list[Fixture]) -> list[Fixture]:
+    return [fixture for fixture in fixtures if any(expected.template is kind for expected in fixture.labels.items)]
+
+
+def _judged(kind: Kind, trials: list[Trial]) -> Refusal | None:
+    """One wrong letter outweighs any number of right ones. A held fixture does no harm beside a right one."""
+    if outage := next((trial.outage for trial in trials if trial.outage), None):
+        return outage
+    concerned = [trial for trial in trials if kind in (trial.due, trial.drafted)]
+    wrong = [trial for trial in concerned if trial.verdict is Verdict.WRONG]
+    if not wrong and any(trial.verdict is Verdict.RIGHT for trial in concerned):
+        return None
+    failed = (wrong or concerned)[0]
+    return _closed(
+        f"The fixture {failed.fixture.name} {'comes out wrong' if wrong else 'gets no letter'}. {failed.why} "
+        f"To open the category, correct its answer{'' if wrong else ' or add another notice'}."
+    )
+
+
+def _closed(explanation: str) -> Refusal:
+    return Refusal(Reason.CATEGORY_CLOSED, explanation)

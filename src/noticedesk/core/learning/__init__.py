@@ -1,0 +1,1 @@
+"""Learning a sender's layouts from the desk's fixtures, with nothing to fit."""

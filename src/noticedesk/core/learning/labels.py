@@ -1,0 +1,71 @@
+"""What a sender's own labels hold, as its fixtures show."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import regex
+
+from noticedesk.core.extraction.names import same_name
+from noticedesk.core.fixture import Fixture
+from noticedesk.core.guard.details import internal_details
+from noticedesk.core.learning.naming import is_name_shaped, is_trade_word, known_names
+from noticedesk.core.notice import Cell
+from noticedesk.core.policy import Field
+from noticedesk.core.vocabulary import mentions, plain
+
+
+@dataclass(frozen=True)
+class Labelling:
+    """The labels under which any one value is as good as another."""
+
+    names: frozenset[str]
+    possible_names: frozenset[str]
+    numbers: frozenset[str]
+    reasoning: frozenset[str]
+
+
+def labelling_of(fixtures: Sequence[Fixture]) -> Labelling:
+    texts: dict[str, list[str]] = defaultdict(list)
+    names, numbers = set(), set()
+    for fixture in fixtures:
+        for item, expected in fixture.payments:
+            fields = [cell for cell in item.all_cells if cell.is_current and cell.label and cell.text]
+            for cell in fields:
+                texts[cell.key].append(cell.text)
+            names |= {cell.key for cell in fields if _is_a_name(cell, fields, known_names(fixture, expected))}
+            numbers |= {cell.key for cell in fields if _is_a_value(cell.text, expected.fields)}
+    return Labelling(
+        frozenset(names),
+        frozenset(key for key in texts if key not in names and _may_be_names(texts[key])),
+        frozenset(numbers),
+        frozenset(key for key in texts if 2 * sum(map(_is_reasoning, texts[key])) >= len(texts[key])),
+    )
+
+
+def _is_a_name(cell: Cell, fields: list[Cell], known: list[str]) -> bool:
+    elsewhere = [other.text for other in fields if other.key != cell.key and _may_be_names([other.text])]
+    is_business = is_name_shaped(cell.text) and mentions("variation.business", plain(cell.text))
+    return is_business or any(same_name(name, cell.text) for name in (*known, *elsewhere))
+
+
+def _may_be_names(texts: list[str]) -> bool:
+    """Values that repeat a word, or that are mostly the trade's words or short codes, are a fixed set of statuses."""
+    words = [word for text in texts for word in text.lower().split()]
+    return (
+        all(map(is_name_shaped, texts))
+        and len(set(words)) >= 0.8 * len(words)
+        and sum(map(is_trade_word, words)) <= len(words) / 4
+        and max(map(len, words)) > 3
+    )
+
+
+def _is_a_value(text: str, fields: dict[Field, str]) -> bool:
+    amount, digits = fields.get(Field.AMOUNT, ""), regex.sub(r"[^0-9]", "", text)
+    bare = (amount.replace(".", ""), amount.removesuffix(".00"), fields.get(Field.LAST4))
+    return bool(digits) and (digits in bare or f"R{text}" == fields.get(Field.RETURN_CODE))
+
+
+def _is_reasoning(text: str) -> bool:
+    is_phrase = " " in text and not is_name_shaped(text)
+    return is_phrase and any(kind == "risk_reasoning" for kind, _ in internal_details(text))

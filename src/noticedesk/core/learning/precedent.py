@@ -1,0 +1,176 @@
+"""Whether an item may follow one of its sender's fixtures."""
+
+from dataclasses import dataclass, replace
+from enum import IntEnum
+from functools import cached_property
+
+from noticedesk.core.extraction.answer import Question
+from noticedesk.core.extraction.second_reading import Reading, veto
+from noticedesk.core.learning.differences import Comparison, Difference, Weight
+from noticedesk.core.learning.example import Choice, Example, choices_read
+from noticedesk.core.learning.sender import Sender
+from noticedesk.core.learning.skeleton import MOSTLY_ALIKE, Line, Skeleton
+from noticedesk.core.notice import Cell
+from noticedesk.core.policy import RETURNS, REVIEWS, Kind
+
+_SOMEWHAT_ALIKE = 0.2
+_MOST_OF_ITS_OWN = 0.6
+_FEWEST_OF_ITS_OWN = 4
+
+
+class Likeness(IntEnum):
+    """How surely an item has an example's answer."""
+
+    UNSHOWN = 0
+    BY_SUBJECT = 1  # Only its subject shows it, so the model must agree.
+    REWORDED = 2
+    SAME = 3
+
+
+@dataclass(frozen=True)
+class Precedent:
+    """An item beside one of its sender's examples."""
+
+    question: Question
+    skeleton: Skeleton
+    example: Example
+    sender: Sender
+
+    @cached_property
+    def comparison(self) -> Comparison:
+        return self.example.compared_with(self.skeleton)
+
+    @cached_property
+    def differences(self) -> list[Difference]:
+        """Those that neither the vocabulary nor the sender's other examples explain."""
+        return [found for found in self.comparison.differences if found.weight and not self._is_explained(found)]
+
+    @cached_property
+    def _kept(self) -> list[tuple[Line, Line]]:
+        return [
+            (found.old, found.new)
+            for found in self.comparison.differences
+            if found.old and found.new and not found.weight
+        ]
+
+    @property
+    def familiar(self) -> frozenset[Cell]:
+        return frozenset(new.cell for _, new in self._kept)
+
+    @property
+    def is_grave(self) -> bool:
+        return self.comparison.is_alarming or any(found.weight is Weight.GRAVE for found in self.differences)
+
+    @property
+    def has_unseen_status(self) -> bool:
+        """A code that no fixture has, in the field by which the sender's answers are told apart."""
+        return any(
+            found.new and found.new.is_code and not self.sender.answers_with(found.new)
+            for found in self.differences
+            if found.old and found.old.key and self.sender.decides(found.old)
+            if found.old.is_telling or self.sender.surely_decides(found.old) or not self._deciding
+        )
+
+    def _is_explained(self, found: Difference) -> bool:
+        old, new = found.old, found.new
+        twins = [other.skeleton for other in self.sender.examples if self.example.is_twin_of(other)]
+        if new and any(twin.has(new) for twin in twins) and not self.example.skeleton.has(new):
+            return True
+        if old and new:
+            return self.sender.is_noise(old)
+        return any(self.sender.is_noise(line) or self.sender.is_optional(line) for line in (old, new) if line)
+
+    @cached_property
+    def likeness(self) -> Likeness:
+        if self.is_grave:
+            return Likeness.UNSHOWN
+        if not self.differences:
+            return Likeness.SAME
+        if self.example.kind is None or any(map(self._may_be_another_status, self.differences)):
+            return Likeness.UNSHOWN
+        return self._in_other_words(self.example.kind)
+
+    def _in_other_words(self, kind: Kind) -> Likeness:
+        """Each other letter must be ruled out: by the second reading, or by a fixture that the item is unlike."""
+        own, has = self.sender.own_features(self.example), self.skeleton.features
+        kept = len(own & has)
+        leads = kept > max((2 * len(self.sender.own_features(rival) & has) for rival in self._rivals), default=0)
+        read = choices_read(self.question)
+        if read == {kind}:
+            return Likeness.REWORDED if self._deciding or (leads and kept > 1) else Likeness.UNSHOWN
+        family = RETURNS - {Kind.CUSTOMER_UNAUTHORIZED} if kind in RETURNS else REVIEWS
+        if not (read if kind in read else family) - {kind} <= {rival.choice for rival in self._rivals}:
+            return Likeness.UNSHOWN
+        keeps_its_own = kept == len(own) or kept >= max(_FEWEST_OF_ITS_OWN, _MOST_OF_ITS_OWN * len(own))
+        is_alike = self.skeleton.likeness(self.example.skeleton) >= MOSTLY_ALIKE
+        if any(line.key for line in self._deciding) or (is_alike and keeps_its_own and leads):
+            return Likeness.REWORDED
+        return Likeness.BY_SUBJECT if self._deciding else Likeness.UNSHOWN
+
+    @cached_property
+    def _rivals(self) -> list[Example]:
+        """Only a fixture in this layout shows how it would give another answer."""
+        return [
+            other
+            for other in self.sender.examples
+            if other.choice != self.example.choice and other.skeleton.likeness(self.example.skeleton) >= _SOMEWHAT_ALIKE
+        ]
+
+    @cached_property
+    def _deciding(self) -> list[Line]:
+        """The lines that the item shares with the example, and that alone tell the sender's answers apart."""
+        return [
+            old
+            for old, new in self._kept
+            if old.wording == new.wording and not old.is_incidental and self.sender.decides(old)
+            if old.wording and (old.key or self.sender.stands_out(old))
+        ]
+
+    def _may_be_another_status(self, found: Difference) -> bool:
+        old, new = found.old, found.new
+        if new and new.wording and self._is_a_rivals(new):
+            return True
+        if found.weight is not Weight.FIELD or old is None:
+            return False
+        if self.sender.never_varies(old) or (old.key and self.sender.surely_decides(old)):
+            return True
+        if self.sender.decides(old) or not old.key:
+            return not any(line.key for line in self._deciding)
+        return not self._deciding and len(self.sender.answers_with(old)) > 1
+
+    def _is_a_rivals(self, line: Line) -> bool:
+        """A deciding line with another answer's wording, or a sentence that has come with one other answer only."""
+        answers = self.sender.answers_with(line)
+        if line.place:
+            return self.sender.decides(line) and bool(answers - {self.example.choice})
+        return len(answers) == 1 and self.example.choice not in answers and not any(old.key for old in self._deciding)
+
+    @cached_property
+    def veto(self) -> Reading | None:
+        """What the second reading holds against the example's answer, for this item."""
+        against = _veto(self.example.choice, self.question)
+        if not against or not self.is_misread:
+            return against
+        if against.is_torn and self.example.choice in against.kinds:
+            # The fixture's answer settles what its own lines mean, so only the item's other lines can speak against it.
+            return _veto(self.example.choice, _without(self.familiar, self.question))
+        # Lines that have come with other answers too cannot speak against this one.
+        stock = frozenset(new.cell for old, new in self._kept if len(self.sender.answers_with(old)) > 1)
+        return _veto(self.example.choice, _without(stock, self.question))
+
+    @cached_property
+    def is_misread(self) -> bool:
+        """Whether the second reading speaks against the example itself."""
+        return _veto(self.example.choice, self.example.question) is not None
+
+
+def _veto(choice: Choice, question: Question) -> Reading | None:
+    if isinstance(choice, Kind):
+        return veto(choice, question.item, question.parties, question.envelope.sent_on)
+    return None
+
+
+def _without(left_out: frozenset[Cell], question: Question) -> Question:
+    item = question.item
+    cells, context = (tuple(cell for cell in some if cell not in left_out) for some in (item.cells, item.context))
+    return replace(question, item=replace(item, cells=cells, context=context))

@@ -1,0 +1,118 @@
+"""All of one sender's examples, and what they show about the lines that tell its notices apart."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import combinations
+
+from noticedesk.core.fixture import Fixture
+from noticedesk.core.learning.example import Choice, Example, examples_in
+from noticedesk.core.learning.labels import Labelling, labelling_of
+from noticedesk.core.learning.skeleton import Line, is_telling
+from noticedesk.core.policy import RETURNS, REVIEWS, Field
+
+_Wording = tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Sender:
+    examples: Sequence[Example]
+    labelling: Labelling
+
+    @cached_property
+    def value_labels(self) -> frozenset[tuple[Field, str]]:
+        return frozenset(
+            (name, place.token.span.cell.key)
+            for example in self.examples
+            for name, places in example.places.items()
+            for place in places
+            if place.token.span.cell.label
+        )
+
+    @cached_property
+    def _seen(self) -> dict[str, dict[_Wording, list[Choice]]]:
+        """For each place, the wordings that it has had, each with the answers of the examples that have it."""
+        seen: dict[str, dict[_Wording, list[Choice]]] = defaultdict(lambda: defaultdict(list))
+        for example in self.examples:
+            for place, wording in {(line.place, line.wording) for line in example.skeleton.lines}:
+                seen[place][wording].append(example.choice)
+        return seen
+
+    def answers_with(self, line: Line) -> set[Choice]:
+        return set(self._seen.get(line.place, {}).get(line.wording, ()))
+
+    def own_features(self, example: Example) -> frozenset[str]:
+        """Those that no example with another answer has."""
+        return example.skeleton.features - self._features_against[example.choice]
+
+    @cached_property
+    def _features_against(self) -> dict[Choice, frozenset[str]]:
+        return {
+            choice: frozenset().union(*(other.skeleton.features for other in self.examples if other.choice != choice))
+            for choice in {example.choice for example in self.examples}
+        }
+
+    def decides(self, line: Line) -> bool:
+        """Whether the field, or the subject, has had each of its wordings with one answer only."""
+        answers = [set(choices) for choices in self._seen.get(line.place, {}).values()]
+        enough = 2 if line.is_telling else 3  # Two values may differ by chance.
+        return bool(line.place) and all(len(some) == 1 for some in answers) and len(set().union(*answers)) >= enough
+
+    def surely_decides(self, line: Line) -> bool:
+        """It is no chance that its wordings differ, as one answer has come twice with the same."""
+        return self.decides(line) and any(len(choices) > 1 for choices in self._seen[line.place].values())
+
+    def stands_out(self, line: Line) -> bool:
+        """It has a word that each other wording of its place lacks, where those might only have had a word added."""
+        return all(wording == line.wording or set(line.wording) - set(wording) for wording in self._seen[line.place])
+
+    def never_varies(self, line: Line) -> bool:
+        """Then it may be the very field that makes the message a notice."""
+        answers = list(self._seen.get(line.place, {}).values())
+        return bool(line.key) and len(answers) == 1 and len(answers[0]) > 1
+
+    def is_noise(self, line: Line) -> bool:
+        """A field that varies, and has had one value both for a return and for a review, tells neither's sort."""
+        answers = self._seen.get(line.place, {}).values()
+        return (
+            bool(line.key)
+            and not line.is_telling
+            and len(answers) > 1
+            and any(not RETURNS.isdisjoint(some) and not REVIEWS.isdisjoint(some) for some in answers)
+        )
+
+    def is_optional(self, line: Line) -> bool:
+        """It has come with several answers, and one of those has also come without it or is of the other family."""
+        answers = self.answers_with(line)
+        if line.is_telling or len(answers) < 2:
+            return False
+        having = [example for example in self.examples if example.skeleton.has(line)]
+        lacking = [example for example in self.examples if not example.skeleton.has(line)]
+        spans_families = not RETURNS.isdisjoint(answers) and not REVIEWS.isdisjoint(answers)
+        return bool(lacking) and (spans_families or any(one.is_twin_of(other) for one in having for other in lacking))
+
+
+def sender_of(fixtures: Sequence[Fixture], platform: str) -> Sender:
+    """A label that may hold names is taken to, unless nothing else would then tell two answers apart."""
+
+    def read_with(labelling: Labelling) -> Sender:
+        return Sender([example for one in fixtures for example in examples_in(one, platform, labelling)], labelling)
+
+    strict = labelling_of(fixtures)
+    possible = {key for key in strict.possible_names if not is_telling(key)}
+    sender = read_with(replace(strict, names=strict.names | possible))
+    is_confused = possible and any(_are_confused(one, other) for one, other in combinations(sender.examples, 2))
+    return read_with(strict) if is_confused else sender
+
+
+def _are_confused(one: Example, other: Example) -> bool:
+    """They have different answers, yet agree in each field that both have."""
+    shared = {line.key for line in one.skeleton.lines} & {line.key for line in other.skeleton.lines}
+    return (
+        one.choice != other.choice
+        and one.skeleton.namesakes == other.skeleton.namesakes
+        and all(
+            other.skeleton.has(line) for line in one.skeleton.lines if line.key in shared and not line.is_incidental
+        )
+    )

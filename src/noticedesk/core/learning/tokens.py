@@ -1,0 +1,106 @@
+"""A cell as the words that a layout fixes, and the gaps that each notice fills."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from datetime import date
+
+import regex
+
+from noticedesk.core.notice import Cell, Span
+from noticedesk.core.tokens.accounts import accounts_in
+from noticedesk.core.tokens.amounts import amounts_in
+from noticedesk.core.tokens.codes import codes_in
+from noticedesk.core.tokens.days import days_in
+from noticedesk.core.values import Value
+from noticedesk.core.vocabulary import is_exactly, mentions, pattern, plain
+
+AMOUNT, ACCOUNT, CODE, DAY, NUMBER, NAME, PLATFORM = "$", "<account>", "<code>", "<day>", "#", "<name>", "<platform>"
+
+_LINK = regex.compile(r"(?:https?://|www\.)\S+|(?<!\S)[^\s@]++@\S+")
+_PIECE = regex.compile(r"[^\W_]++(?:[-_'’:][^\W_]++)*+|[&✓✔✗✘✅❌☐☑☒]|^[+-]$")
+_MASK = regex.compile(r"(?i)x{2,}+(?:-x++)*+")
+_REASON = regex.compile(pattern("variation.reason").pattern, regex.IGNORECASE)
+_BESIDE_CODE = regex.compile(
+    r"""(?x) R[0-9]{2} (?: [ ]?[,:/(–—-][ ]? | [ ](?=\p{Lu}) ) ["“]? (?P<title> [\p{L}'’/ -]{3,70}+ )
+    | (?: ^ | ["“] ) (?P<title> [\p{L}'’/ -]{3,70}+ ) ["”]? [ ]? \( R[0-9]{2}"""
+)
+
+
+@dataclass(frozen=True)
+class Token:
+    """`shape` is a fixed word in lower case, or the sort of thing that fills a gap."""
+
+    shape: str
+    span: Span
+    value: Value | None = None
+
+    @property
+    def is_word(self) -> bool:
+        return self.shape[0] not in "$<#"
+
+
+@dataclass(frozen=True)
+class Setting:
+    """What the rest of an item tells about each of its cells."""
+
+    platform: str
+    names: tuple[str, ...]
+    sent_on: date | None
+    has_code: bool
+
+
+def tokens_of(cell: Cell, setting: Setting) -> tuple[Token, ...]:
+    """Less the bank's reason, articles, weekdays and the like."""
+    claimed = bytearray(len(cell.text))
+    tokens = []
+    for token in _gaps(cell, setting):
+        if not any(claimed[token.span.start : token.span.end]):
+            claimed[token.span.start : token.span.end] = b"\1" * len(token.span.text)
+            tokens += [token] if token.shape else []
+    rest = "".join("\0" if taken else letter for letter, taken in zip(cell.text, claimed, strict=True))
+    tokens += (_piece(Span(cell, *found.span())) for found in _PIECE.finditer(rest) if not _MASK.fullmatch(found[0]))
+    tokens.sort(key=lambda token: token.span.start)
+    return tuple(
+        replace(token, shape=word)
+        for token in tokens
+        for word in token.shape.split()
+        if cell.text.lower() == "a" or not is_exactly("variation.incidental_word", word)
+    )
+
+
+def _gaps(cell: Cell, setting: Setting) -> Iterator[Token]:
+    """Surest first. One with no shape is left out of the skeleton."""
+    yield from (Token(NUMBER, Span(cell, *found.span())) for found in _LINK.finditer(cell.text))
+    yield from (Token(NAME, span) for name in setting.names for span in _places(name, cell))
+    for figure in amounts_in(cell) or amounts_in(Cell("", cell.text)):
+        span = Span(cell, figure.span.start, figure.span.end)
+        yield Token(AMOUNT, span, figure.money) if figure.is_dollars else Token("$foreign", span)
+    for shape, values in ((ACCOUNT, accounts_in(cell)), (DAY, days_in(cell, setting.sent_on)), (CODE, codes_in(cell))):
+        yield from (Token(shape, found.span, found.value) for found in values)
+    if setting.has_code:
+        yield from (Token("", span) for span in _titles(cell))
+        yield from (Token("", Span(cell, *found.span())) for found in _REASON.finditer(cell.text))
+    yield from (Token(PLATFORM, span) for span in _places(setting.platform, cell))
+
+
+def _titles(cell: Cell) -> list[Span]:
+    spans = (Span(cell, *found.span("title")) for found in _BESIDE_CODE.finditer(cell.text))
+    return [
+        span
+        for span in spans
+        if len(span.text.split()) <= 8
+        and mentions("variation.reason_word", plain(span.text))
+        and not mentions("variation.alarming", plain(span.text))
+    ]
+
+
+def _places(name: str, cell: Cell) -> Iterator[Span]:
+    if name.lower() in cell.text.lower():
+        for found in regex.finditer(rf"(?i)(?<!\w){regex.escape(name)}(?:['’]s)?(?!\w)", cell.text):
+            yield Span(cell, *found.span())
+
+
+def _piece(span: Span) -> Token:
+    if any(map(str.isdigit, span.text)):
+        return Token(NUMBER, span)
+    return Token(plain(span.text).replace(":", " ").removesuffix("'s"), span)

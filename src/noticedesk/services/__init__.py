@@ -1,0 +1,1 @@
+"""What a desk does, joined from the core and the adapters."""
