@@ -6,6 +6,7 @@ from noticedesk import bundled
 from noticedesk.adapters.folders import fixtures_in, template_files
 from noticedesk.core.admission.sender import Trust
 from noticedesk.core.extraction.answer import Model
+from noticedesk.core.fixture import Fixture
 from noticedesk.core.guard.clearance import findings_in
 from noticedesk.core.guard.scan import Guard
 from noticedesk.core.letter import Draft, Template
@@ -13,6 +14,7 @@ from noticedesk.core.letters.registry import RegistryError, load_registry
 from noticedesk.core.pipeline import Drafter
 from noticedesk.core.policy import Kind
 from noticedesk.models.embedded.model import EmbeddedModel
+from noticedesk.services.learning import FixtureWatch
 from noticedesk.settings import DeskSettings, Settings, SettingsError
 
 
@@ -30,16 +32,23 @@ def registry_for(desk: DeskSettings, guard: Guard) -> dict[Kind, Template]:
         raise SettingsError(str(error)) from None
 
 
+def bundled_fixtures() -> list[Fixture]:
+    return fixtures_in(bundled.FIXTURES)
+
+
 def bundled_model(on_fitting: Callable[[], None] = lambda: None) -> EmbeddedModel:
-    return EmbeddedModel(fixtures_in(bundled.FIXTURES), None, on_fitting)
+    return EmbeddedModel(bundled_fixtures(), None, on_fitting)
 
 
 def model_for(settings: Settings, desk: DeskSettings, on_fitting: Callable[[], None] = lambda: None) -> EmbeddedModel:
-    own = fixtures_in(desk.fixtures) if desk.fixtures else []
-    return EmbeddedModel(fixtures_in(bundled.FIXTURES) + own, settings.model_folder, on_fitting)
+    return EmbeddedModel(bundled_fixtures(), settings.model_folder, on_fitting)
 
 
 def drafter_for(desk: DeskSettings, model: Model) -> Drafter:
+    return watch_for(desk, model).current()
+
+
+def watch_for(desk: DeskSettings, model: Model) -> FixtureWatch:
     guard = guard_for(desk)
     trust = Trust(frozenset(desk.senders), desk.authserv_id.lower() if desk.authserv_id else None)
-    return Drafter(desk.platform, trust, registry_for(desk, guard), guard, model)
+    return FixtureWatch(Drafter(desk.platform, trust, registry_for(desk, guard), guard, model), desk.fixtures)

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from noticedesk.cli import check, draft, init, model
+from noticedesk.cli import categories, check, draft, evaluate, init, model, replay
 
 app = typer.Typer(
     help="Turns a payment processor's notices into guarded letters to merchants.",
@@ -18,6 +18,9 @@ app = typer.Typer(
 app.command()(init.init)
 app.command()(draft.draft)
 app.command()(check.check)
+app.command()(categories.categories)
+app.command("eval")(evaluate.evaluate)
+app.command()(replay.replay)
 app.add_typer(model.app, name="model")
 
 

@@ -9,14 +9,14 @@ from rich.progress import MofNCompleteColumn, Progress
 from noticedesk.adapters.mail_files import MailFile, files_under, messages_in
 from noticedesk.cli import report
 from noticedesk.cli.lines import result_line
-from noticedesk.core.pipeline import Drafter
+from noticedesk.core.gate import Gate
 from noticedesk.core.reasons import Outcome, Reason, Refusal
 from noticedesk.core.result import Result
 
 _LONG_BATCH = 10  # messages
 
 
-def draft_all(drafter: Drafter, paths: list[str], *, vouched: bool, as_json: bool) -> bool:
+def draft_all(gate: Gate, paths: list[str], *, vouched: bool, as_json: bool) -> bool:
     """False when a file or the model could not be reached."""
     files = files_under(paths)
     out = Console(soft_wrap=True, highlight=False)
@@ -34,7 +34,7 @@ def draft_all(drafter: Drafter, paths: list[str], *, vouched: bool, as_json: boo
     errors: dict[str, None] = {}
     try:
         for mail in (mail for path in files for mail in messages_in(path)):
-            results = _results(drafter, mail, vouched)
+            results = _results(gate, mail, vouched)
             for number, result in enumerate(results, 1):
                 if as_json:
                     out.out(json.dumps(result_line(mail, result)))
@@ -59,7 +59,7 @@ def draft_all(drafter: Drafter, paths: list[str], *, vouched: bool, as_json: boo
     return not errors
 
 
-def _results(drafter: Drafter, mail: MailFile, vouched: bool) -> list[Result]:
+def _results(gate: Gate, mail: MailFile, vouched: bool) -> list[Result]:
     if mail.error:
         return [Result(Refusal(Reason.UNREADABLE, f"Cannot read {mail.path}: {mail.error}."), is_trusted=False)]
-    return drafter.draft(mail.raw, vouched=vouched)
+    return [gate.previewed(result) for result in gate.drafter.draft(mail.raw, vouched=vouched)]

@@ -3,9 +3,12 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, NoReturn
+from typing import TYPE_CHECKING, Annotated, NoReturn
 
 import typer
+
+if TYPE_CHECKING:
+    from noticedesk.core.gate import Gate
 
 UNREACHABLE = 1
 BAD_SETTINGS = 2
@@ -14,6 +17,7 @@ BLOCKED = 3
 DEFAULT_CONFIG = Path("noticedesk.toml")
 Config = Annotated[Path, typer.Option("--config", help="The settings file.", readable=False)]
 Desk = Annotated[str | None, typer.Option("--desk", help="The desk, where the settings hold several.")]
+Vouch = Annotated[bool, typer.Option("--vouch", help="You answer for the files' origin: skip the sender check.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
 
 
@@ -34,3 +38,14 @@ def settings_must_hold() -> Iterator[None]:
         yield
     except SettingsError as error:
         fail(f"Drafting is off. {error}", BAD_SETTINGS)
+
+
+def gate_of(config: Path, desk: str | None) -> "Gate":
+    """The desk's gate, with the drafter that it judges."""
+    from noticedesk import wiring
+    from noticedesk.settings import load_settings
+
+    with settings_must_hold():
+        settings = load_settings(config)
+        chosen = settings.desk(desk)
+        return wiring.watch_for(chosen, wiring.model_for(settings, chosen, say_fitting)).gate()
