@@ -32,6 +32,7 @@ _REFUND = Refusal(
     "What came back is a refund to a customer, a test entry or the platform's own, and no template fits.",
 )
 _RETRACTED = Refusal(Reason.UNSURE, "The message suggests that the return was withdrawn or has since been made good.")
+_SENT_IN_ERROR = Refusal(Reason.UNSURE, "The message says that a notice was sent in error, or as a test.")
 _CONTRADICTORY = Refusal(Reason.UNSURE, "The message gives mixed signs of whose payment came back.")
 _UNTOLD = Refusal(
     Reason.UNSURE, "The message has an amount, an account and a return code, but does not report a return."
@@ -131,6 +132,8 @@ def _return(cells: list[Cell], around: list[Cell], parties: Parties, codes: set[
 def _review_objection(cells: list[Cell]) -> Refusal | None:
     if says("at_checkout", cells) and not says("held", cells):
         return NOT_A_NOTICE
+    if says("sent_in_error", cells):
+        return _SENT_IN_ERROR
     if says("partial", cells):
         return _PARTIAL
     return _WHOLE_ACCOUNT if says("whole_account", cells) else None

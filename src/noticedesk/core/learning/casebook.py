@@ -39,7 +39,9 @@ class Casebook:
         precedents = [
             Precedent(question, skeleton, example, sender) for example in nearest if likeness[example] >= _SAME_LAYOUT
         ]
-        return replace(_advice_from(precedents), labels=sender.value_labels, has_drifted=not precedents)
+        is_alarming = bool(precedents) and precedents[0].comparison.is_alarming
+        labels = frozenset() if is_alarming else sender.value_labels
+        return replace(_advice_from(precedents), labels=labels, has_drifted=not precedents)
 
     def _sender(self, address: str | None, platform: str) -> Sender:
         if (address, platform) not in self._senders:
@@ -80,13 +82,8 @@ def _overruling(precedent: Precedent) -> Advice:
 def _is_misread_alike(precedent: Precedent) -> bool:
     """The second reading takes the item for what it wrongly takes a like fixture for, so it is no witness here."""
     example = precedent.example
-    return (
-        precedent.skeleton.likeness(example.skeleton) >= MOSTLY_ALIKE
-        and example.kind is not None
-        and bool(example.read_as)
-        and example.choice not in example.read_as
-        and choices_read(precedent.question) == example.read_as
-    )
+    is_alike = precedent.skeleton.likeness(example.skeleton) >= MOSTLY_ALIKE
+    return is_alike and example.is_misread_as(choices_read(precedent.question))
 
 
 def _following(precedent: Precedent) -> Advice:

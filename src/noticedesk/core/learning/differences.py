@@ -116,14 +116,19 @@ class Comparison:
     def _lone(self, line: Line) -> Weight:
         """A line that only one of the two has."""
         words = " ".join(line.wording)
+        is_new = line in self.item.lines
         if line.is_incidental or self._are_documents(line, line):
             return Weight.NONE
+        if is_new and self.kind is Kind.OPENED and _may_ask(line):
+            return Weight.GRAVE
         if not words:
             return max(map(self._of_gap, line.tokens), default=Weight.NONE)
-        if line.is_telling or (line in self.item.lines and _moods(line)):
+        if line.is_telling or (is_new and "denial" in _moods(line) and _denials(self.item) > _denials(self.fixture)):
             return Weight.GRAVE
         sums = [token.value for token in line.tokens if isinstance(token.value, Money)]
-        is_fee = self.kind in RETURNS and mentions("terms.fee", words) and 0 < len(sums) == line.shapes.count(AMOUNT)
+        is_fee = (
+            self.kind in RETURNS and mentions("variation.fee", words) and 0 < len(sums) == line.shapes.count(AMOUNT)
+        )
         return Weight.NONE if is_fee and min(sum_.cents for sum_ in sums) <= _FEE_SIZED else Weight.WORDING
 
     def _of_gap(self, token: Token) -> Weight:
@@ -178,6 +183,17 @@ def _lists_documents(words: list[str]) -> bool:
 def _moods(line: Line) -> list[str]:
     words = pattern("variation.harmless_denial").sub("", " ".join(line.wording))
     return [mood for mood in ("denial", "doubt") for _ in pattern(f"variation.{mood}").finditer(words)]
+
+
+def _denials(skeleton: Skeleton) -> int:
+    return sum(_moods(line).count("denial") for line in skeleton.lines if not line.is_incidental)
+
+
+def _may_ask(line: Line) -> bool:
+    """A request is often the notice of a hold with one more line."""
+    words = " ".join([line.key, *line.wording])
+    has_a_date = DAY in line.shapes and (not line.key or mentions("labels.deadline", line.key))
+    return (has_a_date or mentions("terms.documents", words)) and not _moods(line)
 
 
 def _is_negative(amount: Token) -> bool:

@@ -74,8 +74,12 @@ class Example:
         return frozenset(kind for kind in Kind if _merged(kind) == self.choice)
 
     @cached_property
-    def read_as(self) -> frozenset[Choice]:
+    def _read_as(self) -> frozenset[Choice]:
         return choices_read(self.question)
+
+    def is_misread_as(self, read: frozenset[Choice]) -> bool:
+        """Whether the second reading makes just this of the example, and wrongly."""
+        return self.kind is not None and bool(read) and self.kind not in read and read == self._read_as
 
     def is_twin_of(self, other: "Example") -> bool:
         """Another example with this answer, in this layout."""

@@ -38,7 +38,7 @@ def labelling_of(fixtures: Sequence[Fixture]) -> Labelling:
     return Labelling(
         frozenset(names),
         frozenset(key for key in texts if key not in names and _may_be_names(texts[key])),
-        frozenset(numbers),
+        frozenset(numbers | {key for key in texts if _are_serial_numbers(texts[key])}),
         frozenset(key for key in texts if 2 * sum(map(_is_reasoning, texts[key])) >= len(texts[key])),
     )
 
@@ -64,6 +64,17 @@ def _is_a_value(text: str, fields: dict[Field, str]) -> bool:
     amount, digits = fields.get(Field.AMOUNT, ""), regex.sub(r"[^0-9]", "", text)
     bare = (amount.replace(".", ""), amount.removesuffix(".00"), fields.get(Field.LAST4))
     return bool(digits) and (digits in bare or f"R{text}" == fields.get(Field.RETURN_CODE))
+
+
+def _are_serial_numbers(texts: list[str]) -> bool:
+    """Event codes repeat, share their first digits or are round. Numbers that do none of that are references."""
+    return (
+        len(set(texts)) == len(texts) >= 3
+        and all(regex.fullmatch(r"[0-9]{4}", text) for text in texts)
+        and len({text[:2] for text in texts}) >= 0.75 * len(texts)
+        and len({text[2:] for text in texts}) >= 0.75 * len(texts)
+        and any(text[-1] != "0" for text in texts)
+    )
 
 
 def _is_reasoning(text: str) -> bool:

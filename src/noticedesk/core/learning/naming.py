@@ -6,13 +6,14 @@ import regex
 
 from noticedesk.core.extraction.names import names_in, party_label
 from noticedesk.core.fixture import Expected, Fixture
-from noticedesk.core.notice import Cell, Zone
+from noticedesk.core.notice import Cell, Span, Zone
 from noticedesk.core.policy import Field
-from noticedesk.core.vocabulary import ends_with, is_exactly, plain, plain_label
+from noticedesk.core.vocabulary import ends_with, is_exactly, mentions, plain, plain_label
 
 _NAME_SHAPED = regex.compile(
     r"(?:[0-9]{1,3} )?\p{Lu}[\p{L}\p{M}0-9'’.,-]*+(?: (?:[\p{Lu}0-9&][\p{L}\p{M}0-9'’.,-]*+|and|of|de|van|la)){1,7}"
 )
+_LEADING_INITIALS = regex.compile(r"\b\p{Lu}[0-9] $")
 _LOWER_CASE_WORD = regex.compile(r"(?<!\S)\p{Ll}{2,}")
 
 
@@ -37,13 +38,21 @@ def names_among(cells: Iterable[Cell], name_labels: frozenset[str]) -> Iterator[
             yield from [cell.text] if is_name_shaped(cell.text) else (span.text for span in names_in(cell))
         elif party_label(cell):
             yield from (span.text for span in names_in(cell))
-        elif cell.zone is not Zone.SUBJECT and _LOWER_CASE_WORD.search(cell.text):
-            for span in names_in(cell):
-                is_status = ends_with("variation.before_status", plain(span.before(30)))
-                # The first word of a sentence has its capital anyway.
-                opens_with_verb = not span.start and regex.match(r"\w{4,}(?:ed|ing) ", span.text)
-                if not (is_status or opens_with_verb or all(map(is_trade_word, span.text.split()))):
-                    yield span.text
+        elif _LOWER_CASE_WORD.search(cell.text) or (cell.zone is Zone.SUBJECT and not cell.text.isupper()):
+            for span in filter(_stands_as_a_name, names_in(cell)):
+                initials = _LEADING_INITIALS.search(span.before(4))
+                yield (initials[0] if initials else "") + span.text
+
+
+def _stands_as_a_name(span: Span) -> bool:
+    before, words = plain(span.before(30)), span.text.split()
+    if span.cell.zone is Zone.SUBJECT and not mentions("variation.business", plain(span.text)):
+        # A subject may give every word a capital.
+        if not ends_with("variation.before_name", before):
+            return bool(before) and not before[-1].isalpha() and not any(map(is_trade_word, words))
+        return not is_trade_word(words[-1])
+    opens_with_verb = not before and regex.match(r"\w{4,}(?:ed|ing) ", span.text)
+    return not (ends_with("variation.before_status", before) or opens_with_verb or all(map(is_trade_word, words)))
 
 
 def known_names(fixture: Fixture, expected: Expected) -> list[str]:

@@ -14,7 +14,8 @@ from noticedesk.core.notice import Cell
 from noticedesk.core.policy import RETURNS, REVIEWS, Kind
 
 _SOMEWHAT_ALIKE = 0.2
-_MOST_OF_ITS_OWN = 0.6
+_MOST = 0.6
+_NEARLY_ALL = 0.9
 _FEWEST_OF_ITS_OWN = 4
 
 
@@ -67,9 +68,11 @@ class Precedent:
         return any(
             found.new and found.new.is_code and not self.sender.answers_with(found.new)
             for found in self.differences
-            if found.old and found.old.key and self.sender.decides(found.old)
-            if found.old.is_telling or self.sender.surely_decides(found.old) or not self._deciding
+            if found.old and found.old.key and self._is_the_status(found.old)
         )
+
+    def _is_the_status(self, line: Line) -> bool:
+        return line.is_telling or self.sender.surely_decides(line) or (self.sender.decides(line) and not self._deciding)
 
     def _is_explained(self, found: Difference) -> bool:
         old, new = found.old, found.new
@@ -94,16 +97,22 @@ class Precedent:
         """Each other letter must be ruled out: by the second reading, or by a fixture that the item is unlike."""
         own, has = self.sender.own_features(self.example), self.skeleton.features
         kept = len(own & has)
-        leads = kept > max((2 * len(self.sender.own_features(rival) & has) for rival in self._rivals), default=0)
+        theirs = [features for features in map(self.sender.own_features, self._rivals) if features]
+        leads = kept > max((2 * len(features & has) for features in theirs), default=0)
         read = choices_read(self.question)
+        if any(rival.is_misread_as(read) for rival in self._rivals):
+            read = frozenset()  # It is no witness here.
         if read == {kind}:
             return Likeness.REWORDED if self._deciding or (leads and kept > 1) else Likeness.UNSHOWN
         family = RETURNS - {Kind.CUSTOMER_UNAUTHORIZED} if kind in RETURNS else REVIEWS
         if not (read if kind in read else family) - {kind} <= {rival.choice for rival in self._rivals}:
             return Likeness.UNSHOWN
-        keeps_its_own = kept == len(own) or kept >= max(_FEWEST_OF_ITS_OWN, _MOST_OF_ITS_OWN * len(own))
+        # With few words of its own, the example may be only the common part of a longer rival.
+        too_many = _NEARLY_ALL if kept >= _FEWEST_OF_ITS_OWN else _MOST / 2
+        has_all = kept == len(own) and all(len(features & has) < too_many * len(features) for features in theirs)
+        has_most = leads and kept >= max(_FEWEST_OF_ITS_OWN, _MOST * len(own))
         is_alike = self.skeleton.likeness(self.example.skeleton) >= MOSTLY_ALIKE
-        if any(line.key for line in self._deciding) or (is_alike and keeps_its_own and leads):
+        if any(line.key for line in self._deciding) or (is_alike and (has_all or has_most)):
             return Likeness.REWORDED
         return Likeness.BY_SUBJECT if self._deciding else Likeness.UNSHOWN
 
@@ -128,7 +137,9 @@ class Precedent:
 
     def _may_be_another_status(self, found: Difference) -> bool:
         old, new = found.old, found.new
-        if new and new.wording and self._is_a_rivals(new):
+        answers = self.sender.answers_with(new) if new else set()
+        is_a_rivals = bool(answers) and self.example.choice not in answers
+        if new and is_a_rivals and (self.sender.decides(new) or (old and not old.place and not self._deciding)):
             return True
         if found.weight is not Weight.FIELD or old is None:
             return False
@@ -137,13 +148,6 @@ class Precedent:
         if self.sender.decides(old) or not old.key:
             return not any(line.key for line in self._deciding)
         return not self._deciding and len(self.sender.answers_with(old)) > 1
-
-    def _is_a_rivals(self, line: Line) -> bool:
-        """A deciding line with another answer's wording, or a sentence that has come with one other answer only."""
-        answers = self.sender.answers_with(line)
-        if line.place:
-            return self.sender.decides(line) and bool(answers - {self.example.choice})
-        return len(answers) == 1 and self.example.choice not in answers and not any(old.key for old in self._deciding)
 
     @cached_property
     def veto(self) -> Reading | None:
@@ -154,9 +158,14 @@ class Precedent:
         if against.is_torn and self.example.choice in against.kinds:
             # The fixture's answer settles what its own lines mean, so only the item's other lines can speak against it.
             return _veto(self.example.choice, _without(self.familiar, self.question))
+        if against == Reading(frozenset({Kind.OPENED})) and self._is_told_from(Kind.OPENED):
+            return None  # Every stage of a review mentions the hold.
         # Lines that have come with other answers too cannot speak against this one.
         stock = frozenset(new.cell for old, new in self._kept if len(self.sender.answers_with(old)) > 1)
         return _veto(self.example.choice, _without(stock, self.question))
+
+    def _is_told_from(self, kind: Kind) -> bool:
+        return any(line.key for line in self._deciding) and any(rival.choice is kind for rival in self._rivals)
 
     @cached_property
     def is_misread(self) -> bool:

@@ -15,7 +15,7 @@ from noticedesk.core.learning.tokens import NAME, NUMBER, Setting, Token, tokens
 from noticedesk.core.notice import Cell, Zone
 from noticedesk.core.tokens.amounts import amounts_in
 from noticedesk.core.tokens.codes import codes_in
-from noticedesk.core.vocabulary import ends_with, is_exactly, mentions, pattern, plain
+from noticedesk.core.vocabulary import ends_with, is_exactly, mentions, pattern, plain, plain_label
 
 MOSTLY_ALIKE = 0.6
 _MOST_NAMES = 12
@@ -46,6 +46,11 @@ class Line:
     def fixed(self, token: Token) -> str | None:
         if token.is_word:
             return token.shape
+        if token.shape == NUMBER and mentions("labels.direction", f"{self.key} {plain_label(token.span.before(20))}"):
+            # A transaction code also tells checking from savings, which is of no matter.
+            for side in ("credit", "debit"):
+                if is_exactly(f"parties.{side}", token.span.text):
+                    return side
         return token.span.text.lower() if token.shape == NUMBER and self._may_be_code(token) else None
 
     def _may_be_code(self, token: Token) -> bool:
@@ -84,11 +89,13 @@ class Line:
     @property
     def is_code(self) -> bool:
         """An abbreviation or number, of which the general vocabulary can make nothing."""
-        return bool(self.wording) and _CODE_VALUE.fullmatch(self.cell.text) is not None
+        is_known = any(is_exactly(f"parties.{side}", plain(self.cell.text)) for side in ("credit", "debit"))
+        return bool(self.wording) and not is_known and _CODE_VALUE.fullmatch(self.cell.text) is not None
 
     @property
     def is_short_field(self) -> bool:
-        return bool(self.key) and len(self.tokens) <= _SHORT
+        is_phrase = len(self.cell.text.split()) >= _SHORT and self.cell.text[1:].islower()
+        return bool(self.key) and len(self.tokens) <= _SHORT and not is_phrase
 
     @cached_property
     def features(self) -> frozenset[str]:

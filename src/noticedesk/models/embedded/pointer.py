@@ -146,7 +146,9 @@ class Pointer:
     def _taught(self, kind: Kind) -> dict[Field, str | None]:
         """Where a fixture has shown a value's place, the heads have nothing to add."""
         advice, taught = self._question.advice, dict[Field, str | None]()
-        for name in (*required_fields(kind), *optional_fields(kind)) if advice.labels else ():
+        for name in (
+            (*required_fields(kind), *optional_fields(kind)) if advice.labels or advice.values or advice.choice else ()
+        ):
             for found in supported(name, self._question, kind)[:1]:
                 cell = found.span.cell
                 if (
