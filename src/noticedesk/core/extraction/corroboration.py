@@ -32,7 +32,8 @@ _IN_WORDS = {
 _BAD_ROW = Refusal(Reason.MISSING_FIELD, "This row of the report has no amount that can be read.")
 _DISPUTED = Refusal(
     Reason.UNSURE,
-    "The message is just like a fixture whose answer is in doubt. `noticedesk eval` shows which to look at.",
+    "The message has the layout of this sender's fixtures, but they do not settle which letter fits: its status is "
+    "new, or their answers disagree with each other or with its words.",
 )
 
 

@@ -58,6 +58,8 @@ def _advice_from(precedents: list[Precedent]) -> Advice:
         return _following(unopposed[0]) if len({one.example.choice for one in unopposed}) == 1 else _DISPUTED
     if misread := next((one for one in alike if one.is_misread), None):
         return _overruling(misread)
+    if any(one.has_its_status for one in alike):
+        return _DISPUTED
     if any(map(_is_misread_alike, precedents)) or (precedents and precedents[0].has_unseen_status):
         return _DISPUTED
     return _values_from(precedents[0]) if precedents and not precedents[0].is_grave else Advice()

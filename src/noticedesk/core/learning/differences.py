@@ -108,7 +108,8 @@ class Comparison:
             return Weight.NONE
         if _moods(old) != _moods(new) or (old.is_telling and len(old.wording) <= 6):
             return Weight.GRAVE
-        if self.kind is Kind.DOCUMENTS_REQUESTED and all(_lists_documents(words) for words in (was, now) if words):
+        both_ask = all(mentions("terms.documents", " ".join(line.wording)) for line in (old, new))
+        if self.kind is Kind.DOCUMENTS_REQUESTED and both_ask and _lists_documents(was + now):
             return Weight.NONE
         is_code = any(len(tokens) == 1 and tokens[0].span.text.isupper() for tokens in (lost, gained))
         return Weight.FIELD if old.is_short_field or (is_code and was and now) else Weight.WORDING
@@ -193,7 +194,7 @@ def _may_ask(line: Line) -> bool:
     """A request is often the notice of a hold with one more line."""
     words = " ".join([line.key, *line.wording])
     has_a_date = DAY in line.shapes and (not line.key or mentions("labels.deadline", line.key))
-    return (has_a_date or mentions("terms.documents", words)) and not _moods(line)
+    return (has_a_date or mentions("events.documents_named", words)) and not _moods(line)
 
 
 def _is_negative(amount: Token) -> bool:

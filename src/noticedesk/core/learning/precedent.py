@@ -63,6 +63,11 @@ class Precedent:
         return self.comparison.is_alarming or any(found.weight is Weight.GRAVE for found in self.differences)
 
     @property
+    def has_its_status(self) -> bool:
+        """It agrees with the example in a field by which the sender's answers are told apart."""
+        return any(line.key for line in self._deciding)
+
+    @property
     def has_unseen_status(self) -> bool:
         """A code that no fixture has, in the field by which the sender's answers are told apart."""
         return any(
@@ -112,7 +117,7 @@ class Precedent:
         has_all = kept == len(own) and all(len(features & has) < too_many * len(features) for features in theirs)
         has_most = leads and kept >= max(_FEWEST_OF_ITS_OWN, _MOST * len(own))
         is_alike = self.skeleton.likeness(self.example.skeleton) >= MOSTLY_ALIKE
-        if any(line.key for line in self._deciding) or (is_alike and (has_all or has_most)):
+        if self.has_its_status or (is_alike and (has_all or has_most)):
             return Likeness.REWORDED
         return Likeness.BY_SUBJECT if self._deciding else Likeness.UNSHOWN
 
@@ -146,7 +151,7 @@ class Precedent:
         if self.sender.never_varies(old) or (old.key and self.sender.surely_decides(old)):
             return True
         if self.sender.decides(old) or not old.key:
-            return not any(line.key for line in self._deciding)
+            return not self.has_its_status
         return not self._deciding and len(self.sender.answers_with(old)) > 1
 
     @cached_property
@@ -165,7 +170,7 @@ class Precedent:
         return _veto(self.example.choice, _without(stock, self.question))
 
     def _is_told_from(self, kind: Kind) -> bool:
-        return any(line.key for line in self._deciding) and any(rival.choice is kind for rival in self._rivals)
+        return self.has_its_status and any(rival.choice is kind for rival in self._rivals)
 
     @cached_property
     def is_misread(self) -> bool:
