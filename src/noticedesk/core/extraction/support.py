@@ -23,7 +23,7 @@ def supported(name: Field, question: Question, kind: Kind, *, vetoes_only: bool 
         return []
     return [
         found
-        for found in _not_contrary(name, question, kind)
+        for found in not_contrary(name, question, kind)
         if vetoes_only or (name, found.span.cell.key) in question.advice.labels
     ]
 
@@ -43,7 +43,7 @@ def _fitting(name: Field, question: Question, kind: Kind) -> list[Sourced]:
             return requested_documents(cells)
 
 
-def _not_contrary(name: Field, question: Question, kind: Kind) -> list[Sourced]:
+def not_contrary(name: Field, question: Question, kind: Kind) -> list[Sourced]:
     """Only what the letter cannot do without is worth the risk."""
     cells = question.item.cells
     match name:

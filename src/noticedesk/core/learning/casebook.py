@@ -39,9 +39,10 @@ class Casebook:
         precedents = [
             Precedent(question, skeleton, example, sender) for example in nearest if likeness[example] >= _SAME_LAYOUT
         ]
-        is_alarming = bool(precedents) and precedents[0].comparison.is_alarming
-        labels = frozenset() if is_alarming else sender.value_labels
-        return replace(_advice_from(precedents), labels=labels, has_drifted=not precedents)
+        if not precedents:
+            return Advice(labels=sender.value_labels, has_drifted=True)
+        labels = frozenset() if precedents[0].comparison.is_alarming else sender.value_labels
+        return replace(_advice_from(precedents), labels=labels)
 
     def _sender(self, address: str | None, platform: str) -> Sender:
         if (address, platform) not in self._senders:
@@ -52,17 +53,17 @@ class Casebook:
 
 def _advice_from(precedents: list[Precedent]) -> Advice:
     """`precedents` come nearest first."""
-    best = max((one.likeness for one in precedents), default=Likeness.UNSHOWN)
+    best = max(one.likeness for one in precedents)
     alike = [one for one in precedents if one.likeness is best and best]
     if unopposed := [one for one in alike if not one.veto]:
         return _following(unopposed[0]) if len({one.example.choice for one in unopposed}) == 1 else _DISPUTED
     if misread := next((one for one in alike if one.is_misread), None):
         return _overruling(misread)
-    if any(one.has_its_status for one in alike):
+    nearest = precedents[0]
+    is_contradicted = any(one.has_its_status and one.veto for one in (*alike, nearest))
+    if is_contradicted or nearest.has_unseen_status or any(map(_is_misread_alike, precedents)):
         return _DISPUTED
-    if any(map(_is_misread_alike, precedents)) or (precedents and precedents[0].has_unseen_status):
-        return _DISPUTED
-    return _values_from(precedents[0]) if precedents and not precedents[0].is_grave else Advice()
+    return Advice() if nearest.is_grave else _values_from(nearest)
 
 
 def _overruling(precedent: Precedent) -> Advice:

@@ -11,7 +11,7 @@ from noticedesk.core.extraction.answer import Question
 from noticedesk.core.extraction.gaps import is_said_to_be_missing
 from noticedesk.core.extraction.names import same_name
 from noticedesk.core.extraction.second_reading import second_reading
-from noticedesk.core.extraction.support import supported
+from noticedesk.core.extraction.support import not_contrary, supported
 from noticedesk.core.facts import Sourced
 from noticedesk.core.fixture import Fixture
 from noticedesk.core.learning.differences import Comparison
@@ -23,6 +23,7 @@ from noticedesk.core.notice import Cell, Span
 from noticedesk.core.policy import CUSTOMER_RETURNS, Field, Kind
 from noticedesk.core.reasons import Reason
 from noticedesk.core.values import Day, LastFour, Money, ReturnCode, Value
+from noticedesk.core.vocabulary import mentions, plain
 
 Choice = Kind | Reason
 
@@ -102,7 +103,17 @@ class Example:
         places, bare = ([at for at in some if str(at.read(at.token)) == self.fields[name]] for some in (places, bare))
         # A total or a net sum may equal the amount by chance, so what the rules accept comes first.
         accepted = {found.span for found in self._found[name]}
-        return [place for place in places if place.token.span in accepted] or places or bare
+        if agreed := [place for place in places if place.token.span in accepted]:
+            return agreed
+        return [place for place in places or bare if not self._is_a_slip(name, place)]
+
+    def _is_a_slip(self, name: Field, place: Place) -> bool:
+        """An answer that points at a fee, or past a value that the rules are sure of, must fail and not be learnt."""
+        span = place.token.span
+        if mentions("variation.never_the_payment", span.cell.key or plain(span.before(20))):
+            return True
+        possible = {found.span for found in not_contrary(name, self.question, min(self.kinds))}
+        return len({found.value for found in self._found[name]}) == 1 and span not in possible and not place.form
 
     @cached_property
     def _tokens(self) -> list[Token]:
@@ -122,7 +133,7 @@ class Example:
             general = supported(name, question, min(self.kinds))
             mistaken = {entry.span for entry in found if str(entry.value) != self.fields[name]}
             needs_no_teaching = found and not mistaken and general
-            if needs_no_teaching or is_said_to_be_missing(name, fresh):
+            if needs_no_teaching or not self.places[name] or is_said_to_be_missing(name, fresh):
                 continue
             decoys = {
                 other.span

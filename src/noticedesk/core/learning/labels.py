@@ -25,6 +25,16 @@ class Labelling:
     reasoning: frozenset[str]
 
 
+def is_telling(key: str) -> bool:
+    """Whether a label is that of a status, an event or a direction."""
+    is_reference = mentions("labels.identifier", key) and not mentions("labels.status", key.rpartition(" ")[2])
+    return (
+        any(mentions(labels, key) for labels in ("labels.status", "labels.direction", "variation.telling_label"))
+        and not is_reference
+        and not mentions("labels.superseded", key)
+    )
+
+
 def labelling_of(fixtures: Sequence[Fixture]) -> Labelling:
     texts: dict[str, list[str]] = defaultdict(list)
     names, numbers = set(), set()
@@ -38,7 +48,7 @@ def labelling_of(fixtures: Sequence[Fixture]) -> Labelling:
     return Labelling(
         frozenset(names),
         frozenset(key for key in texts if key not in names and _may_be_names(texts[key])),
-        frozenset(numbers | {key for key in texts if _are_serial_numbers(texts[key])}),
+        frozenset(numbers | {key for key in texts if not is_telling(key) and _are_serial_numbers(texts[key])}),
         frozenset(key for key in texts if 2 * sum(map(_is_reasoning, texts[key])) >= len(texts[key])),
     )
 

@@ -8,8 +8,8 @@ from itertools import combinations
 
 from noticedesk.core.fixture import Fixture
 from noticedesk.core.learning.example import Choice, Example, examples_in
-from noticedesk.core.learning.labels import Labelling, labelling_of
-from noticedesk.core.learning.skeleton import Line, is_telling
+from noticedesk.core.learning.labels import Labelling, is_telling, labelling_of
+from noticedesk.core.learning.skeleton import Line
 from noticedesk.core.policy import RETURNS, REVIEWS, Field
 
 _Wording = tuple[str, ...]

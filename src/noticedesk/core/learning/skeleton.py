@@ -9,7 +9,7 @@ import regex
 
 from noticedesk.core.extraction.answer import Question
 from noticedesk.core.extraction.names import party_label, same_name
-from noticedesk.core.learning.labels import Labelling
+from noticedesk.core.learning.labels import Labelling, is_telling
 from noticedesk.core.learning.naming import names_among
 from noticedesk.core.learning.tokens import NAME, NUMBER, Setting, Token, tokens_of
 from noticedesk.core.notice import Cell, Zone
@@ -189,12 +189,3 @@ def _is_bare_value(tokens: tuple[Token, ...], above: Line) -> bool:
     is_status = is_telling(" ".join(above.wording)) and len(tokens) <= _SHORT
     has_gap = not all(token.is_word for token in tokens)
     return above.cell.zone is Zone.BODY and is_label and (is_status or (is_value and has_gap))
-
-
-def is_telling(key: str) -> bool:
-    is_reference = mentions("labels.identifier", key) and not mentions("labels.status", key.rpartition(" ")[2])
-    return (
-        any(mentions(labels, key) for labels in ("labels.status", "labels.direction", "variation.telling_label"))
-        and not is_reference
-        and not mentions("labels.superseded", key)
-    )

@@ -17,6 +17,7 @@ from noticedesk.core.vocabulary import is_exactly, mentions, pattern, plain
 AMOUNT, ACCOUNT, CODE, DAY, NUMBER, NAME, PLATFORM = "$", "<account>", "<code>", "<day>", "#", "<name>", "<platform>"
 
 _LINK = regex.compile(r"(?:https?://|www\.)\S+|(?<!\S)[^\s@]++@\S+")
+_STREET = regex.compile(rf"\b[0-9]{{1,6}} (?:\p{{Lu}}[\p{{L}}.]*+ ){{1,3}}?(?i:{pattern('variation.street').pattern})")
 _PIECE = regex.compile(r"[^\W_]++(?:[-_'’:][^\W_]++)*+|[&✓✔✗✘✅❌☐☑☒]|^[+-]$")
 _MASK = regex.compile(r"(?i)x{2,}+(?:-x++)*+")
 _REASON = regex.compile(pattern("variation.reason").pattern, regex.IGNORECASE)
@@ -70,7 +71,9 @@ def tokens_of(cell: Cell, setting: Setting) -> tuple[Token, ...]:
 
 def _gaps(cell: Cell, setting: Setting) -> Iterator[Token]:
     """Surest first. One with no shape is left out of the skeleton."""
-    yield from (Token(NUMBER, Span(cell, *found.span())) for found in _LINK.finditer(cell.text))
+    yield from (
+        Token(NUMBER, Span(cell, *found.span())) for sort in (_LINK, _STREET) for found in sort.finditer(cell.text)
+    )
     yield from (Token(NAME, span) for name in setting.names for span in _places(name, cell))
     for figure in amounts_in(cell) or amounts_in(Cell("", cell.text)):
         span = Span(cell, figure.span.start, figure.span.end)

@@ -1,0 +1,114 @@
+"""A desk's fixtures teach it their sender's layouts, with the real encoder."""
+
+import random
+from collections import Counter
+from dataclasses import replace
+
+import pytest
+from learning import LAYOUTS, kinds_of, layouts_in, notice, sender_of, trials
+from making import DESK, SAMPLES, message, returned
+from scoring import verdicts
+
+from noticedesk import wiring
+from noticedesk.core.fixture import Labels
+from noticedesk.core.learning.casebook import Casebook
+from noticedesk.core.pipeline import DRIFTED
+from noticedesk.core.policy import Kind
+
+TUNED = layouts_in(LAYOUTS / "tuned.toml")
+
+
+@pytest.fixture(scope="module")
+def unlearnt():
+    senders = [*DESK.senders, *map(sender_of, TUNED)]
+    return wiring.drafter_for(DESK.model_copy(update={"senders": senders}), wiring.bundled_model())
+
+
+def fixtures_of(name, *, but=()):
+    chance = random.Random(name)
+    return [notice(name, TUNED[name], kind, chance)[0] for kind in kinds_of(TUNED[name]) if kind not in but]
+
+
+def learnt(drafter, fixtures):
+    return replace(drafter, casebook=Casebook(fixtures))
+
+
+def another(name, kind, **changes):
+    return notice(name, TUNED[name] | changes, kind, random.Random("another"))[0].message
+
+
+def outcome(drafter, raw):
+    (result,) = drafter.draft(raw)
+    assert not result.refusal or result.refusal.reason != "internal_error"
+    return "held" if result.refusal else result.template
+
+
+@pytest.mark.parametrize("name", ["ferrule", "wrenfield", "gridley", "holdfast", "lattice"])
+def test_one_fixture_for_each_template_teaches_a_layout_and_nothing_more(unlearnt, name):
+    tally = Counter((trial, verdict) for trial, verdict, _ in trials(unlearnt, name, TUNED[name], seed=0, each=1))
+    assert tally["before", "drafted"] < tally["after", "drafted"] == len(kinds_of(TUNED[name]))
+    assert not any(tally[trial, fault] for trial in ("after", "left out", "no letter") for fault in ("wrong", "leak"))
+
+
+def test_fixtures_say_nothing_of_another_sender(unlearnt):
+    drafter = learnt(unlearnt, fixtures_of("ferrule"))
+    same_words = notice("gridley", TUNED["ferrule"], Kind.RELEASED, random.Random(1))[0].message
+    for raw in (same_words, message(returned()), *(path.read_bytes() for path in SAMPLES.glob("*.eml"))):
+        assert drafter.draft(raw) == unlearnt.draft(raw)
+
+
+CHANGES = {
+    "an unseen status": {"released": "ABC"},
+    "a negated status": {"released": "NOT CLR"},
+    "a second status": {"released": "CLR\nDsp: DNY"},
+    "a denial": {"released": "CLR\nThis has not happened.\n"},
+    "a retraction": {"released": "CLR\nPlease disregard.\n"},
+    "a contrary sentence": {"released": "CLR\nThe held payment was declined.\n"},
+    "a rival amount": {"released": "CLR\nWorth: 999.99"},
+    "no amount": {"reviews": "Dsp: {sort}\nWorth: pending\nFee: 15.00"},
+    "another currency": {"reviews": "Dsp: {sort}\nWorth: EUR {plain}"},
+}
+
+
+@pytest.mark.parametrize("change", CHANGES)
+def test_a_difference_that_could_change_the_meaning_holds_the_notice(unlearnt, change):
+    drafter = learnt(unlearnt, fixtures_of("ferrule"))
+    assert outcome(drafter, another("ferrule", Kind.RELEASED)) == Kind.RELEASED
+    assert outcome(drafter, another("ferrule", Kind.RELEASED, **CHANGES[change])) == "held"
+
+
+def test_a_request_with_no_fixture_is_not_taken_for_the_hold_that_it_resembles(unlearnt):
+    drafter = learnt(unlearnt, fixtures_of("wrenfield", but=[Kind.DOCUMENTS_REQUESTED]))
+    both = TUNED["wrenfield"]["opened"] + " We are after the usual bits."
+    assert outcome(drafter, another("wrenfield", Kind.OPENED)) == Kind.OPENED
+    assert outcome(drafter, another("wrenfield", Kind.DOCUMENTS_REQUESTED, documents_requested=both)) == "held"
+
+
+def test_a_return_code_still_limits_a_learnt_template(unlearnt):
+    drafter = learnt(unlearnt, fixtures_of("ferrule"))
+    only_for_debits = TUNED["ferrule"]["returns"].replace("{code} {TITLE}", "R01")
+    (result,) = drafter.draft(another("ferrule", Kind.PAYOUT, returns=only_for_debits))
+    assert result.refusal.reason == "conflict"
+
+
+def test_a_fixture_with_a_plainly_wrong_answer_teaches_no_wrong_letter(unlearnt):
+    declined = notice("plainly", TUNED["plainly"], Kind.DECLINED, random.Random(0))[0]
+    answer = declined.labels.items[0].model_copy(update={"template": Kind.RELEASED})
+    drafter = learnt(unlearnt, [replace(declined, labels=Labels(items=[answer]))])
+    assert outcome(drafter, declined.message) == "held"
+
+
+def test_a_fixture_that_gets_no_letter_stops_its_like(unlearnt):
+    fixture, labels = notice("plainly", TUNED["plainly"], Kind.OPENED, random.Random(0))
+    assert "drafted" in verdicts(unlearnt.draft(fixture.message), labels)
+    refused = Labels(items=[{"outcome": "no_draft", "reasons": ["not_a_notice"]}])
+    (result,) = learnt(unlearnt, [replace(fixture, labels=refused)]).draft(fixture.message)
+    assert result.refusal.reason == "not_a_notice"
+
+
+def test_a_layout_unlike_its_senders_fixtures_is_remarked_on(unlearnt):
+    drafter = learnt(unlearnt, fixtures_of("ferrule"))
+    redesigned = notice("ferrule", TUNED["plainly"], Kind.OPENED, random.Random(0))[0].message
+    assert drafter.draft(redesigned)[0].remarks == (DRIFTED,)
+    assert drafter.draft(another("ferrule", Kind.OPENED))[0].remarks == ()
+    assert unlearnt.draft(redesigned)[0].remarks == ()
