@@ -5,7 +5,23 @@ import sys
 
 import typer
 
-from noticedesk.cli import audit, cases, check, db, doctor, draft, init, intake, model, people, serve, switch
+from noticedesk.cli import (
+    audit,
+    cases,
+    categories,
+    check,
+    db,
+    doctor,
+    draft,
+    evaluate,
+    init,
+    intake,
+    model,
+    people,
+    replay,
+    serve,
+    switch,
+)
 
 app = typer.Typer(
     help="Turns a payment processor's notices into guarded letters to merchants.",
@@ -29,6 +45,9 @@ app.command()(doctor.doctor)
 app.add_typer(people.app, name="people")
 app.add_typer(audit.app, name="audit")
 app.add_typer(db.app, name="db")
+app.command()(categories.categories)
+app.command("eval")(evaluate.evaluate)
+app.command()(replay.replay)
 app.add_typer(model.app, name="model")
 
 

@@ -13,6 +13,7 @@ import typer
 from noticedesk.core.review.people import Person, Role
 
 if TYPE_CHECKING:
+    from noticedesk.core.gate import Gate
     from noticedesk.services.desk import Desk as OpenDesk
 
 UNREACHABLE = 1
@@ -22,6 +23,7 @@ BLOCKED = 3
 DEFAULT_CONFIG = Path("noticedesk.toml")
 Config = Annotated[Path, typer.Option("--config", help="The settings file.", readable=False)]
 Desk = Annotated[str | None, typer.Option("--desk", help="The desk, where the settings hold several.")]
+Vouch = Annotated[bool, typer.Option("--vouch", help="You answer for the files' origin: skip the sender check.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
 
 
@@ -95,3 +97,14 @@ def log_to_stderr(level: str) -> None:
         wrapper_class=structlog.make_filtering_bound_logger(level),
         logger_factory=lambda *_: structlog.PrintLogger(sys.stderr),
     )
+
+
+def gate_of(config: Path, desk: str | None) -> "Gate":
+    """The desk's gate, with the drafter that it judges."""
+    from noticedesk import wiring
+    from noticedesk.settings import load_settings
+
+    with settings_must_hold():
+        settings = load_settings(config)
+        chosen = settings.desk(desk)
+        return wiring.watch_for(chosen, wiring.model_for(settings, chosen, say_fitting)).gate()

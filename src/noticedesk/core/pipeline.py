@@ -1,7 +1,7 @@
 """The way of a notice: read, admit, ask the model, corroborate, render, guard."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from noticedesk.core.admission.scope import out_of_scope
 from noticedesk.core.admission.sender import Trust, distrust, from_its_author
@@ -15,6 +15,7 @@ from noticedesk.core.guard.clearance import findings_in
 from noticedesk.core.guard.findings import Rule
 from noticedesk.core.guard.harvest import Term, denied, harvest, kinds_withheld, with_flagged
 from noticedesk.core.guard.scan import Guard
+from noticedesk.core.learning.casebook import Casebook
 from noticedesk.core.letter import Template
 from noticedesk.core.letters.rendering import render
 from noticedesk.core.notice import Envelope, Item
@@ -26,6 +27,10 @@ from noticedesk.core.values import ReturnCode
 
 _AUTOMATIC_REPLY = Refusal(Reason.NOT_A_NOTICE, "The message is an automatic reply or a delivery report.")
 _HELD_BY_GUARD = Refusal(Reason.GUARD, "The guard found something in the letter that must not go out.")
+DRIFTED = (
+    "This layout is unlike the desk's fixtures from this sender. Check the values with care, and if the layout is "
+    "here to stay, add the notice with `noticedesk fixtures add`."
+)
 
 
 @dataclass(frozen=True)
@@ -35,6 +40,7 @@ class Drafter:
     registry: Mapping[Kind, Template]
     guard: Guard
     model: Model
+    casebook: Casebook = field(default_factory=Casebook)
 
     def draft(self, raw: bytes, *, vouched: bool = False) -> list[Result]:
         """One result for each payment in a message, and always at least one. `vouched` skips the sender check."""
@@ -56,15 +62,20 @@ class Drafter:
     def _item(self, envelope: Envelope, item: Item, untrusted: Refusal | None) -> Result:
         question = Question(envelope, item, self.platform, {kind: entry.id for kind, entry in self.registry.items()})
         terms = _harvest(item, question.parties)
-        withheld = kinds_withheld(terms or ())
-        answer = _not_admitted(envelope, item, untrusted) or self._ask(question)
-        if isinstance(answer, Refusal):
-            remarks = (untrusted.explanation,) if untrusted and answer.reason is Reason.OUT_OF_SCOPE else ()
-            result = Result(with_due_date(answer, item, envelope.sent_on), remarks=remarks)
+        if refusal := _not_admitted(envelope, item, untrusted):
+            remarks = (untrusted.explanation,) if untrusted and refusal.reason is Reason.OUT_OF_SCOPE else ()
+            result = Result(with_due_date(refusal, item, envelope.sent_on), remarks=remarks, terms=terms)
         else:
-            terms = None if terms is None else with_flagged(terms, answer.denylist_terms)
-            result = self._answered(question, answer, terms)
-        return replace(result, withheld=withheld, terms=terms)
+            result = self._admitted(question, terms)
+        return replace(result, withheld=kinds_withheld(terms or ()))
+
+    def _admitted(self, question: Question, terms: frozenset[Term] | None) -> Result:
+        if self.casebook.knows(question.envelope.sender):
+            question = replace(question, advice=self.casebook.advice(question))
+        answer = self._ask(question)
+        result = Result(answer, terms=terms) if isinstance(answer, Refusal) else self._answered(question, answer, terms)
+        is_notice = not result.refusal or result.refusal.reason is not Reason.NOT_A_NOTICE
+        return replace(result, remarks=(DRIFTED,)) if question.advice.has_drifted and is_notice else result
 
     def _ask(self, question: Question) -> Answer | Refusal:
         if question.item.entry:
@@ -75,8 +86,15 @@ class Drafter:
             return Refusal(Reason.MODEL_UNAVAILABLE, str(error))
 
     def _answered(self, question: Question, answer: Answer, terms: frozenset[Term] | None) -> Result:
-        entry = question.item.entry
-        checked = read_entry(entry, question) if entry else without_guesses(corroborate(question, answer), question)
+        if entry := question.item.entry:
+            checked = read_entry(entry, question)
+        else:
+            vetoes_only = not self.model.needs_second_reading
+            checked = without_guesses(corroborate(question, answer, vetoes_only=vetoes_only), question)
+        if terms is not None:
+            # An amount written in cents passes for an id, and would hold every letter that shows it.
+            as_written = amount.span.text if (amount := checked.facts.get(Field.AMOUNT)) else None
+            terms = frozenset(term for term in with_flagged(terms, answer.denylist_terms) if term.text != as_written)
         template = self.registry.get(checked.kind) if checked.kind else None
         values = {name: fact.value for name, fact in checked.facts.items()}
         code = values.get(Field.RETURN_CODE)
@@ -90,6 +108,7 @@ class Drafter:
             facts=checked.facts,
             merchant=checked.merchant,
             missing=tuple(checked.missing),
+            terms=terms,
             discarded=tuple(checked.discarded),
             remarks=reminders(question.item, question.envelope.sent_on),
         )

@@ -37,6 +37,10 @@ class Result:
     remarks: tuple[str, ...] = ()
 
     @property
+    def sender(self) -> str | None:
+        return self.envelope.sender
+
+    @property
     def outcome(self) -> Outcome:
         return self.refusal.reason.outcome if self.refusal else Outcome.DRAFT
 

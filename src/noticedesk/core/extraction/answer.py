@@ -1,13 +1,14 @@
 """The question put to a model, and all that it can say."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Annotated, Any, Protocol
 
 from pydantic import BaseModel, ConfigDict, StringConstraints, ValidationError
 from pydantic import Field as Limits
 
+from noticedesk.core.extraction.advice import Advice
 from noticedesk.core.extraction.parties import Parties, parties_of
 from noticedesk.core.notice import Envelope, Item
 from noticedesk.core.policy import Field, Kind
@@ -33,6 +34,7 @@ class Question:
     item: Item
     platform: str
     template_ids: dict[Kind, str]
+    advice: Advice = field(default_factory=Advice)
 
     @cached_property
     def parties(self) -> Parties:
@@ -44,6 +46,10 @@ class ModelUnavailableError(Exception):
 
 
 class Model(Protocol):
+    @property
+    def needs_second_reading(self) -> bool:
+        """True when code must reach the same template by itself; False when it need only find nothing against it."""
+
     def answer(self, question: Question) -> str | bytes:
         """JSON in the form of `Answer`. Nothing in it is believed until it is checked."""
 

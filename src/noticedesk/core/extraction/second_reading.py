@@ -8,9 +8,9 @@ from noticedesk.core.extraction.answer import REFUSALS
 from noticedesk.core.extraction.codes import return_codes
 from noticedesk.core.extraction.parties import Parties
 from noticedesk.core.extraction.returns import is_refund, return_kinds
-from noticedesk.core.extraction.reviews import review_kinds
+from noticedesk.core.extraction.reviews import review_kinds, stages_spoken_against
 from noticedesk.core.notice import Cell, Item, Zone, is_reply
-from noticedesk.core.policy import RETURNS, Kind
+from noticedesk.core.policy import CUSTOMER_RETURNS, RETURNS, REVIEWS, Kind
 from noticedesk.core.reasons import Reason, Refusal
 from noticedesk.core.return_codes import kinds_for
 from noticedesk.core.tokens.accounts import accounts_in
@@ -32,12 +32,14 @@ _REFUND = Refusal(
     "What came back is a refund to a customer, a test entry or the platform's own, and no template fits.",
 )
 _RETRACTED = Refusal(Reason.UNSURE, "The message suggests that the return was withdrawn or has since been made good.")
+_SENT_IN_ERROR = Refusal(Reason.UNSURE, "The message says that a notice was sent in error, or as a test.")
 _CONTRADICTORY = Refusal(Reason.UNSURE, "The message gives mixed signs of whose payment came back.")
 _UNTOLD = Refusal(
     Reason.UNSURE, "The message has an amount, an account and a return code, but does not report a return."
 )
 _PARTIAL = Refusal(Reason.UNSURE, "The message seems to treat parts of the payment differently.")
 _WHOLE_ACCOUNT = Refusal(Reason.UNSURE, "The review may be of the merchant's whole account, and not of one payment.")
+_SPOKEN_AGAINST = Refusal(Reason.UNSURE, "Something in the message speaks against the letter that the model chose.")
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,11 @@ class Reading:
 
     kinds: frozenset[Kind] = frozenset()
     objection: Refusal | None = None
+
+    @property
+    def is_torn(self) -> bool:
+        """It found signs of several letters, and nothing else to object to."""
+        return len(self.kinds) > 1 and self.objection in (_CONTRADICTORY, _SPOKEN_AGAINST)
 
 
 def second_reading(item: Item, parties: Parties, sent_on: date | None) -> Reading:
@@ -73,6 +80,34 @@ def second_reading(item: Item, parties: Parties, sent_on: date | None) -> Readin
     return Reading(objection=_UNTOLD if has_its_values else None)
 
 
+def veto(kind: Kind, item: Item, parties: Parties, sent_on: date | None) -> Reading | None:
+    """What the item says against a letter, its return code aside. That it says nothing for it is no veto."""
+    reading = second_reading(item, parties, sent_on)
+    if reading.objection is NOT_A_NOTICE or not reading.kinds <= (RETURNS if kind in RETURNS else REVIEWS):
+        return reading
+    cells = [parties.masked(cell) for cell in item.cells]
+    around = [cell for cell in item.context if cell.is_current]
+    if kind in RETURNS:
+        reading = _return(cells, around, parties, set())
+        fits = (Kind.CUSTOMER_PAYMENT if kind in CUSTOMER_RETURNS else kind) in reading.kinds
+        return None if fits and not reading.objection else reading
+    if objection := reading.objection or _review_objection([cell for cell in cells if cell.is_current] + around):
+        return Reading(reading.kinds, objection)
+    if reading.kinds and kind not in reading.kinds:
+        return reading
+    if reading.kinds != {kind} and kind in stages_spoken_against(cells, sent_on):
+        return Reading(reading.kinds, _SPOKEN_AGAINST)
+    return None
+
+
+def allowed_by(code: ReturnCode, kind: Kind) -> Reading:
+    """What is left of a choice of letter, given the return code."""
+    if not kinds_for(code):
+        return Reading(frozenset({kind}), _UNKNOWN_CODE)
+    allowed = kinds_for(code) & (CUSTOMER_RETURNS if kind in CUSTOMER_RETURNS else {kind})
+    return Reading(allowed) if allowed else Reading(frozenset({kind}), _WRONG_DIRECTION)
+
+
 def _return(cells: list[Cell], around: list[Cell], parties: Parties, codes: set[ReturnCode]) -> Reading:
     current = [cell for cell in cells if cell.is_current]
     described = return_kinds(cells, parties)
@@ -97,6 +132,8 @@ def _return(cells: list[Cell], around: list[Cell], parties: Parties, codes: set[
 def _review_objection(cells: list[Cell]) -> Refusal | None:
     if says("at_checkout", cells) and not says("held", cells):
         return NOT_A_NOTICE
+    if says("sent_in_error", cells):
+        return _SENT_IN_ERROR
     if says("partial", cells):
         return _PARTIAL
     return _WHOLE_ACCOUNT if says("whole_account", cells) else None
