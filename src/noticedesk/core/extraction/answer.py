@@ -50,8 +50,8 @@ class Model(Protocol):
     def needs_second_reading(self) -> bool:
         """True when code must reach the same template by itself; False when it need only find nothing against it."""
 
-    def answer(self, question: Question) -> str | bytes:
-        """JSON in the form of `Answer`. Nothing in it is believed until it is checked."""
+    def answer(self, question: Question) -> str | bytes | Refusal:
+        """JSON in the form of `Answer`, or why there is none. Nothing in it is believed until it is checked."""
 
 
 class Answer(BaseModel):
@@ -62,7 +62,9 @@ class Answer(BaseModel):
     denylist_terms: list[_Text] = Limits(max_length=MOST_TERMS)
 
 
-def parse_answer(raw: str | bytes, template_ids: set[str]) -> Answer | Refusal:
+def parse_answer(raw: str | bytes | Refusal, template_ids: set[str]) -> Answer | Refusal:
+    if isinstance(raw, Refusal):
+        return raw
     try:
         if len(raw) > _LONGEST_ANSWER:
             return _invalid("it is far too long")
