@@ -1,0 +1,1 @@
+"""Language models: asked for one flat form, and believed no more than any other model."""
