@@ -12,6 +12,7 @@ def fetch(config: Config = DEFAULT_CONFIG, desk: Desk = None) -> None:
     """Download the embedded model (23 MB) and fit it to the fixtures, ahead of the first notice."""
     from noticedesk import wiring
     from noticedesk.core.extraction.answer import ModelUnavailableError
+    from noticedesk.models.embedded.model import EmbeddedModel
     from noticedesk.settings import load_settings
 
     with settings_must_hold():
@@ -19,13 +20,12 @@ def fetch(config: Config = DEFAULT_CONFIG, desk: Desk = None) -> None:
             models = [wiring.bundled_model(say_fitting)]
         else:
             settings = load_settings(config)
-            models = [
-                wiring.model_for(settings, settings.desk(name), say_fitting)
-                for name in ([desk] if desk else settings.desks)
-            ]
+            names = [desk] if desk else settings.desks
+            in_use = (wiring.model_for(settings, settings.desk(name), say_fitting) for name in names)
+            models = [model for model in in_use if isinstance(model, EmbeddedModel)]
     try:
         for model in models:
             model.load()
     except ModelUnavailableError as error:
         fail(str(error), UNREACHABLE)
-    typer.echo("The embedded model is ready.")
+    typer.echo("The embedded model is ready." if models else "A language model is set, so there is nothing to fetch.")

@@ -6,6 +6,7 @@ from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from noticedesk.core.guard.scan import Guard
 from noticedesk.settings.mail import InboxSettings, OutgoingSettings
+from noticedesk.settings.model import ModelSettings
 from noticedesk.settings.section import Address, Location, Section, Text, Variable
 
 
@@ -35,6 +36,7 @@ class DeskSettings(Section):
     inbox: Annotated[list[InboxSettings], BeforeValidator(_one_or_many)] = []
     outgoing: OutgoingSettings | None = None
     alerts: AlertSettings | None = None
+    model: ModelSettings | None = None
 
     @property
     def all_internal_domains(self) -> list[str]:

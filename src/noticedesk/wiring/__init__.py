@@ -15,6 +15,7 @@ from noticedesk.core.letters.registry import RegistryError, load_registry
 from noticedesk.core.pipeline import Drafter
 from noticedesk.core.policy import Field, Kind
 from noticedesk.models.embedded.model import EmbeddedModel
+from noticedesk.models.language.model import LanguageModel
 from noticedesk.services.learning import FixtureWatch
 from noticedesk.settings import DeskSettings, Settings, SettingsError
 
@@ -44,7 +45,11 @@ def bundled_model(on_fitting: Callable[[], None] = lambda: None) -> EmbeddedMode
     return EmbeddedModel(bundled_fixtures(), None, on_fitting)
 
 
-def model_for(settings: Settings, desk: DeskSettings, on_fitting: Callable[[], None] = lambda: None) -> EmbeddedModel:
+def model_for(
+    settings: Settings, desk: DeskSettings, on_fitting: Callable[[], None] = lambda: None
+) -> EmbeddedModel | LanguageModel:
+    if desk.model:
+        return LanguageModel(desk.model)
     return EmbeddedModel(bundled_fixtures(), settings.model_folder, on_fitting)
 
 

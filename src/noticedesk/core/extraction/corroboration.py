@@ -12,7 +12,7 @@ from noticedesk.core.facts import PARSERS, Discarded, Facts
 from noticedesk.core.notice import Span
 from noticedesk.core.policy import OWN_ACCOUNT_RETURNS, RETURNS, REVIEWS, Field, Kind, optional_fields, required_fields
 from noticedesk.core.reasons import Reason, Refusal
-from noticedesk.core.values import Money, Value
+from noticedesk.core.values import Money, ReturnCode, Value
 
 _IN_WORDS = {
     Field.AMOUNT: "the payment's amount",
