@@ -10,11 +10,11 @@ _UNITS = (
     "eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen"
 )
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
-_WORTH = {word: at for at, word in enumerate(_UNITS.split(), 1)} | {
+WORTH = {word: at for at, word in enumerate(_UNITS.split(), 1)} | {
     word: 10 * at for at, word in enumerate(_TENS.split(), 2)
 }
-_SCALES = {"thousand": 1_000, "million": 1_000_000}
-_NUMBER_WORD = "|".join([*_WORTH, *_SCALES, "hundred"])
+SCALES = {"thousand": 1_000, "million": 1_000_000}
+_NUMBER_WORD = "|".join([*WORTH, *SCALES, "hundred"])
 _SPELT = regex.compile(
     rf"(?i)((?:\b(?:{_NUMBER_WORD})\b(?:,? and |,? |-))+)(?:[0-9]{{2}}/100 )?"
     r"(?:u\.?s\.? )?dollars(?: and [\w -]{1,20})? \($"
@@ -28,8 +28,8 @@ def spelt_out_before(figure: Figure) -> Figure | None:
         return None
     dollars = group = 0
     for word in regex.findall(r"[a-z]+", spelt[1].lower()):
-        if word in _SCALES:
-            dollars, group = dollars + group * _SCALES[word], 0
+        if word in SCALES:
+            dollars, group = dollars + group * SCALES[word], 0
         else:
-            group = group * 100 if word == "hundred" else group + _WORTH.get(word, 0)
+            group = group * 100 if word == "hundred" else group + WORTH.get(word, 0)
     return Figure(Money((dollars + group) * 100 + figure.money.cents % 100), figure.span)
