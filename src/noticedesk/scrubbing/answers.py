@@ -1,0 +1,99 @@
+"""A notice's right answer: as a person types it, whether the notice holds it, and with stand-ins for its values."""
+
+from collections.abc import Callable, Mapping
+from datetime import date
+
+import regex
+
+from noticedesk.core.fixture import Expected
+from noticedesk.core.notice import Cell
+from noticedesk.core.policy import Field, Kind, optional_fields, required_fields
+from noticedesk.core.reasons import Outcome, Reason
+from noticedesk.core.tokens.days import days_in
+from noticedesk.core.values import Day, DocumentKinds, LastFour, Money, ReturnCode
+from noticedesk.scrubbing import spelling
+from noticedesk.scrubbing.leaks import Haystack
+from noticedesk.scrubbing.scrubber import Scrubber
+from noticedesk.scrubbing.tokens import Sort, Token, kept_pattern, passage_of
+from noticedesk.scrubbing.view import View
+
+
+def _money(text: str) -> Money:
+    typed = regex.fullmatch(r"\$?((?:[0-9]{1,3}(?:,[0-9]{3}){1,2}|[0-9]{1,10})(?:\.[0-9]{1,2})?)", text)
+    return Money(spelling.cents_in(typed[1])) if typed else Money.parse(text)
+
+
+_PARSERS: dict[Field, tuple[Callable[[str], object], str]] = {
+    Field.AMOUNT: (_money, "an amount like 1284.50"),
+    Field.LAST4: (LastFour, "four digits"),
+    Field.RETURN_CODE: (lambda text: ReturnCode(text.upper()), "a return code like R01"),
+    Field.RESPOND_BY: (Day.parse, "a date like 2026-11-30"),
+    Field.DOCUMENTS: (DocumentKinds.parse, "kinds of document, like invoice,photos"),
+    Field.MERCHANT_NAME: (str, "a name"),
+}
+
+
+def letter_answer(kind: Kind, typed: Mapping[str, str]) -> Expected:
+    """Raises ValueError, in words for the person who typed. An empty value is taken as left out."""
+    allowed = (*required_fields(kind), *optional_fields(kind), Field.MERCHANT_NAME)
+    if not set(typed) <= set(allowed):
+        raise ValueError(f"The fields of {kind} are {', '.join(allowed)}.")
+    fields = {}
+    for name in (name for name in allowed if typed.get(name, "").strip()):
+        parse, form = _PARSERS[name]
+        try:
+            fields[name] = str(parse(typed[name].strip()))
+        except ValueError:
+            raise ValueError(f"{name} must be {form}.") from None
+    if missing := [name for name in required_fields(kind) if name not in fields]:
+        raise ValueError(f"{kind} also needs {', '.join(missing)}.")
+    return Expected(outcome=Outcome.DRAFT, template=kind, fields=fields)
+
+
+def refusal_answer(reason: Reason) -> Expected:
+    return Expected(outcome=reason.outcome, reasons=[reason])
+
+
+class Evidence:
+    """The whole tokens of a text. Labels do not count, as a fixture is added to teach the ones that are unknown."""
+
+    def __init__(self, text: str, sent_on: date | None) -> None:
+        self._text, self._sent_on = text, sent_on
+        self._tokens = passage_of(View.of(text), kept_pattern(())).tokens
+
+    def lacks(self, answer: Expected) -> list[Field]:
+        return [name for name, value in answer.fields.items() if not self._holds(name, value)]
+
+    def _holds(self, name: Field, value: str) -> bool:
+        match name:
+            case Field.AMOUNT:
+                return any(Money.parse(value).cents in _worths(token) for token in self._tokens)
+            case Field.LAST4:
+                numbers = (token.text for token in self._tokens if token.sort in (Sort.NUMBER, Sort.ID))
+                return any(regex.sub("[ -]", "", number).endswith(value) for number in numbers)
+            case Field.RETURN_CODE:
+                return regex.search(rf"(?i)(?<![^\W_])R-?{value[1:]}(?![^\W_])", self._text) is not None
+            case Field.RESPOND_BY:
+                days = days_in(Cell("", " ".join(self._text.split())), self._sent_on)
+                return any(str(day.value) == value for day in days)
+            case Field.MERCHANT_NAME:
+                return Haystack(self._text).holds(value)
+        return True  # Documents are a choice from our own list.
+
+
+def _worths(token: Token) -> tuple[int, ...]:
+    if token.sort is Sort.NUMBER and token.text.isdigit() and len(token.text) <= 12:
+        return int(token.text), int(token.text) * 100
+    if token.sort is Sort.SPELT:
+        return (spelling.cents_in_words(token.text),)
+    return (spelling.cents_in(token.text),) if token.sort is Sort.AMOUNT else ()
+
+
+def scrubbed_answer(answer: Expected, scrubber: Scrubber) -> Expected:
+    fakes: dict[Field, Callable[[str], str]] = {
+        Field.AMOUNT: lambda amount: str(Money(scrubber.cents(Money.parse(amount).cents))),
+        Field.LAST4: scrubber.last_four,
+        Field.MERCHANT_NAME: scrubber.text,
+    }
+    fields = {name: fakes.get(name, str)(value) for name, value in answer.fields.items()}
+    return answer.model_copy(update={"fields": fields})

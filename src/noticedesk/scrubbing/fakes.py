@@ -1,0 +1,107 @@
+"""Stand-ins of the same length and shape, so that columns hold. The same original always gets the same one."""
+
+import string
+from collections.abc import Callable, Iterable
+from functools import cache
+from itertools import count, cycle
+from random import Random
+
+import regex
+
+from noticedesk.scrubbing.lexicon import english, folded, is_personal, surnames
+
+_TRIES = 500  # After these, a notice has used up the short values, and one may repeat.
+_HARD_TO_SAY = regex.compile("[^aeiouy]{3}|[aeiouy]{3}")
+_TRADES = (
+    "spa gym deli cafe lawn yoga tile decks signs pools salon motel paving bakery towing tiling siding movers roofing "
+    "fencing heating glazing masonry florist welding plumbing catering painting flooring cleaning electric "
+    "carpentry gardening tailoring surveying upholstery irrigation remodeling insulation landscaping bookkeeping "
+    "photography refinishing construction"
+)
+
+
+class Fakes:
+    def __init__(self, random: Random, originals: Iterable[str], trades: Iterable[str]) -> None:
+        """No stand-in is among the `originals`. `trades` are the words that end the names of businesses."""
+        self._trades = set(trades)
+        self._random = random
+        self._taken = set(originals)
+        self._given: dict[str, str] = {}
+
+    def word(self, word: str, whole: str | None = None) -> str:
+        """`whole` is the word of which this one is the cut-off start."""
+        key = whole or folded(word)
+        fake = cycle(self._once(key, lambda: self._name(key)))
+        return "".join(new.upper() if old.isupper() else new for old, new in zip(word, fake, strict=False))
+
+    def number(self, written: str) -> str:
+        """The last four digits change together, so that a masked number still matches its whole one."""
+        digits = regex.sub("[^0-9]", "", written)
+        fake = iter(self._once(digits, lambda: self._digits(digits)))
+        return regex.sub("[0-9]", lambda _: next(fake), written)
+
+    def identifier(self, written: str) -> str:
+        is_hex = regex.fullmatch(r"[\p{AHex}-]+", written)
+        letters = "abcdef" if is_hex else string.ascii_lowercase
+
+        tail = self.number(written[-4:]) if written[-4:].isdigit() else ""  # An account may have letters.
+
+        def drawn() -> str:
+            head = written[: len(written) - len(tail)]
+            return (
+                regex.sub(
+                    r"[^-]", lambda old: self._random.choice(string.digits if old[0].isdigit() else letters), head
+                )
+                + tail
+            )
+
+        fake = self._once(written.lower(), drawn)
+        return "".join(new.upper() if old.isupper() else new for old, new in zip(written, fake, strict=False))
+
+    def address(self, written: str) -> str:
+        """From a range that is set aside for examples."""
+        return self._once(written, lambda: f"198.18.{self._random.randrange(256)}.{self._random.randrange(1, 255)}")
+
+    def _once(self, original: str, draw: Callable[[], str]) -> str:
+        if original not in self._given:
+            drawn = ((attempt, draw()) for attempt in count())
+            self._given[original] = next(
+                fake for attempt, fake in drawn if fake != original and (fake not in self._taken or attempt > _TRIES)
+            )
+            self._taken.add(self._given[original])
+        return self._given[original]
+
+    def _digits(self, digits: str) -> str:
+        head, tail = (digits[:-4], self.number(digits[-4:])) if len(digits) > 4 else (digits, "")
+        check = next((check for check in (_is_routing_number, _is_card_number) if check(digits)), None)
+        while True:
+            fake = "".join(self._random.choices(string.digits, k=len(head))) + tail
+            # Not with a nought in front, which a spreadsheet would drop, nor like a year.
+            if not regex.match("0|(?:19|20)..$", fake) and (check is None or check(fake)):
+                return fake
+
+    def _name(self, original: str) -> str:
+        """A trade for a trade. Else two surnames spliced, which is nobody's name and cannot be taken for a cue."""
+        length = len(original)
+        trades = [trade for trade in _TRADES.split() if len(trade) == length and trade not in self._taken]
+        if trades and original in self._trades:
+            return self._random.choice(trades)
+        while True:
+            head, tail = ("".join(self._random.choices(_surnames(), k=length)) for _ in range(2))
+            name = head[: (length + 1) // 2] + tail[len(tail) - length // 2 :]
+            if length < 3 or not (name in english() or is_personal(name) or _HARD_TO_SAY.search(name[:12])):
+                return name
+
+
+@cache
+def _surnames() -> list[str]:
+    return sorted(name for name in surnames() if regex.fullmatch("[a-z]+", name))
+
+
+def _is_routing_number(digits: str) -> bool:
+    return len(digits) == 9 and sum(int(digit) * weight for digit, weight in zip(digits, cycle((3, 7, 1)))) % 10 == 0
+
+
+def _is_card_number(digits: str) -> bool:
+    doubled = (sum(divmod(int(digit) * weight, 10)) for digit, weight in zip(reversed(digits), cycle((1, 2))))
+    return 13 <= len(digits) <= 19 and sum(doubled) % 10 == 0

@@ -1,0 +1,168 @@
+"""Scrubbing a message: read all of it, settle what stands for what, then write it again."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from random import Random
+
+import regex
+
+from noticedesk.core.extraction.names import names_in, party_label
+from noticedesk.core.notice import Notice
+from noticedesk.core.reading.message import read
+from noticedesk.core.tokens.amounts import amounts_in
+from noticedesk.core.vocabulary import mentions, plain
+from noticedesk.scrubbing.amounts import Amounts
+from noticedesk.scrubbing.fakes import Fakes
+from noticedesk.scrubbing.leaks import Haystack
+from noticedesk.scrubbing.lexicon import english, house_words, is_ordinary
+from noticedesk.scrubbing.message import rewritten, structure_of, views_of
+from noticedesk.scrubbing.names import Names, streets_in
+from noticedesk.scrubbing.tokens import Passage, Sort, Token, kept_pattern, passage_of
+from noticedesk.scrubbing.view import Edit, Place, View
+
+# After one of these, even a short number is somebody's.
+_POINTS_TO_A_NUMBER = regex.compile(
+    r"(?ri)(?:[*•●#…]|\.\.\.(?! )|(?<![a-z])x+"
+    r"|\b(?:ending(?: in)?|ext|suite|ste|apt|unit|box|id|invoice|inv|no)[.:]?) ?$"
+)
+
+
+@dataclass(frozen=True)
+class House:
+    """What is no secret and must stay: the platform's name, and the addresses and domains by which mail is trusted."""
+
+    platform: str
+    addresses: frozenset[str] = frozenset()
+
+
+@dataclass(frozen=True)
+class Replacement:
+    kind: str
+    old: str
+    new: str
+
+    @property
+    def is_distinctive_id(self) -> bool:
+        return self.kind == "id" and len(self.old) >= 6
+
+
+class Scrubber:
+    """The stand-ins for one message. Raises TooLargeError as the reader does."""
+
+    def __init__(
+        self, raw: bytes, house: House, seed: str, *, names: Iterable[str] = (), cents: Iterable[int] = ()
+    ) -> None:
+        """`names` and `cents` are what a person says is in the message, however it is written there."""
+        notice, random = read(raw), Random(seed)
+        sender = notice.envelope.sender or ""
+        self.kept = kept_pattern(_with_domains({sender, *house.addresses} - {""}))
+        # An unknown word that is also in a header's name or a trusted domain is a program's or a processor's.
+        self._structure = Haystack(" ".join([*house.addresses, *structure_of(raw)]))
+        passages = [passage_of(view, self.kept) for view in views_of(raw)]
+        keys = {token.key for passage in passages for token in passage.tokens}
+        own_words = house_words(house.platform, sender, keys)
+        self._names = Names(passages, own_words, [*names, *_labelled_names(notice)])
+        self._amounts = Amounts(passages, set(cents), _bare_amounts(notice), random)
+        self._fakes = Fakes(random, keys, self._names.trades())
+        self._in_prose = {token.key for passage in passages if passage.place is Place.PROSE for token in passage.tokens}
+        self._replacements: dict[Replacement, None] = {}
+        self.result = rewritten(raw, lambda view: view.edited(self._edits(passage_of(view, self.kept))))
+        self.replacements = tuple(self._replacements)
+
+    def text(self, text: str) -> str:
+        """Any text, with the message's stand-ins."""
+        view = View.of(text)
+        return view.edited(self._edits(passage_of(view, self.kept)))
+
+    def cents(self, cents: int) -> int:
+        return self._amounts.new[cents]
+
+    def last_four(self, digits: str) -> str:
+        return self._fakes.number(digits)
+
+    def originals(self) -> set[str]:
+        """The real names, ids and numbers that are distinctive enough to be searched for."""
+        ids = {entry.old for entry in self.replacements if entry.is_distinctive_id}
+        names = {" ".join(name) for name in self._names.found if sum(not is_ordinary(word) for word in name) > 1}
+        names |= {word for name in self._names.found for word in name if len(word) > 4 and word not in english()}
+        return ids | {name for name in names if not self._structure.holds(name)}
+
+    def _edits(self, passage: Passage) -> list[Edit]:
+        names = self._names.in_(passage)
+        house_numbers = {street.start() for street in streets_in(passage)}
+        edits = []
+        for token in passage.tokens:
+            if token in names:
+                kind, new = "name", self._fakes.word(token.text, names[token])
+            elif amount := passage.place is Place.PROSE and self._amounts.fake(token, passage):
+                kind, new = "amount", amount
+            elif token.start in house_numbers or self._is_identifier(token, passage):
+                kind, new = "id", self._identifier(token)
+            else:
+                continue
+            edits.append((kind, Edit(token.start, token.end, new)))
+        if passage.place is Place.PROSE:
+            self._replacements |= dict.fromkeys(_replacements(passage.text, edits))
+        return [_aligned(edit, passage.text) for _, edit in edits]
+
+    def _is_identifier(self, token: Token, passage: Passage) -> bool:
+        if token.sort is Sort.WORD:
+            return False
+        if passage.place is Place.CODE:
+            return len(token.text) > 8 or (len(token.text) > 4 and token.key in self._in_prose)
+        if token.sort is Sort.NUMBER:
+            digits = sum(map(str.isdigit, token.text))
+            is_own = digits > 1 and (token.in_link or _POINTS_TO_A_NUMBER.search(passage.before(token)))
+            is_part = regex.search(r"(?r)[^\W_][-_/]?$", passage.before(token)) and digits > 2
+            return bool(is_own or is_part or (digits > 3 and not regex.fullmatch("[0-9]{2}-[0-9]{2}", token.text)))
+        return token.sort in (Sort.ID, Sort.ADDRESS)
+
+    def _identifier(self, token: Token) -> str:
+        if token.sort is Sort.ADDRESS:
+            return self._fakes.address(token.text)
+        return self._fakes.number(token.text) if token.sort is Sort.NUMBER else self._fakes.identifier(token.text)
+
+
+def _with_domains(addresses: set[str]) -> set[str]:
+    """DMARC may pass for a domain above the sender's."""
+    domains = [address.rpartition("@")[2].split(".") for address in addresses]
+    return addresses | {".".join(labels[at:]) for labels in domains for at in range(len(labels) - 1)}
+
+
+def _labelled_names(notice: Notice) -> set[str]:
+    cells = {cell for item in notice.items for cell in item.all_cells if party_label(cell)}
+    return {span.text for cell in cells for span in names_in(cell) if _is_a_name(span.text)}
+
+
+def _is_a_name(text: str) -> bool:
+    """A party's field may hold "not given" or "see below"."""
+    words = regex.findall(r"\p{L}+", text)
+    is_titled = len(words) > 1 and text.istitle() and not mentions("parties.institution", plain(text))
+    return is_titled or not all(is_ordinary(word.lower()) for word in words)
+
+
+def _bare_amounts(notice: Notice) -> dict[str, int]:
+    cells = {cell for item in notice.items for cell in item.all_cells if cell.text.lstrip("-").isdigit()}
+    return {cell.text.lstrip("-0"): figure.money.cents for cell in cells for figure in amounts_in(cell)}
+
+
+def _aligned(edit: Edit, text: str) -> Edit:
+    """An amount in a column keeps its right edge."""
+    growth = len(edit.new) - (edit.end - edit.start)
+    padding = regex.search(r"(?r) {2,}(?P<sign>[-($]*)$", text[max(0, edit.start - 20) : edit.start])
+    if not growth or not padding or len(padding[0]) - len(padding["sign"]) <= growth:
+        return edit
+    start = edit.start - len(padding[0])
+    return Edit(start, edit.end, (padding["sign"] + edit.new).rjust(edit.end - start))
+
+
+def _replacements(text: str, edits: list[tuple[str, Edit]]) -> Iterator[Replacement]:
+    """With the words of one name joined."""
+    joined: list[tuple[str, Edit]] = []
+    for kind, edit in edits:
+        last_kind, last = joined[-1] if joined else ("", edit)
+        if kind == last_kind == "name" and regex.fullmatch(r"[ '’-]| & ", gap := text[last.end : edit.start]):
+            joined[-1] = kind, Edit(last.start, edit.end, last.new + gap + edit.new)
+        else:
+            joined.append((kind, edit))
+    return (Replacement(kind, text[edit.start : edit.end], edit.new) for kind, edit in joined)

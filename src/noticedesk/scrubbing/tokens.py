@@ -1,0 +1,145 @@
+"""A text cut into the tokens that are scrubbed in different ways."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from enum import StrEnum, auto
+from functools import cached_property
+
+import regex
+
+from noticedesk.core.tokens.amounts import OTHER_CURRENCIES
+from noticedesk.core.values import MONTHS
+from noticedesk.scrubbing.lexicon import english, folded, is_abbreviation, is_ordinary, is_personal
+from noticedesk.scrubbing.spelling import SPELT
+from noticedesk.scrubbing.view import Place, View
+
+_MONTH = "|".join(f"{name[:3]}(?:{name[3:]})?" for name in MONTHS) + "|Sept"
+_TOKEN = regex.compile(
+    rf"""(?x)
+    (?(DEFINE) (?P<year> 20[2-4][0-9] ) (?P<two> [0-3]?[0-9] ) (?P<unit> USD | {OTHER_CURRENCIES} )
+               (?P<end> (?! [^\W_] ) ) )
+    (?P<id> \p{{AHex}}{{8}} (?: -\p{{AHex}}{{4}} ){{3}} -\p{{AHex}}{{12}} (?&end) )
+    | (?P<stays> (?: (?&year) [-/.] (?&two) [-/.] (?&two)
+          (?: T[0-9:]{{5,8}} (?:\.[0-9]++)? (?:Z|[-+][0-9:]{{4,5}})? )?
+        | (?&year) (?:0[1-9]|1[0-2]) [0-3][0-9] | (?&two) [-/.] (?&two) [-/.] (?: (?&year) | [2-4][0-9] ) (?! [-.][0-9] )
+        | (?: (?&two) [ -]? )? (?i: {_MONTH} ) \.? (?: [\s-]{{1,2}} (?&two) (?:st|nd|rd|th)? )? ,? [\s-]{{0,2}} (?&year)
+        | (?<= (?:©|\([cC]\)|(?i:copyright)) [ ]? ) (?&year)
+        | [0-2]?[0-9] : [0-5][0-9] (?: :[0-5][0-9] )? (?: [ ]?[-+][01][0-9][03]0 | (?i:[ap]m) )?
+        | [RC][0-9]{{2}} | [0-9]{{1,3}} (?i: st|nd|rd|th|[ap]m|d|h|bit )
+        | (?i: base64 | sha256 | iso-8859-[0-9]{{1,2}} | windows-125[0-8] | [a-z_]{{0,30}}last4 )
+        ) (?&end) )
+    | (?P<address> (?<! [0-9.] ) [0-9]{{1,3}} (?: \.[0-9]{{1,3}} ){{3}} (?&end) )
+    | (?<! [0-9]\. ) (?P<amount>
+          (?: [0-9]{{1,3}} (?:,[0-9]{{3}})++ | (?<= \$ ) [0-9]{{1,3}} (?:[ '’][0-9]{{3}})++ | [0-9]{{1,12}} )
+          \.[0-9]{{2}}
+        | (?<! [0-9], ) (?: [0-9]{{1,3}} (?:[. ][0-9]{{3}})++ | (?<! , ) [0-9]++ ) ,[0-9]{{2}} (?! [,/:-]?[0-9] | , )
+        | (?<! [0-9], ) [0-9]{{1,3}} (?:,[0-9]{{3}})++ (?! [,.][0-9] )
+        | (?<= (?: [$€£] | (?&unit) ) [ ]?[-−(]? ) [0-9]{{1,10}} (?! [,.][0-9] )
+        | [0-9]{{1,10}} (?= [ ]? (?: (?&unit) | (?i:dollars) ) \b ) | [0-9]{{3,10}} \.[0-9]
+        ) (?= (?:USD|CR|DR|DB|[CD])? (?&end) ) (?! \.[0-9] | [ ]?% )
+    | (?P<spelt> {SPELT} )
+    | (?P<number> (?: (?<= \( ) [0-9]{{3}} \) [ ]? | [0-9]{{3}} [-. ] ) [0-9]{{3}} [-. ] [0-9]{{4}} (?&end)
+        | (?: [0-9]{{3,6}} [ ] ){{2,4}} [0-9]{{1,3}} (?! [.,/:-]?\w ) | [0-9]++ (?: -[0-9]++ )*+ (?&end) )
+    | (?P<word> (?&unit) (?= [0-9][0-9,]*+\.[0-9] ) | \p{{L}}++ (?&end) )
+    | (?P<id> [^\W_]++ )"""
+)
+_TAGGED_NUMBER = regex.compile(r"(?P<word>\p{L}*+)(?P<number>[0-9]++)(?P<word>\p{L}*+)")
+_HUMP = regex.compile(r"\p{Lu}?\p{Ll}++|\p{Lu}+(?!\p{Ll})")
+_LINK = regex.compile(
+    r"""(?xi) \b (?: https?:// | www\. ) [^\s<>"'\])|,;]++ | (?<! [\w.+-] ) [\w.+-]++ @ [\w.-]++
+    | (?<! [\w.-] ) (?: [\w-]++ \. ){1,6} (?: com|net|org|io|biz|us|example ) \b"""
+)
+
+
+class Sort(StrEnum):
+    AMOUNT = auto()
+    SPELT = auto()  # An amount in words.
+    NUMBER = auto()
+    ADDRESS = auto()  # Of a computer.
+    ID = auto()
+    WORD = auto()
+
+
+@dataclass(frozen=True)
+class Token:
+    sort: Sort
+    start: int
+    end: int
+    text: str
+    in_link: bool
+
+    @cached_property
+    def key(self) -> str:
+        return folded(self.text)
+
+
+@dataclass(frozen=True)
+class Passage:
+    """One text of a message. Dates, times, return codes and whatever is to be kept are no tokens."""
+
+    text: str
+    place: Place
+    tokens: tuple[Token, ...]
+
+    @cached_property
+    def words(self) -> list[Token]:
+        return [token for token in self.tokens if token.sort is Sort.WORD]
+
+    def before(self, token: Token) -> str:
+        return self.text[max(0, token.start - 60) : token.start]
+
+    def after(self, token: Token) -> str:
+        return self.text[token.end : token.end + 60]
+
+
+def kept_pattern(kept: Iterable[str]) -> regex.Pattern[str]:
+    """Finds whole addresses and domains."""
+    choices = "|".join(map(regex.escape, sorted(kept, key=len, reverse=True))) or "(*FAIL)"
+    return regex.compile(rf"(?i)(?<![\w-])(?:{choices})(?![\w-])")
+
+
+def passage_of(view: View, kept: regex.Pattern[str]) -> Passage:
+    text = view.text
+    linked = {at for link in _LINK.finditer(text) for at in range(*link.span())}
+    tokens = [
+        Token(sort, start, end, text[start:end], start in linked)
+        for found in _TOKEN.finditer(kept.sub(lambda kept: "\0" * len(kept[0]), text))
+        if not found["stays"]
+        for sort, start, end in _pieces(found)
+    ]
+    return Passage(text, view.place, tuple(tokens))
+
+
+def _pieces(found: regex.Match[str]) -> Iterator[tuple[Sort, int, int]]:
+    """`amountCents` is two words, and `XXXX1234` a word and a number."""
+    sort, at = next(sort for sort in Sort if found[sort]), found.start()
+    humps = list(_HUMP.finditer(found[0])) if sort is Sort.WORD and not _is_known(found[0]) else []
+    tagged = _TAGGED_NUMBER.fullmatch(found[0]) if sort is Sort.ID else None
+    if len(humps) > 1 and "".join(hump[0] for hump in humps) == found[0] and _are_words([hump[0] for hump in humps]):
+        yield from ((sort, at + hump.start(), at + hump.end()) for hump in humps)
+    elif tagged and _is_tag(tagged):
+        spans = [(sort, *span) for sort in (Sort.WORD, Sort.NUMBER) for span in tagged.spans(sort)]
+        yield from ((sort, at + start, at + end) for sort, start, end in sorted(spans, key=_start) if start < end)
+    else:
+        yield sort, at, found.end()
+
+
+def _start(piece: tuple[Sort, int, int]) -> int:
+    return piece[1]
+
+
+def _is_known(word: str) -> bool:
+    return folded(word) in english() and len(word) > 2 and not is_ordinary(folded(word))
+
+
+def _are_words(humps: list[str]) -> bool:
+    return any(len(hump) > 2 and is_ordinary(folded(hump)) for hump in humps) or all(
+        len(hump) > 3 and (is_personal(folded(hump)) or folded(hump) in english()) for hump in humps
+    )
+
+
+def _is_tag(tagged: regex.Match[str]) -> bool:
+    words = [folded(word) for word in tagged.captures("word") if word]
+    if len(tagged["number"]) >= 4 or (len(words) == 1 and len(words[0]) > 2 and is_ordinary(words[0])):
+        return True
+    return len(tagged[0]) <= 3 or (len(words) == 1 and (set(words[0]) == {"x"} or is_abbreviation(words[0])))
