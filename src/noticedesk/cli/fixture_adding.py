@@ -1,0 +1,103 @@
+"""The steps of `noticedesk fixtures add`: take the answer, show the proposal, ask, save."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+import regex
+import typer
+
+from noticedesk import wiring
+from noticedesk.adapters.mail_files import messages_in
+from noticedesk.adapters.secret_key import load_key
+from noticedesk.cli.common import BAD_SETTINGS, UNREACHABLE, fail, say_fitting
+from noticedesk.cli.report import printable
+from noticedesk.core.fixture import Expected
+from noticedesk.core.reasons import Reason
+from noticedesk.scrubbing.answers import letter_answer, refusal_answer
+from noticedesk.services.fixture_answers import FAULTS, Declined
+from noticedesk.services.fixture_leaks import Record, record_file
+from noticedesk.services.fixtures import Proposal, Shelf, propose, save
+from noticedesk.settings import DeskSettings, Settings
+
+_REFUSALS = [reason for reason in Reason if reason not in FAULTS]
+
+
+def shelf_for(settings: Settings, desk: DeskSettings, *, is_stated: bool) -> Shelf:
+    """Beside a stated answer, a report's other rows are left to the bundled fixtures, so that adding fits no model."""
+    taught = desk.model_copy(update={"fixtures": None}) if is_stated else desk
+    record = Record(record_file(settings.key_file), load_key(settings.key_file, create=True))
+    return Shelf(desk, record, lambda: wiring.drafter_for(desk, wiring.model_for(settings, taught, say_fitting)))
+
+
+def stated_answer(desk: DeskSettings, template: str | None, fields: list[str], refusal: str | None) -> Expected | None:
+    if template is not None and refusal is not None:
+        fail("Give --template or --refusal, not both.", BAD_SETTINGS)
+    if template in _REFUSALS:
+        template, refusal = None, template
+    if template is None:
+        if fields:
+            fail("--field goes with the --template of a letter.", BAD_SETTINGS)
+        if refusal is not None and refusal not in _REFUSALS:
+            fail(f"--refusal is one of: {', '.join(_REFUSALS)}.", BAD_SETTINGS)
+        return refusal_answer(Reason(refusal)) if refusal else None
+    kinds = {entry.id: kind for kind, entry in wiring.registry_for(desk, wiring.guard_for(desk)).items()}
+    if template not in kinds:
+        fail(f"--template is one of: {', '.join(kinds)}.", BAD_SETTINGS)
+    typed = {name.strip(): value for name, equals, value in (field.partition("=") for field in fields) if equals}
+    if len(typed) != len(fields):
+        fail("Give each --field once, as NAME=VALUE.", BAD_SETTINGS)
+    try:
+        return letter_answer(kinds[template], typed)
+    except ValueError as error:
+        fail(str(error), BAD_SETTINGS)
+
+
+def one_message(file: str) -> bytes:
+    mail, *more = islice(messages_in(file), 2)
+    if mail.error:
+        fail(f"Cannot read {file}: {mail.error}.", UNREACHABLE)
+    if more:
+        fail(f"{file} holds several messages. Save the notice as a file of its own.", BAD_SETTINGS)
+    return mail.raw
+
+
+def add(raw: bytes, answer: Expected | None, shelf: Shelf, *, row: int | None, hide: list[str], yes: bool) -> None:
+    proposal = propose(raw, answer, shelf, row=row, hide=hide)
+    if isinstance(proposal, Declined):
+        fail(f"No fixture was written. {proposal.explanation}", UNREACHABLE if proposal.is_outage else BAD_SETTINGS)
+    # With --yes the output may go to a log, so it holds nothing real.
+    for line in (*(() if yes else _comparison(proposal)), *_outcome(proposal)):
+        typer.echo(printable(line.expandtabs()))
+    if not yes and not _is_confirmed():
+        typer.echo("No fixture was written.")
+        return
+    try:
+        saved = save(proposal, shelf)
+    except OSError as error:
+        fail(f"No fixture was written. Cannot write {error.filename}: {error.strerror}.", UNREACHABLE)
+    typer.echo(f"Wrote {saved.path}" + ("" if saved.is_new else ", in place of this notice's earlier fixture"))
+
+
+def _is_confirmed() -> bool:
+    try:
+        return typer.confirm("Is the answer right, and is nothing real left?")
+    except typer.Abort:
+        fail("\nNo fixture was written. To write it without being asked, give --yes.", BAD_SETTINGS)
+
+
+def _comparison(proposal: Proposal) -> Iterator[str]:
+    for heading, text in (("Before", proposal.before), ("After", proposal.after)):
+        lines = regex.sub(r"\n\s*\n", "\n\n", text).split("\n")
+        yield from (heading, *(f"  │ {line}".rstrip() for line in lines), "")
+    yield "Replaced"
+    yield from (f"  {entry.kind:8}{entry.old}  →  {entry.new}" for entry in proposal.replacements)
+    yield from ("", "The notice's answer", *map(_answer_line, proposal.answers))
+
+
+def _outcome(proposal: Proposal) -> Iterator[str]:
+    yield from ("The fixture's answer", *map(_answer_line, proposal.fixture.labels.items), *proposal.remarks)
+
+
+def _answer_line(answer: Expected) -> str:
+    values = (f"{name}={value}" for name, value in answer.fields.items())
+    return "  " + "  ".join([answer.template or f"no letter: {answer.reasons[0]}", *values])

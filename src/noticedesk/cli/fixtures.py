@@ -1,0 +1,105 @@
+"""`noticedesk fixtures`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from noticedesk.cli.common import (
+    BAD_SETTINGS,
+    BLOCKED,
+    DEFAULT_CONFIG,
+    UNREACHABLE,
+    Config,
+    Desk,
+    fail,
+    settings_must_hold,
+)
+
+app = typer.Typer(
+    help="The desk's own examples, scrubbed from real notices.", no_args_is_help=True, rich_markup_mode=None
+)
+
+
+@app.command()
+def add(
+    file: Annotated[str, typer.Argument(metavar="FILE", help="One real notice (.eml).")],
+    template: Annotated[
+        str | None, typer.Option(metavar="ID", help="The right letter. Left out, the pipeline proposes one.")
+    ] = None,
+    field: Annotated[
+        list[str] | None, typer.Option(metavar="NAME=VALUE", help="A value as the real notice has it. Repeatable.")
+    ] = None,
+    refusal: Annotated[str | None, typer.Option(metavar="REASON", help="The right answer is no letter.")] = None,
+    row: Annotated[int | None, typer.Option(min=1, help="The row of a report that the answer is for.")] = None,
+    hide: Annotated[list[str] | None, typer.Option(metavar="NAME", help="A name that was missed. Repeatable.")] = None,
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Write it without showing it or asking.")] = False,
+    config: Config = DEFAULT_CONFIG,
+    desk: Desk = None,
+) -> None:
+    """Scrub a real notice into the desk's fixtures, with its right answer."""
+    from noticedesk.cli import fixture_adding
+    from noticedesk.settings import load_settings
+
+    with settings_must_hold():
+        settings = load_settings(config)
+        chosen = settings.desk(desk)
+        answer = fixture_adding.stated_answer(chosen, template, field or [], refusal)
+        raw = fixture_adding.one_message(file)
+        shelf = fixture_adding.shelf_for(settings, chosen, is_stated=answer is not None)
+        fixture_adding.add(raw, answer, shelf, row=row, hide=hide or [], yes=yes)
+
+
+@app.command()
+def check(
+    folder: Annotated[
+        Path | None, typer.Argument(metavar="[FOLDER]", help="The desk's fixtures, if left out.", readable=False)
+    ] = None,
+    listed: Annotated[
+        Path | None, typer.Option("--list", metavar="FILE", help="Real names and numbers, one a line.", readable=False)
+    ] = None,
+    config: Config = DEFAULT_CONFIG,
+    desk: Desk = None,
+) -> None:
+    """Search the fixtures for real names and numbers. Exits with 3 when one is found."""
+    from noticedesk.adapters.secret_key import load_key
+    from noticedesk.cli.report import printable
+    from noticedesk.services.fixture_leaks import Record, fixture_files, leaks_in, record_file
+    from noticedesk.settings import load_settings
+
+    values, record = _values_in(listed) if listed else {}, None
+    if not (folder and listed and config == DEFAULT_CONFIG and not config.exists()):
+        with settings_must_hold():
+            settings = load_settings(config)
+            folder = folder or settings.desk(desk).fixtures
+            if (hashes := record_file(settings.key_file)).exists() and (settings.key_file.exists() or not listed):
+                record = Record(hashes, load_key(settings.key_file, create=False))
+    if folder is None:
+        fail("The desk has no fixtures folder. Name the folder to search.", BAD_SETTINGS)
+    if not folder.is_dir():
+        fail(f"There is no folder at {folder}.", UNREACHABLE)
+    files = fixture_files(folder)
+    if files and not values and not record:
+        fail("There is nothing to search for: no notice was scrubbed here. Give real values with --list.", BAD_SETTINGS)
+    try:
+        leaks = list(leaks_in(folder, values, record))
+    except OSError as error:
+        fail(f"Cannot read {error.filename}: {error.strerror}.", UNREACHABLE)
+    for leak in leaks:
+        typer.echo(f"{printable(leak.where)}: {leak.what}.")
+    if leaks:
+        raise typer.Exit(BLOCKED)
+    sources = [*(["the recorded hashes"] if record else []), *(["the list"] if values else [])]
+    typer.echo(f"Clear: nothing from {' or '.join(sources)} is in {len(files)} files." if files else "No fixtures yet.")
+
+
+def _values_in(path: Path) -> dict[str, int]:
+    from noticedesk.services.fixture_leaks import listed_values
+
+    try:
+        values = listed_values(path.read_bytes())
+    except OSError as error:
+        fail(f"Cannot read {path}: {error.strerror}.", UNREACHABLE)
+    except ValueError as error:
+        fail(f"{path}: {error}.", BAD_SETTINGS)
+    return values or fail(f"{path} lists no values.", BAD_SETTINGS)

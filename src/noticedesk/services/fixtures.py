@@ -1,0 +1,192 @@
+"""Making a fixture from a real notice, in two steps: `propose`, which writes nothing, then `save`."""
+
+import os
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from hashlib import sha256
+from pathlib import Path
+
+from noticedesk import bundled
+from noticedesk.core.admission.sender import Trust, distrust
+from noticedesk.core.extraction.parties import parties_of
+from noticedesk.core.fixture import Expected, Fixture, Labels
+from noticedesk.core.notice import Notice
+from noticedesk.core.pipeline import Drafter
+from noticedesk.core.policy import Field
+from noticedesk.core.reading.limits import TooLargeError
+from noticedesk.core.reading.message import read
+from noticedesk.core.reasons import Outcome
+from noticedesk.core.values import Money
+from noticedesk.scrubbing.answers import Evidence, scrubbed_answer
+from noticedesk.scrubbing.leaks import Haystack, decoded_text
+from noticedesk.scrubbing.message import shown_text
+from noticedesk.scrubbing.scrubber import House, Replacement, Scrubber
+from noticedesk.secret_key import SecretKey
+from noticedesk.services.fixture_answers import Declined, answers_for
+from noticedesk.services.fixture_leaks import Record
+from noticedesk.settings import DeskSettings
+
+_LETTERS = str.maketrans("0123456789ae", "ghjkmnpqrstv")  # So that a file's name holds no number or word.
+_MOST_SECRETS = 200
+
+
+@dataclass(frozen=True)
+class Shelf:
+    """A desk's fixtures, with what it takes to add one. `drafter` is called only when the pipeline must answer."""
+
+    desk: DeskSettings
+    record: Record
+    drafter: Callable[[], Drafter]
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """`before`, `answers` and `replacements` hold real values: show them, but never store or log them."""
+
+    fixture: Fixture
+    answers: tuple[Expected, ...]
+    before: str
+    after: str
+    replacements: tuple[Replacement, ...]
+    remarks: tuple[str, ...]
+    hashes: frozenset[str]
+
+
+@dataclass(frozen=True)
+class Saved:
+    path: Path
+    is_new: bool  # Else it took the place of the same notice's earlier fixture.
+
+
+def propose(
+    raw: bytes, answer: Expected | None, shelf: Shelf, *, row: int | None = None, hide: Sequence[str] = ()
+) -> Proposal | Declined:
+    """The same notice, answer and key give the same proposal.
+
+    With no `answer`, the pipeline's is proposed. `row` counts from 1. `hide` holds names that must go as well.
+    """
+    folder, notice = shelf.desk.fixtures, read(raw)
+    if folder is None:
+        return Declined('The desk has no fixtures folder. Add fixtures = "fixtures" to its settings.')
+    if shelf.record.path.resolve().is_relative_to(folder.resolve()):
+        return Declined("The fixtures folder holds the secret key. Give the fixtures a folder of their own.")
+    try:
+        before = shown_text(raw)
+        if notice.envelope.sender is None and not notice.envelope.subject:
+            return Declined("This is not an email: it has no From or Subject. Save the notice as a .eml file.")
+        answers = answers_for(raw, notice, answer, row, shelf.drafter)
+        if isinstance(answers, Declined):
+            return answers
+        if lacking := _lacking(before, notice, answers):
+            return Declined(f"The notice does not hold the stated {lacking}.")
+        return _scrubbed(raw, notice, before, answers, shelf, hide)
+    except TooLargeError as error:
+        return Declined(str(error))
+    except (LookupError, ValueError, TypeError, RecursionError):  # As the standard library does on broken MIME.
+        return Declined("The message is too damaged to be scrubbed.")
+
+
+def save(proposal: Proposal, shelf: Shelf) -> Saved:
+    """Raises OSError. The message is written last, as it is what makes a fixture seen."""
+    assert shelf.desk.fixtures is not None  # There would be no proposal.
+    path = shelf.desk.fixtures / f"{proposal.fixture.name}.eml"
+    saved = Saved(path, is_new=not path.exists())
+    shelf.record.add(proposal.hashes)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    _write(path.with_suffix(".json"), proposal.fixture.labels.model_dump_json(indent=2).encode() + b"\n")
+    _write(path, proposal.fixture.message)
+    return saved
+
+
+def _scrubbed(
+    raw: bytes, notice: Notice, before: str, answers: list[Expected], shelf: Shelf, hide: Sequence[str]
+) -> Proposal | Declined:
+    desk, key = shelf.desk, shelf.record.key
+    scrubber = Scrubber(
+        raw,
+        House(desk.platform, frozenset(filter(None, (*desk.senders, desk.authserv_id)))),
+        seed=key.mac("fixture seed", _content(raw)),
+        names=[*hide, *_values(answers, Field.MERCHANT_NAME)],
+        cents=[Money.parse(amount).cents for amount in _values(answers, Field.AMOUNT)],
+    )
+    message, originals = scrubber.result.message, scrubber.originals() | set(hide)
+    written = Haystack(scrubber.kept.sub(" ", decoded_text(message)))
+    if survivors := sum(map(written.holds, originals)):
+        return Declined(f"Real values are left after scrubbing ({survivors}). Take them out of a copy of the notice.")
+    after, items = shown_text(message), [scrubbed_answer(answer, scrubber) for answer in answers]
+    if lacking := _lacking(after, notice, items):
+        return Declined(f"Scrubbing lost the notice's {lacking}. Please report it.")
+    labels = Labels(
+        synthetic=_digest(raw) in _bundled_digests(),
+        platform=desk.platform,
+        items=items,
+        secrets=_secrets(message, scrubber.replacements, items, desk.platform),
+    )
+    return Proposal(
+        Fixture(_name(raw, key), message, labels),
+        tuple(answers),
+        before,
+        after,
+        scrubber.replacements,
+        (*dict.fromkeys(scrubber.result.remarks), *_remarks(notice, labels, desk)),
+        shelf.record.hashes_of(originals),
+    )
+
+
+def _values(answers: list[Expected], name: Field) -> list[str]:
+    return [answer.fields[name] for answer in answers if name in answer.fields]
+
+
+def _lacking(text: str, notice: Notice, answers: list[Expected]) -> str:
+    evidence = Evidence(text, notice.envelope.sent_on)
+    return ", ".join(dict.fromkeys(name for answer in answers for name in evidence.lacks(answer)))
+
+
+def _secrets(message: bytes, replacements: Sequence[Replacement], items: list[Expected], platform: str) -> list[str]:
+    """Not every name: the model learns a secret name as a payer's, and an unplaced one may be the merchant's."""
+    notice = read(message)
+    parties = [parties_of(item, platform, notice.envelope.sender) for item in notice.items[:_MOST_SECRETS]]
+    names = {name for party in parties for name in (*party.outsiders(), *(span.text for span in party.staff))}
+    names &= {entry.new for entry in replacements} - set(_values(items, Field.MERCHANT_NAME))
+    ids = {entry.new for entry in replacements if entry.is_distinctive_id}
+    return [*sorted(names), *sorted(ids)][:_MOST_SECRETS]
+
+
+def _remarks(notice: Notice, labels: Labels, desk: DeskSettings) -> Iterator[str]:
+    if labels.synthetic:
+        yield "This is one of the bundled, invented notices. It stays marked as synthetic, and opens no category."
+    trust = Trust(frozenset(desk.senders), desk.authserv_id and desk.authserv_id.lower())
+    if (untrusted := distrust(notice.envelope, trust)) and any(item.template for item in labels.items):
+        yield f"The desk would not trust this notice. {untrusted.explanation}"
+    if held := [str(row) for row, item in enumerate(labels.items, 1) if item.outcome is Outcome.HELD]:
+        yield f"Recorded as held, with no answer to learn from: row {', '.join(held)}."
+
+
+def _content(raw: bytes) -> bytes:
+    """The same, whichever program saved the message."""
+    return raw.replace(b"\r\n", b"\n").strip()
+
+
+def _name(raw: bytes, key: SecretKey) -> str:
+    return "notice-" + key.mac("fixture name", _content(raw))[:12].translate(_LETTERS)
+
+
+def _digest(raw: bytes) -> bytes:
+    return sha256(_content(raw)).digest()
+
+
+@cache
+def _bundled_digests() -> frozenset[bytes]:
+    return frozenset(_digest(path.read_bytes()) for path in bundled.FIXTURES.glob("*.eml"))
+
+
+def _write(path: Path, data: bytes) -> None:
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".") as folder:
+        aside = Path(folder, "part")
+        with aside.open("wb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        aside.replace(path)
