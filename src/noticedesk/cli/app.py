@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from noticedesk.cli import audit, cases, check, db, doctor, draft, init, intake, model, serve, switch
+from noticedesk.cli import audit, cases, check, db, doctor, draft, fixtures, init, intake, model, serve, switch
 
 app = typer.Typer(
     help="Turns a payment processor's notices into guarded letters to merchants.",
@@ -27,6 +27,7 @@ app.command()(switch.resume)
 app.command()(doctor.doctor)
 app.add_typer(audit.app, name="audit")
 app.add_typer(db.app, name="db")
+app.add_typer(fixtures.app, name="fixtures")
 app.add_typer(model.app, name="model")
 
 
