@@ -170,7 +170,7 @@ def test_a_stated_answer_goes_to_the_row_that_holds_it(pipeline):
 
 def test_an_outage_or_a_doubt_is_never_proposed_as_the_answer():
     outage = propose(message(returned()), None, shelf(drafter(ModelUnavailableError("It is out."))))
-    doubt = propose(message(returned(entry=None)), None, shelf(drafter(answer("unsure"))))
+    doubt = propose(REAL, None, shelf(drafter(answer("ach_return.payout", return_code="R01"))))
     assert outage == Declined("It is out.", is_outage=True)
     assert "not sure" in doubt.explanation
 
@@ -242,7 +242,7 @@ def test_the_leak_test_never_passes_for_want_of_something_to_search(config):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
-@pytest.mark.parametrize("row", ["{}\r\n{}", "{},{}", '"{}";"{}"', "{}\t{}"])
+@pytest.mark.parametrize("row", ["{}\r\n{}", "{},{}", '"{}";"{}"', "{}\t{}", "{}, {}", "{},{}.0"])
 def test_a_list_is_read_as_editors_and_spreadsheets_save_it(encoding, row):
     text = "# Real values\r\n\r\n" + row.format("Renée Okafor", "5520918847")
     assert {"Renée Okafor", "5520918847"} <= {value.strip('"') for value in listed_values(text.encode(encoding))}

@@ -72,14 +72,17 @@ def listed_values(data: bytes) -> dict[str, int]:
             raise ValueError(f"line {number} holds a number that a spreadsheet has rounded. Save the column as text")
         if len(squashed(line)) < _SHORTEST:
             raise ValueError(f"line {number} is too short to search for")
-        values = dict.fromkeys((line, *_cells(line)), number) | values
+        values |= {value: number for value in _values_on(line) if value not in values}
     return values
 
 
-def _cells(line: str) -> list[str]:
-    """A row of a spreadsheet holds several values. "Okafor, Dana", "Vale, Inc." and "1,284.50" are one each."""
+def _values_on(line: str) -> list[str]:
+    """A spreadsheet's row holds several values, or headings. "Okafor, Dana" and "1,284.50" are one value each."""
+    line = regex.sub(r"(?<=[0-9]{5})\.0\b", "", line)  # As a whole number is exported from a column of floats.
     cells = regex.findall(r'"[^"]*"|(?:[^\t;|,]|,(?= |[0-9]{3}\b))+', line)
-    return [cell for cell in cells if len(squashed(cell)) > _SHORTEST and not _is_heading(cell)]
+    cells += [piece for cell in cells for piece in cell.split(", ") if regex.search(r"\w \w|[0-9]{5}", piece)]
+    whole = [] if regex.search("[\t;|,]", line) and _is_heading(line) else [line]
+    return whole + [cell for cell in cells if len(squashed(cell)) > _SHORTEST and not _is_heading(cell)]
 
 
 def _is_heading(cell: str) -> bool:
