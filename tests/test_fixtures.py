@@ -170,7 +170,7 @@ def test_a_stated_answer_goes_to_the_row_that_holds_it(pipeline):
 
 def test_an_outage_or_a_doubt_is_never_proposed_as_the_answer():
     outage = propose(message(returned()), None, shelf(drafter(ModelUnavailableError("It is out."))))
-    doubt = propose(REAL, None, shelf(drafter(answer("ach_return.payout", return_code="R01"))))
+    doubt = propose(REAL, None, shelf(drafter(answer(return_code="R01"))))
     assert outage == Declined("It is out.", is_outage=True)
     assert "not sure" in doubt.explanation
 

@@ -22,11 +22,9 @@ from noticedesk.settings import DeskSettings, Settings
 _REFUSALS = [reason for reason in Reason if reason not in FAULTS]
 
 
-def shelf_for(settings: Settings, desk: DeskSettings, *, is_stated: bool) -> Shelf:
-    """Beside a stated answer, a report's other rows are left to the bundled fixtures, so that adding fits no model."""
-    taught = desk.model_copy(update={"fixtures": None}) if is_stated else desk
+def shelf_for(settings: Settings, desk: DeskSettings) -> Shelf:
     record = Record(record_file(settings.key_file), load_key(settings.key_file, create=True))
-    return Shelf(desk, record, lambda: wiring.drafter_for(desk, wiring.model_for(settings, taught, say_fitting)))
+    return Shelf(desk, record, lambda: wiring.drafter_for(desk, wiring.model_for(settings, desk, say_fitting)))
 
 
 def stated_answer(desk: DeskSettings, template: str | None, fields: list[str], refusal: str | None) -> Expected | None:

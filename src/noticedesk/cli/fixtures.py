@@ -46,7 +46,7 @@ def add(
         chosen = settings.desk(desk)
         answer = fixture_adding.stated_answer(chosen, template, field or [], refusal)
         raw = fixture_adding.one_message(file)
-        shelf = fixture_adding.shelf_for(settings, chosen, is_stated=answer is not None)
+        shelf = fixture_adding.shelf_for(settings, chosen)
         fixture_adding.add(raw, answer, shelf, row=row, hide=hide or [], yes=yes)
 
 

@@ -8,7 +8,7 @@ from random import Random
 
 import regex
 
-from noticedesk.scrubbing.lexicon import english, folded, is_personal, surnames
+from noticedesk.scrubbing.lexicon import folded, is_english, is_personal, surnames
 
 _TRIES = 500  # After these, a notice has used up the short values, and one may repeat.
 _HARD_TO_SAY = regex.compile("[^aeiouy]{3}|[aeiouy]{3}")
@@ -89,7 +89,7 @@ class Fakes:
         while True:
             head, tail = ("".join(self._random.choices(_surnames(), k=length)) for _ in range(2))
             name = head[: (length + 1) // 2] + tail[len(tail) - length // 2 :]
-            if length < 3 or not (name in english() or is_personal(name) or _HARD_TO_SAY.search(name[:12])):
+            if length < 3 or not (is_english(name) or is_personal(name) or _HARD_TO_SAY.search(name[:12])):
                 return name
 
 

@@ -34,7 +34,7 @@ def ordinary() -> frozenset[str]:
 
 
 @cache
-def english() -> frozenset[str]:
+def _english() -> frozenset[str]:
     from spellchecker import SpellChecker
 
     return frozenset(SpellChecker().word_frequency.dictionary) | ordinary()
@@ -61,6 +61,20 @@ def surnames() -> frozenset[str]:
     return frozenset(map(folded, [*en.Provider.last_names, *en_US.Provider.last_names]))
 
 
+@lru_cache(maxsize=65536)
+def is_english(word: str) -> bool:
+    """Also in British spelling. The word list has some proper names too."""
+    american = regex.sub(r"(?<=\w{3})our", "or", regex.sub(r"(?<=\w{4})is(?=e[ds]?$|ing$|ation)", "iz", word))
+    return not _english().isdisjoint((word, american, regex.sub(r"^un(?=\w{5})", "", word)))
+
+
+def is_inflected(word: str) -> bool:
+    """Whether it has the other forms of an everyday word, which a proper name in the word list lacks."""
+    has_ending = regex.search(r"\w{4}(?:ing|ory|ion|ment|able|ive)s?$", word) is not None
+    forms = (word + ending for ending in ("s", "d", "ed", "ly", "er"))
+    return is_english(word) and not is_personal(word) and (has_ending or not _english().isdisjoint(forms))
+
+
 def is_personal(word: str) -> bool:
     return word in first_names() or word in surnames()
 
@@ -74,8 +88,8 @@ def is_abbreviation(word: str) -> bool:
     """Such as RSN or BENEF: short and without vowels, or the start of one of the trade's words."""
     if is_personal(word) or not word.isascii():
         return False
-    is_cut = len(word) <= 6 and (word not in english() or len(word) <= 3) and any(c.startswith(word) for c in cues())
-    lacks_vowels = regex.fullmatch("[a-z][^aeiouy]{2,4}", word) is not None and word not in english()
+    is_cut = len(word) <= 6 and (not is_english(word) or len(word) <= 3) and any(c.startswith(word) for c in cues())
+    lacks_vowels = regex.fullmatch("[a-z][^aeiouy]{2,4}", word) is not None and not is_english(word)
     return is_cut or lacks_vowels or len(word) <= 2
 
 
@@ -96,6 +110,6 @@ def house_words(platform: str, sender: str, used: Container[str]) -> frozenset[s
     for label in labels:
         for start, end in combinations(range(len(label) + 1), 2):
             rests = filter(None, (label[:start], label[end:]))
-            if end - start > 3 and all(len(rest) > 2 and (rest in english() or rest in used) for rest in rests):
+            if end - start > 3 and all(len(rest) > 2 and (is_english(rest) or rest in used) for rest in rests):
                 words.add(label[start:end])
     return frozenset(words)

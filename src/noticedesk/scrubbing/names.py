@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import regex
 
-from noticedesk.scrubbing.lexicon import cues, english, folded, is_ordinary, is_personal
+from noticedesk.scrubbing.lexicon import cues, folded, is_english, is_ordinary, is_personal
 from noticedesk.scrubbing.suspects import is_business_word, is_strange, suspects_in
 from noticedesk.scrubbing.tokens import Passage, Token
 from noticedesk.scrubbing.view import Place
@@ -58,7 +58,7 @@ class Names:
 
     def trades(self) -> set[str]:
         """Such as the "Plumbing" of "Birch & Vale Plumbing"."""
-        return {last for *first, last in self.found if first and last in english() and not is_personal(last)}
+        return {last for *first, last in self.found if first and is_english(last) and not is_personal(last)}
 
     def _note(self, words: list[str]) -> None:
         if name := tuple(word for word in words if word not in self._house and not is_business_word(word)):
@@ -70,14 +70,13 @@ class Names:
         if word.key in self._words and (
             not is_ordinary(word.key) or ((word.key,) in self.found and word.key not in cues())
         ):
-            return word.key not in english() or is_personal(word.key) or not word.text.islower() or word.in_link
+            return not is_english(word.key) or is_personal(word.key) or not word.text.islower() or word.in_link
         if passage.place is Place.CODE:
-            return is_personal(word.key) and not is_ordinary(word.key) and word.key not in english()
+            return is_personal(word.key) and not is_ordinary(word.key) and not is_english(word.key)
         if word.in_link:
             return _goes_from_a_link(word, passage.after(word))
-        if passage.place is Place.ROUTING and not word.text.islower():
-            return is_strange(word, passage)
-        return is_strange(word, passage) and word.key not in english()
+        is_plain = word.text.islower() and is_english(word.key)
+        return passage.place is Place.ROUTING and not is_plain and is_strange(word, passage)
 
 
 def _goes_from_a_link(word: Token, after: str) -> bool:

@@ -14,7 +14,7 @@ from noticedesk.core.vocabulary import mentions, plain
 from noticedesk.scrubbing.amounts import Amounts
 from noticedesk.scrubbing.fakes import Fakes
 from noticedesk.scrubbing.leaks import Haystack
-from noticedesk.scrubbing.lexicon import english, house_words, is_ordinary
+from noticedesk.scrubbing.lexicon import house_words, is_english, is_ordinary
 from noticedesk.scrubbing.message import rewritten, structure_of, views_of
 from noticedesk.scrubbing.names import Names, streets_in
 from noticedesk.scrubbing.tokens import Passage, Sort, Token, kept_pattern, passage_of
@@ -84,7 +84,7 @@ class Scrubber:
         """The real names, ids and numbers that are distinctive enough to be searched for."""
         ids = {entry.old for entry in self.replacements if entry.is_distinctive_id}
         names = {" ".join(name) for name in self._names.found if sum(not is_ordinary(word) for word in name) > 1}
-        names |= {word for name in self._names.found for word in name if len(word) > 4 and word not in english()}
+        names |= {word for name in self._names.found for word in name if len(word) > 4 and not is_english(word)}
         return ids | {name for name in names if not self._structure.holds(name)}
 
     def _edits(self, passage: Passage) -> list[Edit]:
@@ -112,6 +112,8 @@ class Scrubber:
             return len(token.text) > 8 or (len(token.text) > 4 and token.key in self._in_prose)
         if token.sort is Sort.NUMBER:
             digits = sum(map(str.isdigit, token.text))
+            if digits <= 4 and passage.is_status(token):
+                return False
             is_own = digits > 1 and (token.in_link or _POINTS_TO_A_NUMBER.search(passage.before(token)))
             is_part = regex.search(r"(?r)[^\W_][-_/]?$", passage.before(token)) and digits > 2
             return bool(is_own or is_part or (digits > 3 and not regex.fullmatch("[0-9]{2}-[0-9]{2}", token.text)))

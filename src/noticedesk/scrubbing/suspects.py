@@ -7,7 +7,7 @@ import regex
 
 from noticedesk.core.vocabulary import is_exactly, mentions, plain, plain_label
 from noticedesk.scrubbing import lexicon
-from noticedesk.scrubbing.lexicon import cues, english, is_ordinary, is_personal
+from noticedesk.scrubbing.lexicon import cues, is_english, is_ordinary, is_personal
 from noticedesk.scrubbing.tokens import Passage, Token
 
 _WITHIN_A_NAME = regex.compile(r"[ _+'’-]|['’][sS] | ?& ?|(?<=\b\p{Lu})\. ?")
@@ -15,10 +15,11 @@ _LABEL_END = regex.compile(r"""["'*]{0,2}(?: *[:=]| ?\.{3})""")
 _ONE_MORE_CELL = regex.compile(r"(?:\t|  )\s*+(?:[^\t\n ]| (?! ))++\s*?(?:\n|$)")
 _OF_A_LABEL = regex.compile(r"(?:[ts]ion|ment|[ae]nce|ant|ee|or|[tdsy]er)s?$")
 _OPENING = regex.compile(r"""(?r)(?:^|[.!?]\s+|(?<!\p{Ll} ?)\n|\n\n|(?<=(?:\t|  ).*)\n)[\s>*"“(-]*$""")
-_FIELD_START = regex.compile(r"""(?r)(?:[:=;|\t\[]|\.\.\.|\S,(?! ))[ "'*\[]*$""")
+_FIELD_START = regex.compile(r"""(?r)(?:[:=;|\t\[]|\.\.\.|\S,(?! ))[ "'*\[]*\Z""")
 _FIELD_END = regex.compile(r"""["'*\]]*(?: *(?:[\n;|\t(]|$)|,|\s\w+=)""")
 _MID_SENTENCE = regex.compile(r"(?r)\p{Ll},?\s[*\[]*$")
 _TITLE = regex.compile(r"(?ri)\b(?:mrs?|ms|miss|dr(?=\.)|attn:?|dear)\.?\s$")
+_OF_A_PARTY = regex.compile(r"\b(?:name|surname|first|last|by|from|to|contact|city|town)\b")
 _EVENTS = ("returned", "review", "held", "released", "declined", "request", "undecided")
 _TELLING = ("labels.word", "parties.not_a_name", "parties.institution", "terms.documents")
 
@@ -26,6 +27,8 @@ _TELLING = ("labels.word", "parties.not_a_name", "parties.institution", "terms.d
 def suspects_in(passage: Passage, house: frozenset[str]) -> Iterator[list[Token]]:
     for run in _runs(passage):
         strange = {word for word in run if word.key not in house and is_strange(word, passage)}
+        if _is_a_code(run, passage):
+            continue
         if run[0].text.islower():
             going = _lower_case_names(run, strange, passage)
         elif _is_a_person(run):
@@ -49,7 +52,7 @@ def is_strange(word: Token, passage: Passage) -> bool:
     if lexicon.is_abbreviation(key):
         return False
     is_prefix = word.text.islower() and len(key) <= 3 and key.isascii() and not is_personal(key)  # As in `ngt_`.
-    return key in english() or not (is_prefix or lexicon.is_run_together(key))
+    return is_english(key) or not (is_prefix or lexicon.is_run_together(key))
 
 
 def _runs(passage: Passage) -> Iterator[list[Token]]:
@@ -73,7 +76,7 @@ def _lower_case_names(run: list[Token], strange: set[Token], passage: Passage) -
     is_field = _FIELD_START.search(passage.before(run[0])) and _FIELD_END.match(passage.after(run[-1]))
     if is_field and len(strange) > 1 and len(run) <= 4:
         return set(strange)
-    going = {word for word in strange if word.key not in english() or word.key in lexicon.common_first_names()}
+    going = {word for word in strange if not is_english(word.key) or word.key in lexicon.common_first_names()}
     for first, second in pairwise(run):
         is_persons = first.key in lexicon.first_names() and is_personal(second.key)
         if first in strange and second in strange and (is_persons or not going.isdisjoint((first, second))):
@@ -84,7 +87,7 @@ def _lower_case_names(run: list[Token], strange: set[Token], passage: Passage) -
 def _is_only_capitalised(word: Token, run: list[Token], passage: Passage) -> bool:
     """Whether the one uncommon word of a run is plain English in a label, a heading or at the start of a sentence."""
     before, after = passage.before(run[0]), passage.after(run[-1])
-    if word.key not in english() or is_personal(word.key) or (len(run) > 1 and is_business_word(run[-1].key)):
+    if not is_english(word.key) or is_personal(word.key) or (len(run) > 1 and is_business_word(run[-1].key)):
         return False
     if word.key.endswith("ed") or _LABEL_END.match(after) or _is_in_table_head(word, passage):
         return True
@@ -111,6 +114,22 @@ def is_business_word(word: str) -> bool:
     return is_exactly("parties.business", word) or is_exactly("parties.legal_form", word)
 
 
+def _is_a_code(run: list[Token], passage: Passage) -> bool:
+    """A processor's own word for what happened, as in "Leg: HSE" or "Status: Amber Query", or its own short label."""
+    before, after, first = passage.before(run[0]), passage.after(run[-1]), run[0]
+    if passage.is_status(first) and _FIELD_END.match(after) and len(run) <= 2 and not _is_a_person(run):
+        return all(is_english(word.key) or len(word.key) <= 4 for word in run)
+    if len(run) > 1 or is_personal(first.key) or not first.key.isascii():
+        return False
+    if _LABEL_END.match(after):
+        return len(first.key) <= 4
+    is_field = _FIELD_START.search(before) and _FIELD_END.match(after)
+    is_short = len(first.key) <= 4 and first.text.isupper() and passage.label(first) != ""
+    return bool(
+        is_field and (is_short or lexicon.is_inflected(first.key)) and not _OF_A_PARTY.search(passage.label(first))
+    )
+
+
 def _is_a_person(run: list[Token]) -> bool:
     """Such as "Bill Page", of which each word is harmless alone."""
     return len(run) == 2 and run[0].key in lexicon.first_names() and run[1].key in lexicon.surnames()
@@ -128,7 +147,7 @@ def _is_name_by_its_setting(run: list[Token], passage: Passage) -> bool:
     untelling = [word for word in run if not _is_telling(word)]
     if _MID_SENTENCE.search(before) and not run[-1].text.isupper():
         return len(untelling) > 1 or any(map(_is_no_cue, untelling))
-    is_value = _FIELD_START.search(before) and not mentions("labels.no_name", plain_label(before.rpartition("\n")[2]))
+    is_value = _FIELD_START.search(before) and not mentions("labels.no_name", passage.label(run[0]))
     return bool(is_value) and sum(_is_no_cue(word) or word.text.istitle() for word in untelling) > 1
 
 

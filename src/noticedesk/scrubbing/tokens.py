@@ -9,7 +9,8 @@ import regex
 
 from noticedesk.core.tokens.amounts import OTHER_CURRENCIES
 from noticedesk.core.values import MONTHS
-from noticedesk.scrubbing.lexicon import english, folded, is_abbreviation, is_ordinary, is_personal
+from noticedesk.core.vocabulary import plain_label
+from noticedesk.scrubbing.lexicon import folded, is_abbreviation, is_english, is_ordinary, is_personal
 from noticedesk.scrubbing.spelling import SPELT
 from noticedesk.scrubbing.view import Place, View
 
@@ -45,6 +46,11 @@ _TOKEN = regex.compile(
     | (?P<id> [^\W_]++ )"""
 )
 _TAGGED_NUMBER = regex.compile(r"(?P<word>\p{L}*+)(?P<number>[0-9]++)(?P<word>\p{L}*+)")
+_LABEL = regex.compile(r"""(?r)(\w(?:\w| (?! ))*)["*]{0,2} *(?:[:=\t]|\.{3,})[ "'*\[]*$""")
+_OF_A_STATUS = regex.compile(
+    r"\b(?:event|type|kind|category|class|status|stage|phase|decision|outcome|result|disposition|verdict|action"
+    r"|direction|flow|movement|position|posture|condition)(?: code)?$|\b(?:reason|response) code$"
+)
 _HUMP = regex.compile(r"\p{Lu}?\p{Ll}++|\p{Lu}+(?!\p{Ll})")
 _LINK = regex.compile(
     r"""(?xi) \b (?: https?:// | www\. ) [^\s<>"'\])|,;]++ | (?<! [\w.+-] ) [\w.+-]++ @ [\w.-]++
@@ -89,6 +95,15 @@ class Passage:
     def before(self, token: Token) -> str:
         return self.text[max(0, token.start - 60) : token.start]
 
+    def label(self, token: Token) -> str:
+        """In plain words, the label of the field that starts with the token. Empty when there is none."""
+        found = _LABEL.search(self.before(token))
+        return plain_label(found[1]) if found else ""
+
+    def is_status(self, token: Token) -> bool:
+        """Whether it starts a field that tells what happened. There even an odd word or number may be the cue."""
+        return _OF_A_STATUS.search(self.label(token)) is not None
+
     def after(self, token: Token) -> str:
         return self.text[token.end : token.end + 60]
 
@@ -130,12 +145,12 @@ def _start(piece: tuple[Sort, int, int]) -> int:
 
 
 def _is_known(word: str) -> bool:
-    return folded(word) in english() and len(word) > 2 and not is_ordinary(folded(word))
+    return is_english(folded(word)) and len(word) > 2 and not is_ordinary(folded(word))
 
 
 def _are_words(humps: list[str]) -> bool:
     return any(len(hump) > 2 and is_ordinary(folded(hump)) for hump in humps) or all(
-        len(hump) > 3 and (is_personal(folded(hump)) or folded(hump) in english()) for hump in humps
+        len(hump) > 3 and (is_personal(folded(hump)) or is_english(folded(hump))) for hump in humps
     )
 
 
