@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 import servers
 from making import SETTINGS, drafter
-from office import Clock, Office, desk_settings, real_drafter
+from office import Clock, Office, desk_settings, open_gate
 
 from noticedesk.adapters.imap import ImapMailbox
 from noticedesk.adapters.slack import SlackWebhook
@@ -89,7 +89,7 @@ def office(database, smtp, keys, monkeypatch):
     clock = Clock()
     store = Store(database, SecretKey(bytes(range(32))), "payments", clock)
     store.prepare()
-    desk = Desk(settings, store, real_drafter, lambda: None, sender=SmtpSender(settings.outgoing, None))
+    desk = Desk(settings, store, open_gate, lambda: None, sender=SmtpSender(settings.outgoing, None))
     return Office(desk, clock, uuid.uuid4().hex)
 
 

@@ -9,6 +9,7 @@ from making import DESK, drafter, message, returned
 from sqlalchemy import select
 
 from noticedesk import wiring
+from noticedesk.core.gate import Gate
 from noticedesk.core.review.people import Person, Role
 from noticedesk.ports import Cursor, Fetched
 from noticedesk.services import approving, delivery, drafting, intake, viewing
@@ -33,6 +34,17 @@ ADMIN = person("ada", Role.ADMIN)
 @cache
 def real_drafter():
     return replace(drafter(), model=wiring.bundled_model())
+
+
+class OpenGate(Gate):
+    """For the tests that are not about the gate."""
+
+    def closed(self, sender, template_id):
+        return None
+
+
+def open_gate():
+    return OpenGate(real_drafter())
 
 
 def review(event, *more, amount="$3,400.00"):
@@ -71,7 +83,7 @@ class Office:
     def use(self, **parts):
         """Other parts in the drafter, such as a model or a registry."""
         changed = replace(self.desk.drafter(), **parts)
-        self.desk = replace(self.desk, drafter=lambda: changed)
+        self.desk = replace(self.desk, gate=lambda: OpenGate(changed))
 
     def poll(self):
         return sum(intake.poll(self.desk, name) for name in self.desk.mailboxes)

@@ -6,6 +6,7 @@ from enum import StrEnum
 from typing import Protocol
 
 from noticedesk.core.reasons import Refusal
+from noticedesk.core.review.ledger_rows import Reading
 
 
 class UnreachableError(Exception):
@@ -66,6 +67,13 @@ class Posted:
 
 class Notifier(Protocol):
     def post(self, text: str) -> Posted: ...
+
+
+class Records(Protocol):
+    name: str
+
+    def read(self) -> Reading:
+        """As they are now, or were within the minute. Raises UnreachableError."""
 
 
 class TokenVault(Protocol):

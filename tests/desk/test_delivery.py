@@ -73,7 +73,7 @@ def test_nothing_is_sent_while_the_desk_is_off(approved, smtp):
     def off():
         raise SettingsError("The registry is unreadable.")
 
-    approved.desk = replace(approved.desk, drafter=off)
+    approved.desk = replace(approved.desk, gate=off)
     with pytest.raises(SettingsError):
         approved.deliver()
     assert (approved.states, smtp.letters) == (["approved"], [])

@@ -64,5 +64,6 @@ def case_line(view: "CaseView") -> dict[str, object]:
         "body": letter and letter.body,
         "findings": [finding_line(finding) for finding in version.open_findings],
         "withheld": evidence.withheld,
-        "remarks": evidence.remarks,
+        "remarks": [*evidence.remarks, *filter(None, [evidence.repeat])],
+        "claims": [claim.model_dump(mode="json") for claim in version.check.claims] if version.check else [],
     }

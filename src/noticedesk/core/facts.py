@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from noticedesk.core.notice import Span
 from noticedesk.core.policy import Field
-from noticedesk.core.values import Day, DocumentKinds, LastFour, Money, ReturnCode, Value
+from noticedesk.core.values import Day, DocumentKinds, InvoiceNumber, LastFour, Money, ReturnCode, Value
 
 # From the plain form of each field's value. They raise ValueError.
 PARSERS: dict[Field, Callable[[str], Value]] = {
@@ -14,6 +14,8 @@ PARSERS: dict[Field, Callable[[str], Value]] = {
     Field.RETURN_CODE: ReturnCode,
     Field.RESPOND_BY: Day.parse,
     Field.DOCUMENTS: DocumentKinds.parse,
+    Field.PAID_ON: Day.parse,
+    Field.INVOICE: InvoiceNumber,
 }
 
 

@@ -47,7 +47,8 @@ class Fixture:
 
     @property
     def sender(self) -> str | None:
-        return self.notice.envelope.sender
+        """Of mail that came through a group, whoever posted it."""
+        return self.notice.envelope.poster or self.notice.envelope.sender
 
     @property
     def payments(self) -> list[tuple[Item, Expected]]:

@@ -18,6 +18,8 @@ class BlankType(StrEnum):
     DOCUMENT_LIST = "document_list"
     RETURN_REASON = "return_reason"
     NEXT_STEP = "next_step"
+    PAYMENT_DATE = "payment_date"
+    INVOICE = "invoice"
     PLATFORM = "platform"
 
 
@@ -28,6 +30,8 @@ FILLED_FROM = {
     BlankType.DOCUMENT_LIST: Field.DOCUMENTS,
     BlankType.RETURN_REASON: Field.RETURN_CODE,
     BlankType.NEXT_STEP: Field.RETURN_CODE,
+    BlankType.PAYMENT_DATE: Field.PAID_ON,
+    BlankType.INVOICE: Field.INVOICE,
 }
 
 
@@ -50,6 +54,10 @@ class Template:
     def required(self, omits: frozenset[Field]) -> tuple[Field, ...]:
         """`omits` is what the notice's sender never gives."""
         return required_fields(self.kind, omits if self.body_without_last4 else frozenset())
+
+    @property
+    def fields(self) -> set[Field]:
+        return {FILLED_FROM[blank] for blank in self.blanks.values() if blank in FILLED_FROM}
 
     @property
     def has_salutation(self) -> bool:

@@ -23,6 +23,8 @@ class Field(StrEnum):
     RESPOND_BY = "respond_by"
     DOCUMENTS = "documents"
     MERCHANT_NAME = "merchant_name"
+    PAID_ON = "paid_on"
+    INVOICE = "invoice"
 
 
 class Tier(StrEnum):
@@ -34,6 +36,9 @@ OWN_ACCOUNT_RETURNS = frozenset({Kind.PAYOUT, Kind.MERCHANT_DEBIT})
 CUSTOMER_RETURNS = frozenset({Kind.CUSTOMER_PAYMENT, Kind.CUSTOMER_UNAUTHORIZED})
 RETURNS = OWN_ACCOUNT_RETURNS | CUSTOMER_RETURNS
 REVIEWS = frozenset(Kind) - RETURNS
+
+# Any letter may have these, but only from the team's own records, never from a notice.
+RECORDED_FIELDS = (Field.PAID_ON, Field.INVOICE)
 
 SENSITIVE_KINDS = frozenset({Kind.CUSTOMER_UNAUTHORIZED, Kind.DECLINED})
 # Nacha's "unauthorized" rate class.

@@ -15,6 +15,7 @@ class Reason(StrEnum):
     UNSURE = "unsure"
     GUARD = "guard"
     CATEGORY_CLOSED = "category_closed"
+    RECORD = "record"
     OUT_OF_SCOPE = "out_of_scope"
     NOT_A_NOTICE = "not_a_notice"
     UNTRUSTED_SENDER = "untrusted_sender"
@@ -30,7 +31,11 @@ class Reason(StrEnum):
 
     @property
     def outcome(self) -> Outcome:
-        return Outcome.HELD if self in (Reason.UNSURE, Reason.GUARD, Reason.CATEGORY_CLOSED) else Outcome.NO_DRAFT
+        return (
+            Outcome.HELD
+            if self in (Reason.UNSURE, Reason.GUARD, Reason.CATEGORY_CLOSED, Reason.RECORD)
+            else Outcome.NO_DRAFT
+        )
 
 
 @dataclass(frozen=True)

@@ -97,6 +97,22 @@ class ReturnCode:
         return self.stated
 
 
+@dataclass(frozen=True)
+class InvoiceNumber:
+    """The merchant's own."""
+
+    text: str
+
+    def __post_init__(self) -> None:
+        _require(r"(?=.*[0-9])[A-Za-z0-9][A-Za-z0-9/-]{0,19}", self.text, "an invoice number")
+
+    def __str__(self) -> str:
+        return self.text
+
+    def written(self) -> str:
+        return self.text
+
+
 class Document(StrEnum):
     INVOICE = "invoice"
     AGREEMENT = "agreement"
@@ -143,4 +159,4 @@ class DocumentKinds:
         return "\n".join(f"  - {_DOCUMENT_WORDING[kind]}" for kind in Document if kind in self.kinds)
 
 
-Value = Money | LastFour | Day | ReturnCode | DocumentKinds
+Value = Money | LastFour | Day | ReturnCode | InvoiceNumber | DocumentKinds

@@ -10,6 +10,8 @@ from pathlib import Path
 
 from fastapi import FastAPI
 
+from noticedesk import wiring
+from noticedesk.core.gate import Gate
 from noticedesk.core.review.people import Person, Role
 from noticedesk.demo import post
 from noticedesk.demo.samples import Handling, Sample, samples_by_desk
@@ -35,10 +37,18 @@ class DemoDeployment(Deployment):
         self.trays: dict[str, post.Tray] = defaultdict(post.Tray)
         self.outboxes: dict[str, post.Outbox] = defaultdict(post.Outbox)
         self.set_back = timedelta(0)
+        self._fixtures = wiring.bundled_fixtures()
+        self._gates: dict[str, Gate] = {}
         super().__init__(config, self._now)
 
     def _now(self) -> datetime:
         return utc_now() - self.set_back
+
+    def _gate(self, gate: Gate) -> Gate:
+        """Only here do synthetic fixtures open a category."""
+        if gate.drafter.platform not in self._gates or self._gates[gate.drafter.platform].drafter is not gate.drafter:
+            self._gates[gate.drafter.platform] = Gate(gate.drafter, self._fixtures)
+        return self._gates[gate.drafter.platform]
 
     def _mailbox(self, inbox: InboxSettings, store: Store) -> Mailbox:
         return self.trays[store.desk_id]

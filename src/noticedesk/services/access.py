@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from noticedesk.core.review.entries import LONGEST_COMMENT, typed_text
+from noticedesk.core.review.evidence import Evidence
 from noticedesk.core.review.people import Person, Right, roles_with
 from noticedesk.core.review.states import State
 from noticedesk.services.desk import Desk
@@ -68,6 +69,12 @@ def acting(
         if case.state not in states:
             raise RejectedError(f"That cannot be done to a case that is {case.state.replace('_', ' ')}.")
         yield tx, case
+
+
+def evidence_for_a_letter(case: Case) -> Evidence:
+    if (evidence := case.evidence) is None:
+        raise RejectedError("The notice is no longer kept, so a letter cannot be checked against it.")
+    return evidence
 
 
 def checked(field: str, check: Callable[[], T]) -> T:

@@ -60,7 +60,7 @@ def _merchant(case: Case, guard: Guard) -> str | None:
     if not (evidence and evidence.merchant and evidence.merchant_is_labelled) or evidence.denylist is None:
         return None
     name = " ".join(evidence.merchant.text.split())[:100]
-    return None if guard.scan(name, [term.text for term in evidence.denylist]) else name
+    return None if guard.scan(name, evidence.denied) else name
 
 
 def _digest(lines: list[str], total: int) -> str:

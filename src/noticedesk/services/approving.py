@@ -1,36 +1,65 @@
-"""A person types the recipient and approves. The approval is bound to exactly what they approved."""
+"""A person types the recipient and approves."""
 
-import json
-import secrets
+from dataclasses import dataclass
 from datetime import timedelta
 
-from noticedesk.core.pipeline import Drafter
 from noticedesk.core.policy import Tier
-from noticedesk.core.review.composing import composed, findings_of
+from noticedesk.core.review.checking import Comparison, Source
+from noticedesk.core.review.claims import Claim, Standing
 from noticedesk.core.review.holds import Hold
-from noticedesk.core.review.outgoing import Addressing, message_of
+from noticedesk.core.review.outgoing import message_of
 from noticedesk.core.review.people import Person, Right
-from noticedesk.core.review.recipient import typed_recipient
 from noticedesk.core.review.states import State
 from noticedesk.core.review.version import Version
-from noticedesk.services.access import RejectedError, Seen, StaleError, acting, case_numbered, checked, require
+from noticedesk.services import records
+from noticedesk.services.access import (
+    RejectedError,
+    Seen,
+    StaleError,
+    acting,
+    case_numbered,
+    checked,
+    evidence_for_a_letter,
+    require,
+    stated,
+)
+from noticedesk.services.approval import addressing_for, digest_of, recipient_for, still_holds
 from noticedesk.services.desk import Desk
-from noticedesk.services.editing import evidence_for_a_letter
 from noticedesk.services.settling import settle
 from noticedesk.store.audit import Action, record
-from noticedesk.store.cases import add_version, move, version_of, withdraw
+from noticedesk.store.cases import add_version, move, version_of
 from noticedesk.store.tables import Approval, Case
 from noticedesk.store.transaction import Transaction
 
 
-def approve(desk: Desk, person: Person, seen: Seen, typed: str) -> None:
+@dataclass(frozen=True)
+class Confirmation:
+    """The person was shown that the address stands so against the records, and sends all the same."""
+
+    standing: str = ""
+    reason: str = ""
+
+
+class UnconfirmedError(RejectedError):
+    def __init__(self, claim: Claim, source: str, text: str = "", field: str | None = None) -> None:
+        super().__init__(text, field)
+        self.claim, self.source = claim, source
+
+
+def approve(desk: Desk, person: Person, seen: Seen, typed: str, confirmation: Confirmation | None = None) -> None:
     require(desk, person, Right.REVIEW)
-    drafter = desk.drafter()
+    drafter, source = desk.drafter(), records.consult(desk)
     with acting(desk, person, seen, Right.REVIEW, {State.READY}) as (tx, case):
-        if still_holds(tx, case, drafter):
-            _approve(desk, tx, case, typed)
+        recipient = recipient_for(desk, case, typed)
+        if not still_holds(tx, case, drafter):
+            why_not = Hold.CHANGED.explanation
+        elif (version := _checked_afresh(tx, case, source)).contradictions:
+            why_not = "The records have changed, and now contradict the letter."
+        else:
+            _check_recipient(tx, case, version, source, recipient, confirmation or Confirmation())
+            _approve(desk, tx, case, version, recipient)
             return
-    raise StaleError(Hold.CHANGED.explanation)
+    raise StaleError(why_not)
 
 
 def undo(desk: Desk, person: Person, seen: Seen) -> None:
@@ -51,58 +80,46 @@ def problem_with(desk: Desk, person: Person, case_id: int, typed: str) -> str | 
     return None
 
 
-def recipient_for(desk: Desk, case: Case, typed: str) -> str:
-    return checked("recipient", lambda: typed_recipient(typed, desk.off_limits, evidence_for_a_letter(case)))
+def _checked_afresh(tx: Transaction, case: Case, source: Source | None) -> Version:
+    """What the records say now goes on record with the letter."""
+    old = version_of(tx, case)
+    version = records.checked_against(source, old, evidence_for_a_letter(case))
+    if version != old:
+        add_version(tx, case, version)
+    if version.contradictions:
+        settle(tx, case, version)
+    return version
 
 
-def still_holds(tx: Transaction, case: Case, drafter: Drafter) -> bool:
-    """Proof, guard and template, as they are now. If the letter fails, it is written afresh and goes to a person."""
-    version, denylist = version_of(tx, case), evidence_for_a_letter(case).denylist
-    template = drafter.registry.get(version.template.kind) if version.template else None
-    rechecked = version.model_copy(update={"findings": tuple(findings_of(version, drafter.guard, denylist))})
-    if rechecked.is_cleared and (template, drafter.platform) == (version.template, version.platform):
-        return True
-    withdraw(tx, case, Hold.CHANGED)
-    renewed = version.model_copy(update={"template": template, "platform": drafter.platform})
-    renewed = composed(renewed, drafter.guard, denylist)
-    add_version(tx, case, renewed)
-    settle(tx, case, renewed)
-    return False
+def _check_recipient(
+    tx: Transaction, case: Case, version: Version, source: Source | None, recipient: str, confirmation: Confirmation
+) -> None:
+    if source is None or version.check is None:
+        return
+    claim, is_barred = Comparison(source, version, evidence_for_a_letter(case)).recipient(recipient)
+    if is_barred or version.check.do_not_contact:
+        whom = "That address belongs to a merchant who" if is_barred else "This merchant"
+        raise RejectedError(f"{whom} is marked do-not-contact in the {source.name}.", "recipient")
+    if claim.standing in (Standing.CONTRADICTS, Standing.ABSENT) and confirmation.standing != claim.standing:
+        raise UnconfirmedError(claim, source.name)
+    if claim.standing is Standing.CONTRADICTS:
+        try:
+            reason = stated(confirmation.reason, "Say why the letter should go to this address.")
+        except RejectedError as error:
+            raise UnconfirmedError(claim, source.name, str(error), error.field) from None
+        record(tx, Action.OVERRULED, case, reason, parts=claim.what, template=case.template)
+    elif claim.standing is Standing.ABSENT:
+        record(tx, Action.NEW_ADDRESS, case, template=case.template)
+    if unchecked := [found.what for found in (*version.check.claims, claim) if found.standing is Standing.UNCHECKED]:
+        record(tx, Action.UNCHECKED, case, parts=",".join(dict.fromkeys(unchecked)), template=case.template)
 
 
-def addressing_for(desk: Desk, recipient: str, message_id: str | None = None) -> Addressing:
-    outgoing = desk.settings.outgoing
-    if outgoing is None:
-        raise RejectedError("This desk cannot send: its settings have no `outgoing` table.")
-    return Addressing(
-        recipient=recipient,
-        from_name=desk.settings.platform,
-        from_address=outgoing.from_address,
-        reply_to=outgoing.reply_to,
-        message_id=message_id or f"<{secrets.token_hex(16)}@{outgoing.from_address.rpartition('@')[2]}>",
-    )
-
-
-def digest_of(tx: Transaction, case: Case, approval: Approval, version: Version, addressing: Addressing) -> str:
-    """Keyed, so that nobody can approve by writing to the database."""
-    template, letter = version.template, version.letter
-    bound = [
-        [tx.desk_id, case.id, case.version, case.released_by, approval.id, approval.approved_by],
-        template and [template.id, template.kind, template.subject, template.body],
-        letter and [letter.subject, letter.body],
-        [addressing.recipient, addressing.from_name, addressing.from_address, addressing.reply_to],
-        addressing.message_id,
-    ]
-    return tx.key.mac("approval", json.dumps(bound).encode())
-
-
-def _approve(desk: Desk, tx: Transaction, case: Case, typed: str) -> None:
-    version = version_of(tx, case)
+def _approve(desk: Desk, tx: Transaction, case: Case, version: Version, recipient: str) -> None:
     if version.tier is Tier.SENSITIVE and case.released_by is None:
         raise RejectedError("A supervisor has to release this letter first.")
     if desk.settings.second_person and case.released_by == tx.actor:
         raise RejectedError("You released this letter, so at this desk someone else has to send it.")
-    addressing = addressing_for(desk, recipient_for(desk, case, typed))
+    addressing = addressing_for(desk, recipient)
     if letter := version.letter:
         checked("recipient", lambda: message_of(letter, addressing, tx.now))
     approval = Approval(

@@ -47,7 +47,7 @@ class Counts:
 @dataclass(frozen=True)
 class GuardReport:
     by: dict[str, Counts]  # "rule", "template", "person" and "day"
-    overrides: list[Event]  # The latest.
+    overrides: list[Event]  # The latest, of the guard and of the records.
     sent: int
 
 
@@ -63,12 +63,12 @@ def guard_report(desk: Desk, person: Person, period: Period) -> GuardReport:
     by = {name: Counts(Counter(), Counter()) for name in ("rule", "template", "person", "day")}
     with desk.store.reading() as tx:
         query = select(AuditEntry).where(AuditEntry.action.in_([Action.GUARD_HIT, Action.OVERRIDE]), period.entries)
-        entries = tx.all(query.order_by(AuditEntry.number.desc()))
-        for entry in entries:
+        for entry in tx.all(query):
             about = audit.details_of(entry) | {"person": entry.actor, "day": entry.at.date().isoformat()}
             for name, counts in by.items():
                 (counts.hits if entry.action == Action.GUARD_HIT else counts.overrides)[str(about.get(name))] += 1
-        overrides = [entry for entry in entries if entry.action == Action.OVERRIDE][:_LISTED]
+        waivers = select(AuditEntry).where(AuditEntry.action.in_([Action.OVERRIDE, Action.OVERRULED]), period.entries)
+        overrides = tx.all(waivers.order_by(AuditEntry.number.desc()).limit(_LISTED))
         sent = tx.first(select(func.count(AuditEntry.number)).where(AuditEntry.action == Action.SENT, period.entries))
         return GuardReport(by, [event_of(tx, entry) for entry in overrides], sent or 0)
 

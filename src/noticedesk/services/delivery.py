@@ -13,7 +13,7 @@ from noticedesk.core.review.states import State
 from noticedesk.ports import Fate, Receipt
 from noticedesk.secret_key import BrokenSealError
 from noticedesk.services.access import RejectedError
-from noticedesk.services.approving import addressing_for, digest_of, recipient_for, still_holds
+from noticedesk.services.approval import addressing_for, digest_of, recipient_for, still_holds
 from noticedesk.services.desk import Desk
 from noticedesk.store import troubles
 from noticedesk.store.audit import Action, record

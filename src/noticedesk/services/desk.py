@@ -1,26 +1,50 @@
 """A desk, with the tools that its settings give it and no others."""
 
+import threading
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
+from noticedesk.core.gate import Gate
 from noticedesk.core.pipeline import Drafter
 from noticedesk.core.review.recipient import OffLimits
-from noticedesk.ports import Mailbox, Notifier, Sender
+from noticedesk.models.language.service import Usage
+from noticedesk.ports import Mailbox, Notifier, Records, Sender
 from noticedesk.settings import DeskSettings
 from noticedesk.store.transaction import Store
 
 
+class Meter(threading.local):
+    """The tokens that a language model has used for this thread."""
+
+    input_tokens = 0
+    output_tokens = 0
+
+    def add(self, usage: Usage) -> None:
+        self.input_tokens += usage.input_tokens
+        self.output_tokens += usage.output_tokens
+
+    def take(self) -> tuple[int, int]:
+        used = self.input_tokens, self.output_tokens
+        self.input_tokens = self.output_tokens = 0
+        return used
+
+
 @dataclass(frozen=True)
 class Desk:
-    """`drafter` gives the current one, or raises SettingsError: then drafting and sending are off."""
+    """`gate` gives the current one, with its drafter, or raises SettingsError: then drafting and sending are off."""
 
     settings: DeskSettings
     store: Store
-    drafter: Callable[[], Drafter]
+    gate: Callable[[], Gate]
     warm_up: Callable[[], None]
     mailboxes: Mapping[str, Mailbox] = field(default_factory=dict)
     sender: Sender | None = None
     notifier: Notifier | None = None
+    records: Records | None = None
+    meter: Meter = field(default_factory=Meter)
+
+    def drafter(self) -> Drafter:
+        return self.gate().drafter
 
     @property
     def name(self) -> str:

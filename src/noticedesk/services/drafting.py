@@ -5,7 +5,7 @@ from dataclasses import replace
 import structlog
 from sqlalchemy import select
 
-from noticedesk.core.pipeline import Drafter
+from noticedesk.core.gate import Gate
 from noticedesk.core.reasons import Reason, Refusal
 from noticedesk.core.result import Result
 from noticedesk.core.review.bounces import bounce_in
@@ -46,7 +46,7 @@ def draft_waiting(desk: Desk) -> int:
 
 def draft_notice(desk: Desk, notice_id: int) -> bool:
     """False when there was nothing to do. Raises UnreachableError when the model is out; the cases stay received."""
-    drafter = desk.drafter()
+    gate = desk.gate()
     desk.warm_up()  # Before the attempt is counted: being stopped during a slow start is not the message's fault.
     with desk.store.writing() as tx:
         notice = tx.one(Notice, notice_id)
@@ -64,8 +64,8 @@ def draft_notice(desk: Desk, notice_id: int) -> bool:
     elif (bounce := bounce_in(raw)) and (taken := bounces.take(desk, notice_id, bounce, raw)) is not None:
         return taken
     else:
-        results = drafter.draft(raw, vouched=is_vouched)
-    _file(desk, drafter, notice_id, results, is_vouched)
+        results = gate.drafter.draft(raw, vouched=is_vouched)
+    results = _file(desk, gate, notice_id, results, is_vouched)
 
     outage = next((result.refusal for result in results if filing.is_outage(result)), None)
     if outage:
@@ -77,12 +77,12 @@ def draft_notice(desk: Desk, notice_id: int) -> bool:
     return True
 
 
-def _file(desk: Desk, drafter: Drafter, notice_id: int, results: list[Result], was_vouched: bool) -> None:
+def _file(desk: Desk, gate: Gate, notice_id: int, results: list[Result], was_vouched: bool) -> list[Result]:
     try:
-        filing.file_results(desk, drafter, notice_id, results, was_vouched)
+        return filing.file_results(desk, gate, notice_id, results, was_vouched)
     except UnreachableError:
         raise
     except Exception as error:  # One message must never hold up the rest. The error's text may quote it.
         failure = f"noticedesk failed to store this message's reading ({type(error).__name__}). Please report it."
         result = Result(replace(_KILLS, explanation=failure), is_trusted=was_vouched)
-        filing.file_results(desk, drafter, notice_id, [result], was_vouched)
+        return filing.file_results(desk, gate, notice_id, [result], was_vouched)

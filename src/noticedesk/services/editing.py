@@ -11,18 +11,25 @@ from noticedesk.core.policy import Field, optional_fields, required_fields
 from noticedesk.core.reasons import Reason
 from noticedesk.core.review import entries
 from noticedesk.core.review.changes import changes_between
-from noticedesk.core.review.composing import composed
 from noticedesk.core.review.evidence import Evidence
 from noticedesk.core.review.people import Person, Right
 from noticedesk.core.review.states import UNSENT, State
 from noticedesk.core.review.version import NEVER_WAIVED, Fact, Origin, Version
-from noticedesk.services import relating
-from noticedesk.services.access import RejectedError, Seen, acting, case_numbered, checked, require, stated
+from noticedesk.services import records, relating
+from noticedesk.services.access import (
+    RejectedError,
+    Seen,
+    acting,
+    case_numbered,
+    checked,
+    evidence_for_a_letter,
+    require,
+    stated,
+)
 from noticedesk.services.desk import Desk
 from noticedesk.services.settling import settle
 from noticedesk.store.audit import Action, record
 from noticedesk.store.cases import add_version, version_of
-from noticedesk.store.tables import Case
 
 
 @dataclass(frozen=True)
@@ -38,13 +45,15 @@ class Edit:
 
 def edit(desk: Desk, person: Person, seen: Seen, change: Edit) -> None:
     require(desk, person, Right.REVIEW)
-    drafter = desk.drafter()
+    drafter, source = desk.drafter(), records.consult(desk)
     with acting(desk, person, seen, Right.REVIEW, UNSENT) as (tx, case):
         old, evidence = version_of(tx, case), evidence_for_a_letter(case)
-        new = _edited(old, change, person, drafter, evidence)
+        edited = _edited(old, change, person, drafter, evidence)
+        may_greet = old.letter is None and change.greeting is None
+        new = records.written(edited, evidence, drafter.guard, source, may_greet=may_greet)
         if new == old:
             return
-        asked_for = [found.what for found in changes_between(old, new, set()) if found.what != "wording"]
+        asked_for = [found.what for found in changes_between(old, edited, set()) if found.what != "wording"]
         add_version(tx, case, new, asked_for)
         record(tx, Action.EDITED, case, version=case.version, parts=",".join(asked_for), template=case.template)
         if new.missing:
@@ -57,9 +66,9 @@ def try_text(desk: Desk, person: Person, case_id: int, greeting: str, note: str)
     """What the guard would say of a greeting and a note. Changes nothing."""
     require(desk, person, Right.REVIEW)
     with desk.store.reading() as tx:
-        terms = evidence_for_a_letter(case_numbered(tx, case_id)).denylist or ()
+        terms = evidence_for_a_letter(case_numbered(tx, case_id)).denied
     text = f"{_greeting(greeting)}\n\n{_note(note)}"
-    return desk.drafter().guard.scan_by_rule(text, [term.text for term in terms])
+    return desk.drafter().guard.scan_by_rule(text, terms)
 
 
 def waive(desk: Desk, person: Person, seen: Seen, reason: str) -> None:
@@ -78,10 +87,18 @@ def waive(desk: Desk, person: Person, seen: Seen, reason: str) -> None:
         settle(tx, case, waived)
 
 
-def evidence_for_a_letter(case: Case) -> Evidence:
-    if (evidence := case.evidence) is None:
-        raise RejectedError("The notice is no longer kept, so a letter cannot be checked against it.")
-    return evidence
+def overrule(desk: Desk, person: Person, seen: Seen, reason: str) -> None:
+    """Lets the letter stand although the records contradict it."""
+    with acting(desk, person, seen, Right.REVIEW, {State.NEEDS_PERSON}) as (tx, case):
+        version = version_of(tx, case)
+        if not (claims := version.contradictions):
+            raise RejectedError("The records contradict nothing in this letter.")
+        reason = stated(reason, "Say why the letter is right and the record is not.")
+        overruled = version.model_copy(update={"overruled": (*version.overruled, *claims)})
+        add_version(tx, case, overruled)
+        parts = ",".join(dict.fromkeys(claim.what for claim in claims))
+        record(tx, Action.OVERRULED, case, reason, parts=parts, template=case.template, version=case.version)
+        settle(tx, case, overruled)
 
 
 def _edited(old: Version, change: Edit, person: Person, drafter: Drafter, evidence: Evidence) -> Version:
@@ -104,7 +121,7 @@ def _edited(old: Version, change: Edit, person: Person, drafter: Drafter, eviden
     new = old.model_copy(update=parts)
     if misfit := entries.misfit(new):
         raise RejectedError(misfit[1], misfit[0])
-    return composed(new, drafter.guard, evidence.denylist)
+    return new
 
 
 def _template(drafter: Drafter, template_id: str) -> Template:

@@ -17,7 +17,17 @@ from noticedesk.store.audit import Action, Head
 from noticedesk.store.tables import Approval, AuditEntry, StoredVersion
 from noticedesk.store.transaction import Transaction
 
-_EXPORTED = (Action.SENT, Action.UNKNOWN, Action.NOT_DELIVERED, Action.BOUNCED, Action.GUARD_HIT, Action.OVERRIDE)
+_EXPORTED = (
+    Action.SENT,
+    Action.UNKNOWN,
+    Action.NOT_DELIVERED,
+    Action.BOUNCED,
+    Action.GUARD_HIT,
+    Action.OVERRIDE,
+    Action.OVERRULED,
+    Action.NEW_ADDRESS,
+    Action.UNCHECKED,
+)
 _COLUMNS = ("time_utc", "event", "case", "person", "template", "subject", "recipient", "rule", "comment", "head")
 _FORMULA = regex.compile(r"\s*[=+\-@＝＋－＠]|[\t\r\n]")
 
@@ -47,6 +57,7 @@ def _rows(tx: Transaction, period: Period) -> Iterator[dict[str, object]]:
             "person": entry.actor,
             "template": details.get("template", ""),
             "comment": audit.comment_on(tx, entry) or details.get("why", ""),
+            "rule": details.get("parts", ""),
             "head": Head(entry.number, entry.mac),
         }
         if rule := details.get("rule"):

@@ -1,21 +1,26 @@
 """Turning what the pipeline made of a notice into its cases."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sqlalchemy import select
 
-from noticedesk.core.pipeline import Drafter
+from noticedesk.core.extraction.ownership import UNSAID_CREDIT, UNSAID_DEBIT
+from noticedesk.core.gate import Gate
+from noticedesk.core.guard.scan import Guard
 from noticedesk.core.reasons import Reason, Refusal
 from noticedesk.core.result import Result
-from noticedesk.core.review.composing import carried_over, composed, first_version
+from noticedesk.core.review.checking import Comparison, Source
+from noticedesk.core.review.composing import carried_over, first_version
 from noticedesk.core.review.evidence import Evidence
 from noticedesk.core.review.gathering import evidence_of
 from noticedesk.core.review.holds import Hold
+from noticedesk.core.review.relations import Payment
 from noticedesk.core.review.states import NO_NOTICE, State, is_refused
 from noticedesk.core.review.version import Version
-from noticedesk.services import relating
+from noticedesk.services import records, relating
 from noticedesk.services.desk import Desk
+from noticedesk.services.repeats import repeat_remark
 from noticedesk.services.settling import settle
 from noticedesk.store.audit import Action, record
 from noticedesk.store.cases import add_version, move, open_case, touch, version_of
@@ -28,9 +33,19 @@ _MAY_BE_A_NOTICE = Refusal(Reason.UNSURE, "No letter was found for this message,
 
 @dataclass(frozen=True)
 class _Reading:
+    """All that can be worked out about a payment before the desk is locked."""
+
     result: Result
     evidence: Evidence
     version: Version
+    guard: Guard
+    source: Source | None
+
+    def finished(self, version: Version, *, may_greet: bool) -> Version:
+        refusal = self.result.refusal
+        if refusal and refusal.reason is not Reason.GUARD:
+            return records.checked_against(self.source, version, self.evidence)
+        return records.written(version, self.evidence, self.guard, self.source, may_greet=may_greet)
 
 
 def is_outage(result: Result) -> bool:
@@ -41,48 +56,62 @@ def waiting_cases(tx: Transaction, notice: Notice) -> Sequence[Case]:
     return tx.all(select(Case).where(Case.notice_id == notice.id, Case.state == State.RECEIVED))
 
 
-def file_results(desk: Desk, drafter: Drafter, notice_id: int, results: list[Result], was_vouched: bool) -> None:
-    """All of a message's cases in one transaction. Only those still `received` are changed."""
-    readings = [_reading(drafter, result) for result in results]
+def file_results(desk: Desk, gate: Gate, notice_id: int, results: list[Result], was_vouched: bool) -> list[Result]:
+    """All of a message's cases in one transaction; only those still `received` change. Gives the gated results."""
+    source = records.consult(desk)
+    readings = [_reading(gate, source, result) for result in results]
+    gated = [reading.result for reading in readings]
     with desk.store.writing() as tx:
         notice = tx.one(Notice, notice_id)
+        used_in, used_out = desk.meter.take()
+        notice.input_tokens += used_in
+        notice.output_tokens += used_out
         notice.attempts = 0
         if not waiting_cases(tx, notice) or was_vouched != (notice.vouched_by is not None):
-            return  # Another process was first, or a supervisor vouched meanwhile and it must be read again.
+            return gated  # Another process was first, or a supervisor vouched meanwhile and it must be read again.
         cases = list(tx.all(select(Case).where(Case.notice_id == notice_id).order_by(Case.position)))
-        cases += (open_case(tx, notice, position) for position in range(len(cases) + 1, len(results) + 1))
+        cases += [open_case(tx, notice, position) for position in range(len(cases) + 1, len(results) + 1)]
         lost = Result(_NOT_FOUND_AGAIN, is_trusted=results[0].is_trusted)
-        readings += [_reading(drafter, lost)] * (len(cases) - len(results))
+        readings += [_reading(gate, source, lost) for _ in cases[len(results) :]]
         for case, reading in zip(cases, readings, strict=True):
             if case.state is State.RECEIVED:
-                _file(tx, drafter, case, reading)
+                _file(tx, case, reading)
+    return gated
 
 
-def _reading(drafter: Drafter, result: Result) -> _Reading:
-    evidence = evidence_of(result)
-    template = next((entry for entry in drafter.registry.values() if entry.id == result.template), None)
-    version = first_version(result, template, drafter.platform)
-    return _Reading(result, evidence, composed(version, drafter.guard, evidence.denylist) if result.draft else version)
+def _reading(gate: Gate, source: Source | None, result: Result) -> _Reading:
+    drafter, evidence = gate.drafter, evidence_of(result)
+    templates = {entry.id: entry for entry in drafter.registry.values()}
+    if source and result.refusal in (UNSAID_CREDIT, UNSAID_DEBIT):
+        kinds = Comparison(source, first_version(result, None, drafter.platform), evidence).kinds()
+        if len(said := [name for name in result.candidates if templates[name].kind in kinds]) == 1:
+            result = replace(result, refusal=None, template=said[0])
+            remark = f"The file does not say whose account it is. The {source.name} does."
+            evidence = evidence.model_copy(update={"candidates": (), "remarks": (*evidence.remarks, remark)})
+    result = gate.applied(result)
+    version = first_version(result, templates.get(result.template or ""), drafter.platform)
+    reading = _Reading(result, evidence, version, drafter.guard, source)
+    return replace(reading, version=reading.finished(version, may_greet=True))
 
 
-def _file(tx: Transaction, drafter: Drafter, case: Case, reading: _Reading) -> None:
-    result, version = reading.result, reading.version
+def _file(tx: Transaction, case: Case, reading: _Reading) -> None:
+    result, version, evidence = reading.result, reading.version, reading.evidence
     if is_outage(result) and case.version:
         return  # What was read before is better than nothing.
-    case.evidence = reading.evidence
+    case.evidence = evidence
     case.is_trusted, case.due_on = result.is_trusted, result.due
     _give_reason(case, result.refusal)
     if is_outage(result):
         return
     if case.version:
-        version = carried_over(version_of(tx, case), version, case.hole)
-        if result.draft:
-            version = composed(version, drafter.guard, reading.evidence.denylist)
+        version = reading.finished(carried_over(version_of(tx, case), version, case.hole), may_greet=True)
     add_version(tx, case, version, [case.hole] if case.hole else [])
     if case.hole:
         case.hold, case.hole = case.hold or Hold.REDRAFTED, None
 
-    is_related = case.is_trusted and relating.relate(tx, case, version, reading.evidence)
+    is_related = case.is_trusted and relating.relate(tx, case, version, evidence)
+    if remark := repeat_remark(tx, case, Payment(version, evidence)):
+        case.evidence = evidence.model_copy(update={"repeat": remark})
     if case.reason in NO_NOTICE and (is_related or case.is_said_to_be_notice):
         _give_reason(case, _MAY_BE_A_NOTICE)
     if is_refused(case.reason, is_trusted=case.is_trusted):

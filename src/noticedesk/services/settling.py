@@ -14,6 +14,8 @@ def settle(tx: Transaction, case: Case, version: Version) -> None:
     withdraw(tx, case)
     if version.is_cleared:
         case.reason, case.explanation = None, ""
+    elif version.letter and version.check and not version.open_findings:
+        case.reason, case.explanation = Reason.RECORD, f"The letter contradicts the {version.check.source}."
     elif version.letter:
         case.reason, case.explanation = Reason.GUARD, "The guard found something in the letter that must not go out."
     if version.is_cleared and not case.hold:

@@ -16,6 +16,19 @@ class AlertSettings(Section):
     waiting_hours: float = Field(default=24, gt=0, le=100_000)
 
 
+class RecordSettings(Section):
+    name: Text = Field(default="payments ledger", max_length=60)
+    file: Location | None = None
+    url_env: Variable | None = None
+    query: Text | None = None
+
+    @model_validator(mode="after")
+    def _has_one_source(self) -> Self:
+        if (self.url_env is None) != (self.query is None) or (self.file is None) == (self.query is None):
+            raise ValueError("give either file, or url_env and query")
+        return self
+
+
 def _one_or_many(tables: object) -> object:
     return [tables] if isinstance(tables, dict) else tables
 
@@ -36,6 +49,7 @@ class DeskSettings(Section):
     inbox: Annotated[list[InboxSettings], BeforeValidator(_one_or_many)] = []
     outgoing: OutgoingSettings | None = None
     alerts: AlertSettings | None = None
+    records: RecordSettings | None = None
     model: ModelSettings | None = None
 
     @property

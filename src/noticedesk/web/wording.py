@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from noticedesk.core.policy import Field, Kind
 from noticedesk.core.reasons import Reason
+from noticedesk.core.review.claims import Standing
 from noticedesk.core.review.holds import Hold
 from noticedesk.core.review.relations import Relation
 from noticedesk.core.review.states import Lane, State
@@ -31,6 +32,12 @@ STATES = {
     State.BOUNCED: Status("↩", "Bounced", "bad"),
     State.CLOSED: Status("■", "Closed", "plain"),
 }
+STANDINGS = {
+    Standing.MATCHES: Status("✓", "Matches", "good"),
+    Standing.CONTRADICTS: Status("✕", "Contradicts", "bad"),
+    Standing.ABSENT: Status("○", "Absent from", "plain"),
+    Standing.UNCHECKED: Status("?", "Unchecked against", "warn"),
+}
 LANES = {
     Lane.READY: ("Ready", "No letter is waiting to be sent."),
     Lane.PERSON: ("Needs a person", "Nothing needs a person."),
@@ -56,6 +63,9 @@ PARTS = {
     Field.RESPOND_BY: "Respond by",
     Field.DOCUMENTS: "Documents",
     Field.MERCHANT_NAME: "Merchant",
+    Field.PAID_ON: "Payment date",
+    Field.INVOICE: "Invoice",
+    "recipient": "Recipient",
     "template": "Template",
     "wording": "Template wording",
     "greeting": "Greeting",
@@ -64,6 +74,8 @@ PARTS = {
 REASONS = {
     Reason.UNSURE: "Which letter is in doubt",
     Reason.GUARD: "Stopped by the guard",
+    Reason.RECORD: "Contradicts your records",
+    Reason.CATEGORY_CLOSED: "This category is not open yet",
     Reason.OUT_OF_SCOPE: "Out of scope: hand it on",
     Reason.NOT_A_NOTICE: "Not a notice",
     Reason.UNTRUSTED_SENDER: "Sender not proven",
@@ -107,6 +119,10 @@ ACTIONS = {
     Action.DRAFTED: "read the notice",
     Action.GUARD_HIT: "made a version that the guard stopped",
     Action.OVERRIDE: "overrode a finding",
+    Action.OVERRULED: "overruled the records",
+    Action.NEW_ADDRESS: "confirmed an address that is new for the merchant",
+    Action.UNCHECKED: "approved while the records could not be read",
+    Action.FIXTURE_ADDED: "made a fixture of the notice",
     Action.LINKED: "linked it to an earlier case",
     Action.WITHDRAWN: "voided the approval",
     Action.VOUCHED: "vouched for the sender",
@@ -146,5 +162,6 @@ DONE = {
     "paused": "The desk is paused.",
     "resumed": "The desk drafts and sends again.",
     "checked": "Your check is on record.",
+    "fixture": "The fixture is saved, and counts from the next notice on.",
     "signed_out": "You are signed out.",
 }

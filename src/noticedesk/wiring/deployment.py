@@ -4,20 +4,24 @@ import threading
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from datetime import datetime
+from functools import cached_property
 from pathlib import Path
 
 from noticedesk import bundled, wiring
 from noticedesk.adapters.imap import ImapMailbox
 from noticedesk.adapters.oauth import AccessTokens
+from noticedesk.adapters.records import RecordSource
 from noticedesk.adapters.secret_key import load_key
 from noticedesk.adapters.slack import SlackWebhook
 from noticedesk.adapters.smtp import SmtpSender
 from noticedesk.core.extraction.answer import ModelUnavailableError
-from noticedesk.core.pipeline import Drafter
+from noticedesk.core.gate import Gate
 from noticedesk.models.embedded.model import EmbeddedModel
+from noticedesk.models.language.model import LanguageModel
 from noticedesk.ports import Mailbox, Sender, UnreachableError
 from noticedesk.services.accounts import Accounts
-from noticedesk.services.desk import Desk
+from noticedesk.services.desk import Desk, Meter
+from noticedesk.services.learning import FixtureWatch
 from noticedesk.settings import Settings, SettingsError, load_settings
 from noticedesk.settings.mail import InboxSettings, OutgoingSettings, ServerSettings
 from noticedesk.store.database import Database
@@ -83,26 +87,32 @@ class Deployment:
         settings = self.settings.desks[name]
         store = Store(self.database, self.key, name, self.clock)
         store.prepare()
-        current = _CurrentDrafter(self.settings, name)
+        meter = Meter()
+        current = _CurrentGate(self.settings, name, meter)
 
-        def drafter() -> Drafter:
+        def gate() -> Gate:
             self._refresh()
             if self._fault:
                 raise SettingsError(self._fault)
             if self._desks.get(name) is not desk:
                 raise SettingsError("The desk's settings have just changed.")
-            return current.get()
+            return self._gate(current.get())
 
         desk = Desk(
             settings,
             store,
-            drafter,
+            gate,
             current.warm_up,
             mailboxes={inbox.name: self._mailbox(inbox, store) for inbox in settings.inbox},
             sender=self._sender(settings.outgoing, store) if settings.outgoing else None,
             notifier=SlackWebhook(settings.alerts.webhook_env) if settings.alerts else None,
+            records=RecordSource(settings.records) if settings.records else None,
+            meter=meter,
         )
         return desk
+
+    def _gate(self, gate: Gate) -> Gate:
+        return gate
 
     def _mailbox(self, inbox: InboxSettings, store: Store) -> Mailbox:
         return ImapMailbox(inbox, _tokens(inbox, store))
@@ -115,23 +125,32 @@ def _tokens(server: ServerSettings, store: Store) -> AccessTokens | None:
     return AccessTokens(server.oauth, StoredTokens(store)) if server.oauth else None
 
 
-class _CurrentDrafter:
-    def __init__(self, settings: Settings, name: str) -> None:
-        self._settings, self._desk = settings, settings.desks[name]
-        self._lock = threading.Lock()
-        self._built: tuple[object, Drafter] | None = None
+class _CurrentGate:
+    """Follows the desk's templates and fixtures. The model stays, as it is slow to load."""
 
-    def get(self) -> Drafter:
+    def __init__(self, settings: Settings, name: str, meter: Meter) -> None:
+        self._settings, self._desk, self._meter = settings, settings.desks[name], meter
+        self._lock = threading.Lock()
+        self._built: tuple[object, FixtureWatch] | None = None
+
+    @cached_property
+    def _model(self) -> EmbeddedModel | LanguageModel:
+        model = wiring.model_for(self._settings, self._desk)
+        if isinstance(model, LanguageModel):
+            model.on_usage = self._meter.add
+        return model
+
+    def get(self) -> Gate:
         with self._lock:
             stamp = _stamp(sorted((self._desk.templates or bundled.TEMPLATES).glob("*.toml")))
             if self._built is None or self._built[0] != stamp:
-                self._built = stamp, wiring.drafter_for(self._desk, wiring.model_for(self._settings, self._desk))
-            return self._built[1]
+                self._built = stamp, wiring.watch_for(self._desk, self._model)
+            return self._built[1].gate()
 
     def warm_up(self) -> None:
-        if isinstance(model := self.get().model, EmbeddedModel):
+        if isinstance(self._model, EmbeddedModel):
             with suppress(ModelUnavailableError):
-                model.load()
+                self._model.load()
 
 
 def _stamp(paths: Iterable[Path]) -> list[object]:

@@ -8,7 +8,8 @@ from pathlib import Path
 from noticedesk import wiring
 from noticedesk.adapters.slack import webhook_url
 from noticedesk.core.extraction.answer import ModelUnavailableError
-from noticedesk.ports import Mailbox, UnreachableError
+from noticedesk.models.language.model import LanguageModel
+from noticedesk.ports import Mailbox, Records, UnreachableError
 from noticedesk.services.desk import Desk
 from noticedesk.settings import Settings, SettingsError
 from noticedesk.store import audit
@@ -45,6 +46,9 @@ def examine(config: Path, desk_name: str | None) -> Iterator[Check]:
 def _trials(settings: Settings, desk: Desk) -> Iterator[tuple[str, Callable[[], str] | str]]:
     yield "templates", lambda: f"{len(desk.drafter().registry)} load and pass the guard."
     yield "model", partial(_model, settings, desk)
+    yield "categories", partial(_categories, desk)
+    if desk.records:
+        yield desk.records.name, partial(_records, desk.records)
     for name, mailbox in desk.mailboxes.items():
         yield f"inbox {name}", partial(_inbox, mailbox)
     if not desk.mailboxes:
@@ -59,8 +63,24 @@ def _trials(settings: Settings, desk: Desk) -> Iterator[tuple[str, Callable[[], 
 
 
 def _model(settings: Settings, desk: Desk) -> str:
-    wiring.model_for(settings, desk.settings).load()
+    model = wiring.model_for(settings, desk.settings)
+    if isinstance(model, LanguageModel):
+        model.check()
+        return "It answers in the agreed form. No notice was sent to it."
+    model.load()
     return "It loads."
+
+
+def _categories(desk: Desk) -> str:
+    categories = desk.gate().categories()
+    count = sum(category.refusal is None for category in categories)
+    return f"{count} of {len(categories)} are open; the rest wait for a person. See `noticedesk categories`."
+
+
+def _records(records: Records) -> str:
+    reading = records.read()
+    unread = ", ".join(f"{count:,} in `{column}`" for column, count in reading.unread.items())
+    return f"It has {reading.ledger.size:,} rows." + (f" Cells left out as unclear: {unread}." if unread else "")
 
 
 def _inbox(mailbox: Mailbox) -> str:

@@ -11,6 +11,8 @@ from noticedesk.core.vocabulary import is_exactly, mentions, pattern, plain_labe
 
 PARTY_LABELS = ("merchant", "originator", "payer", "holder", "staff")
 
+_SHORTEST_CUT = 11  # letters
+
 _WORD = r"""(?:
       (?: St | Mt | Dr | Bros | \p{Lu} ) \. (?= [ ]\p{Lu} )
     | \p{Lu} [\p{L}\p{M}]*+ (?:
@@ -83,7 +85,12 @@ def _bare(name: str) -> str:
 def same_name(one: str, other: str) -> bool:
     """Allows for case, accents, legal forms, and the cutting of names in ACH records."""
     shorter, longer = sorted((_bare(one), _bare(other)), key=len)
-    return bool(shorter) and (shorter == longer or (len(shorter) >= 11 and longer.startswith(shorter)))
+    return bool(shorter) and (shorter == longer or (len(shorter) >= _SHORTEST_CUT and longer.startswith(shorter)))
+
+
+def name_stem(name: str) -> str:
+    """What all the names that `same_name` takes for one have in common."""
+    return _bare(name)[:_SHORTEST_CUT]
 
 
 def is_house_name(name: str, platform: str, sender: str | None) -> bool:

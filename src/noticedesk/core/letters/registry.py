@@ -10,11 +10,11 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from noticedesk.core.letter import FILLED_FROM, BlankType, Draft, Template
 from noticedesk.core.letters.rendering import PARAGRAPH_BREAK, blanks_in, render
-from noticedesk.core.policy import RETURNS, Field, Kind, optional_fields, required_fields
+from noticedesk.core.policy import RECORDED_FIELDS, RETURNS, Field, Kind, optional_fields, required_fields
 from noticedesk.core.reasons import Reason
 from noticedesk.core.return_codes import DRAFTABLE, kinds_for
 from noticedesk.core.validation import problems_in
-from noticedesk.core.values import Day, Document, DocumentKinds, LastFour, Money, Value
+from noticedesk.core.values import Day, Document, DocumentKinds, InvoiceNumber, LastFour, Money, Value
 
 # Checked on the text, because Jinja's parser drops comments and obeys `{{-` without leaving a trace.
 _BARE_BLANK = regex.compile(r"\{\{ ?([a-z][a-z0-9_]*) ?\}\}")
@@ -24,6 +24,8 @@ _SAMPLE: dict[Field, Value] = {
     Field.AMOUNT: Money(128_450),
     Field.LAST4: LastFour("0042"),
     Field.RESPOND_BY: Day(date(2026, 11, 30)),
+    Field.PAID_ON: Day(date(2026, 11, 4)),
+    Field.INVOICE: InvoiceNumber("1042"),
     Field.DOCUMENTS: DocumentKinds(frozenset(Document)),
 }
 
@@ -124,7 +126,7 @@ def _check_blanks(template: Template, body: str, omits: frozenset[Field]) -> Non
     def fields_in(text: str) -> set[Field]:
         return {FILLED_FROM[blank] for name in blanks_in(text) if (blank := template.blanks[name]) in FILLED_FROM}
 
-    required, optional = set(required_fields(template.kind, omits)), set(optional_fields(template.kind))
+    required, optional = set(required_fields(template.kind, omits)), {*optional_fields(template.kind), *RECORDED_FIELDS}
     if foreign := (fields_in(template.subject) - required) | (fields_in(body) - required - optional):
         raise RegistryError(f"a letter of this kind cannot be sure of {', '.join(sorted(foreign))} in that place")
     kept = [fields for fields in map(fields_in, body.split(PARAGRAPH_BREAK)) if fields <= required]

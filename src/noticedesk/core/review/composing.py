@@ -29,7 +29,13 @@ def carried_over(old: Version, new: Version, hole: str | None) -> Version:
     tier = Tier.SENSITIVE if Tier.SENSITIVE in (old.tier, new.tier) else Tier.STANDARD
     template = new.template or old.template
     return new.model_copy(
-        update={"template": template, "facts": facts, "greeting": old.greeting, "note": old.note, "tier": tier}
+        update={
+            "template": template,
+            "facts": facts,
+            "greeting": old.greeting or new.greeting,
+            "note": old.note,
+            "tier": tier,
+        }
     )
 
 

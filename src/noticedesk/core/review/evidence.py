@@ -43,7 +43,12 @@ class Evidence(Stored):
     candidates: tuple[str, ...] = ()
     withheld: dict[str, int] = {}
     remarks: tuple[str, ...] = ()
+    repeat: str = ""  # That the account has had returns before.
     denylist: tuple[Term, ...] | None = None  # None when it could not be gathered: then no letter can be cleared.
     payer_addresses: tuple[str, ...] = ()
     references: tuple[str, ...] = ()  # The processor's ids of this payment.
     is_correction: bool = False
+
+    @property
+    def denied(self) -> list[str]:
+        return [term.text for term in self.denylist or ()]

@@ -55,6 +55,10 @@ def relation_of(later: Payment, earlier: Payment) -> Relation | None:
     return Relation.REVERSES
 
 
+def is_same_account(one: Payment, other: Payment) -> bool:
+    return one.value(Field.LAST4) == other.value(Field.LAST4) and bool(_same_merchant(one, other))
+
+
 def _is_same_payment(one: Payment, other: Payment) -> bool:
     if _share_a_reference(one, other):
         return not (one.amounts and other.amounts and one.amounts.isdisjoint(other.amounts))

@@ -9,6 +9,7 @@ from noticedesk.core.facts import PARSERS
 from noticedesk.core.guard.findings import Finding, Rule
 from noticedesk.core.letter import Template
 from noticedesk.core.policy import Field, Tier
+from noticedesk.core.review.claims import Check, Claim, Standing
 from noticedesk.core.review.evidence import Stored
 from noticedesk.core.values import Value
 
@@ -20,6 +21,7 @@ NEVER_WAIVED = frozenset(
 
 class Origin(StrEnum):
     NOTICE = "notice"
+    RECORD = "record"
     PERSON = "person"
 
 
@@ -29,7 +31,7 @@ class Fact(Stored):
     value: str
     origin: Origin = Origin.NOTICE
     by: str = ""
-    source: str = ""  # Where the person found it.
+    source: str = ""  # Where the person found it, or the name of the records.
 
 
 class Letter(Stored):
@@ -52,6 +54,8 @@ class Version(Stored):
     letter: Letter | None = None
     findings: tuple[Finding, ...] = ()
     waived: tuple[Finding, ...] = ()
+    check: Check | None = None  # None at a desk with no records.
+    overruled: tuple[Claim, ...] = ()
 
     @property
     def values(self) -> dict[Field, Value]:
@@ -67,5 +71,10 @@ class Version(Stored):
         return [finding for finding in self.findings if finding not in self.waived or finding.rule in NEVER_WAIVED]
 
     @property
+    def contradictions(self) -> list[Claim]:
+        claims = self.check.standing(Standing.CONTRADICTS) if self.check else []
+        return [claim for claim in claims if claim not in self.overruled]
+
+    @property
     def is_cleared(self) -> bool:
-        return self.letter is not None and not self.open_findings
+        return self.letter is not None and not self.open_findings and not self.contradictions

@@ -6,7 +6,7 @@ from typing import Any
 from fastapi import APIRouter, Response
 
 from noticedesk.core.letter import Template
-from noticedesk.core.policy import Field, optional_fields, required_fields
+from noticedesk.core.policy import RECORDED_FIELDS, Field, optional_fields, required_fields
 from noticedesk.core.review import entries
 from noticedesk.core.review.people import Right
 from noticedesk.core.review.version import NEVER_WAIVED
@@ -35,7 +35,7 @@ def case_page(visitor: Visitor, case_id: int, template: str = "case.html", statu
         "here": visitor.path(f"/cases/{case_id}"),
         "templates": templates,
         "fields_of": {entry.id: _fields(entry) for entry in templates},
-        "slots": _fields(version.template) if version.template else [*version.facts],
+        "slots": [*_fields(version.template), *RECORDED_FIELDS] if version.template else [*version.facts],
         "can_be_waived": all(finding.rule not in NEVER_WAIVED for finding in version.open_findings),
         "is_closable": file.view.case.state in deciding.CLOSABLE,
         "holes": deciding.HOLES,
@@ -60,6 +60,12 @@ def show(visitor: AtDesk, case_id: int) -> Response:
 def confirm_override(visitor: AtDesk, case_id: int) -> Response:
     require(visitor.desk, visitor.person, Right.REVIEW)
     return case_page(visitor, case_id, "override.html")
+
+
+@router.get("/overrule")
+def confirm_overruling(visitor: AtDesk, case_id: int) -> Response:
+    require(visitor.desk, visitor.person, Right.REVIEW)
+    return case_page(visitor, case_id, "overrule.html")
 
 
 @router.post("/denylist")

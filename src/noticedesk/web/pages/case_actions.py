@@ -30,16 +30,22 @@ def _edit(visitor: Visitor, seen: Seen, form: Posted) -> None:
     editing.edit(visitor.desk, visitor.person, seen, change)
 
 
+def _send(visitor: Visitor, seen: Seen, form: Posted) -> None:
+    confirmation = approving.Confirmation(form["confirmed"], form["comment"])
+    approving.approve(visitor.desk, visitor.person, seen, form["recipient"], confirmation)
+
+
 def _decide(visitor: Visitor, seen: Seen, form: Posted) -> None:
     deciding.decide_unknown(visitor.desk, visitor.person, seen, was_sent=form["sent"] != "no", how=form["comment"])
 
 
 # By the last part of the path: what is done, and what the next page says about it.
 ACTS: dict[str, tuple[Act, str | None]] = {
-    "send": (_with(approving.approve, "recipient"), None),
+    "send": (_send, None),
     "undo": (_bare(approving.undo), "undone"),
     "edit": (_edit, "saved"),
     "override": (_with(editing.waive), "overridden"),
+    "overrule": (_with(editing.overrule), "overridden"),
     "accept": (_bare(deciding.accept), None),
     "release": (_bare(deciding.release), "released"),
     "vouch": (_with(deciding.vouch), None),
@@ -94,6 +100,9 @@ def _or_again(attempt: Callable[[], Response], visitor: Visitor, case_id: int, f
         # What was typed for the old case is dropped, but for a person's own words.
         kept = form if form["form"] == "words" else None
         return case_page(visitor, case_id, status=409, error=error, typed=kept, form_name=kept and "words")
+    except approving.UnconfirmedError as doubt:
+        shown = {"error": doubt if doubt.field else None, "typed": form, "doubt": doubt}
+        return case_page(visitor, case_id, "confirm_recipient.html", 422 if doubt.field else 200, **shown)
     except RejectedError as error:
-        template = "override.html" if form["form"] == "override" else "case.html"
+        template = f"{form['form']}.html" if form["form"] in ("override", "overrule") else "case.html"
         return case_page(visitor, case_id, template, status_of(error), error=error, typed=form, form_name=form["form"])

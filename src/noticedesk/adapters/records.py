@@ -1,0 +1,90 @@
+"""The team's own records, from a CSV file or an SQL query. They are only ever read."""
+
+import csv
+import io
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+
+from sqlalchemy import create_engine, make_url
+from sqlalchemy.exc import SQLAlchemyError
+from sqlalchemy.pool import NullPool
+
+from noticedesk.core.reading.mime import decoded
+from noticedesk.core.review.ledger_rows import Reading, ledger_of
+from noticedesk.ports import UnreachableError
+from noticedesk.settings import SettingsError
+from noticedesk.settings.desk import RecordSettings
+from noticedesk.settings.section import secret_in
+
+_MOST_ROWS = 500_000
+_QUERY_KEPT = 60  # seconds; a failure too, so that a long report does not wait on a dead server row by row
+_QUERY_SECONDS = 20
+
+
+class RecordSource:
+    """Read whole, and again when the file has changed or the query's rows are a minute old."""
+
+    def __init__(self, settings: RecordSettings) -> None:
+        self._settings = settings
+        self.name = settings.name
+        self._lock = threading.Lock()
+        self._known: tuple[object, Reading | str] | None = None
+
+    def read(self) -> Reading:
+        with self._lock:
+            stamp = self._stamp()
+            if self._known is None or self._known[0] != stamp:
+                self._known = stamp, self._reading()
+            reading = self._known[1]
+        if isinstance(reading, str):
+            raise UnreachableError(f"The {self.name} cannot be read, so letters go unchecked: {reading}.")
+        return reading
+
+    def _stamp(self) -> object:
+        if self._settings.file is None:
+            return time.monotonic() // _QUERY_KEPT
+        try:
+            status = self._settings.file.stat()
+        except OSError:
+            return None
+        return status.st_ctime_ns, status.st_mtime_ns, status.st_size
+
+    def _reading(self) -> Reading | str:
+        settings = self._settings
+        try:
+            rows = _file_rows(settings.file) if settings.file else _query_rows(settings)
+            if len(table := list(islice(rows, _MOST_ROWS + 1))) > _MOST_ROWS:
+                return f"it has over {_MOST_ROWS:,} rows. Keep it to the last few months"
+            return ledger_of(table)
+        except OSError as error:
+            return f"{settings.file}: {error.strerror}"
+        except (ValueError, csv.Error, SettingsError) as error:
+            return str(error).rstrip(".")
+        except (SQLAlchemyError, ImportError) as error:  # Its text may quote a row or the URL.
+            return f"the query failed ({type(error).__name__}). Check {settings.url_env} and query"
+
+
+def _file_rows(path: Path) -> Iterator[Sequence[str]]:
+    text = decoded(path.read_bytes(), None).removeprefix("\ufeff")
+    top = text.splitlines()[:20]
+    heading = max((line for line in top if "merchant" in line.lower()), key=len, default="")
+    return csv.reader(io.StringIO(text, newline=None), delimiter=max(",;\t|", key=heading.count), skipinitialspace=True)
+
+
+def _query_rows(settings: RecordSettings) -> Iterator[Sequence[str]]:
+    url = make_url(secret_in(settings.url_env or ""))
+    backend = url.get_backend_name()
+    if backend == "sqlite":  # Read-only, which also keeps a mistyped path from being created.
+        url = url.set(database=Path(url.database or "").absolute().as_uri(), query={"mode": "ro", "uri": "true"})
+    options = {"connect_timeout": 10} if backend == "postgresql" else {}
+    # Whatever the query does is rolled back.
+    with create_engine(url, poolclass=NullPool, connect_args=options).connect() as connection:
+        if backend == "postgresql":
+            connection.exec_driver_sql("SET TRANSACTION READ ONLY")
+            connection.exec_driver_sql(f"SET LOCAL statement_timeout = '{_QUERY_SECONDS}s'")
+        result = connection.exec_driver_sql(settings.query or "", execution_options={"no_parameters": True})
+        yield list(result.keys())
+        yield from (["" if cell is None else str(cell) for cell in row] for row in result)

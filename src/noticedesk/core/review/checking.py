@@ -1,0 +1,151 @@
+"""Checking a letter and its recipient against the records, and taking from them what a matched record supplies."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+
+from noticedesk.core.guard.scan import Guard
+from noticedesk.core.notice import Cell
+from noticedesk.core.policy import RETURNS, Field, Kind
+from noticedesk.core.review import entries
+from noticedesk.core.review.changes import TEMPLATE
+from noticedesk.core.review.claims import Check, Claim, Standing
+from noticedesk.core.review.evidence import Evidence
+from noticedesk.core.review.ledger import Ledger, Record
+from noticedesk.core.review.version import Fact, Origin, Version
+from noticedesk.core.tokens.accounts import accounts_in
+from noticedesk.core.tokens.amounts import amounts_in
+from noticedesk.core.tokens.days import days_in
+
+RECIPIENT = "recipient"
+_CLAIMED = (Field.AMOUNT, Field.LAST4, Field.PAID_ON, Field.RESPOND_BY)
+_MOST_SHOWN = 5
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    ledger: Ledger | None  # None while it cannot be read: then nothing matches.
+
+
+@dataclass(frozen=True)
+class Comparison:
+    source: Source
+    version: Version
+    evidence: Evidence
+
+    @cached_property
+    def _hint(self) -> str:
+        return self.evidence.merchant.text if self.evidence.merchant else ""
+
+    @cached_property
+    def _payments(self) -> list[Record]:
+        facts = self.version.facts
+        amount, last4 = (facts[name].value if name in facts else "" for name in (Field.AMOUNT, Field.LAST4))
+        ledger = self.source.ledger
+        return ledger.payments(self.evidence.references, self._hint, amount, last4) if ledger else []
+
+    @cached_property
+    def _merchants(self) -> list[Record]:
+        """Every record of the merchant that the letter is for."""
+        if (ledger := self.source.ledger) is None:
+            return []
+        return ledger.of_owners({record.owner for record in self._payments or ledger.named(self._hint)})
+
+    def kinds(self) -> frozenset[Kind]:
+        """Whose account it was, if the records say so of the very payment."""
+        kinds = {record.kinds for record in self._payments}
+        return kinds.pop() if len(kinds) == 1 and self._is_sure() else frozenset()
+
+    def check(self) -> Check:
+        marked = any(record.do_not_contact for record in self._merchants)
+        # What was known is not forgotten because the source is away.
+        was_marked = self.source.ledger is None and bool(self.version.check and self.version.check.do_not_contact)
+        return Check(source=self.source.name, claims=tuple(self._claims()), do_not_contact=marked or was_marked)
+
+    def supplied(self, guard: Guard, *, may_greet: bool) -> Version:
+        """With the date, invoice number and greeting name of the matched record, as far as the guard passes them."""
+        if self.source.ledger is None:
+            return self.version
+        facts = {name: fact for name, fact in self.version.facts.items() if fact.origin is not Origin.RECORD}
+        greeting = self.version.greeting
+        if greeting and greeting.origin is Origin.RECORD:
+            greeting, may_greet = None, True
+        if self._is_sure():
+            for name, lead in ((Field.PAID_ON, ""), (Field.INVOICE, "invoice ")):
+                if self._has_blank(name) and (
+                    fact := self._supply(name, {_value(row, name) for row in self._payments})
+                ):
+                    facts |= {} if guard.scan(lead + fact.value, self.evidence.denied) else {name: fact}
+            if may_greet and not greeting and self.version.template and self.version.template.has_salutation:
+                greeting = self._supply(None, {record.contact_name for record in self._merchants} - {""})
+                greeting = None if greeting and guard.scan(greeting.value, self.evidence.denied) else greeting
+        return self.version.model_copy(update={"facts": facts, "greeting": greeting})
+
+    def recipient(self, address: str) -> tuple[Claim, bool]:
+        """How the typed address stands, and whether its owner must not be written to. The merchant's is never given."""
+        if (ledger := self.source.ledger) is None:
+            return Claim(what=RECIPIENT, value=address, standing=Standing.UNCHECKED), False
+        holders = ledger.with_address(address)
+        own = {record.owner for record in self._merchants}
+        if any(record.owner in own for record in holders):
+            return Claim(what=RECIPIENT, value=address, standing=Standing.MATCHES), False
+        names = tuple(sorted({record.merchant for record in holders}))[:_MOST_SHOWN]
+        standing = Standing.CONTRADICTS if names and (own or self._hint) else Standing.ABSENT
+        is_barred = any(record.do_not_contact for record in ledger.of_owners({row.owner for row in holders}))
+        return Claim(what=RECIPIENT, value=address, standing=standing, recorded=names), is_barred
+
+    def _claims(self) -> Iterator[Claim]:
+        yield from (self._claim(name, fact.value) for name, fact in self.version.facts.items() if name in _CLAIMED)
+        if self.version.note:
+            note = Cell("", self.version.note.value)
+            found = [(Field.AMOUNT, str(figure.money)) for figure in amounts_in(note)]
+            found += [(Field.LAST4, str(account.value)) for account in accounts_in(note)]
+            found += [(Field.PAID_ON, str(day.value)) for day in days_in(note, self.evidence.sent_on)]
+            yield from (self._claim(name, value, is_in_note=True) for name, value in dict.fromkeys(found))
+        template = self.version.template
+        types = [record.kinds for record in self._payments]
+        if (
+            template
+            and template.kind in RETURNS
+            and types
+            and all(kinds and template.kind not in kinds for kinds in types)
+        ):
+            yield Claim(what=TEMPLATE, value=template.kind, standing=Standing.CONTRADICTS, recorded=(min(types[0]),))
+
+    def _claim(self, name: Field, value: str, *, is_in_note: bool = False) -> Claim:
+        recorded = {_value(record, name) for record in self._payments}
+        if self.source.ledger is None:
+            standing = Standing.UNCHECKED
+        elif value in recorded:
+            standing = Standing.MATCHES
+        else:
+            standing = Standing.CONTRADICTS if recorded - {""} else Standing.ABSENT
+        shown = tuple(sorted(recorded - {""}))[:_MOST_SHOWN] if standing is Standing.CONTRADICTS else ()
+        return Claim(what=name, value=value, standing=standing, recorded=shown, is_in_note=is_in_note)
+
+    def _is_sure(self) -> bool:
+        """One merchant's payment, of this amount, with nothing against it."""
+        facts = self.version.facts
+        amount, last4 = (self._claim(name, facts[name].value) if name in facts else None for name in _CLAIMED[:2])
+        return (
+            len({record.owner for record in self._payments}) == 1
+            and (amount is not None and amount.standing is Standing.MATCHES)
+            and (last4 is None or last4.standing is not Standing.CONTRADICTS)
+        )
+
+    def _has_blank(self, name: Field) -> bool:
+        return self.version.template is not None and name in self.version.template.fields
+
+    def _supply(self, name: Field | None, values: set[str]) -> Fact | None:
+        """Only what all the matching records agree on, and what is of its type."""
+        with suppress(ValueError):
+            (text,) = values
+            if value := entries.typed_value(name, text) if name else entries.typed_greeting(text):
+                return Fact(value=value, origin=Origin.RECORD, source=self.source.name)
+        return None
+
+
+def _value(record: Record, name: Field) -> str:
+    return str(getattr(record, name, ""))

@@ -1,0 +1,29 @@
+"""What a letter claims, and how each claim stands against the records. A stored format, as `evidence` is."""
+
+from enum import StrEnum
+
+from noticedesk.core.review.evidence import Stored
+
+
+class Standing(StrEnum):
+    MATCHES = "matches"
+    CONTRADICTS = "contradicts"
+    ABSENT = "absent"
+    UNCHECKED = "unchecked"
+
+
+class Claim(Stored):
+    what: str  # A field, "template" or "recipient".
+    value: str
+    standing: Standing
+    recorded: tuple[str, ...] = ()  # What the records have instead.
+    is_in_note: bool = False
+
+
+class Check(Stored):
+    source: str  # The name of the records, such as "payments ledger".
+    claims: tuple[Claim, ...] = ()
+    do_not_contact: bool = False
+
+    def standing(self, standing: Standing) -> list[Claim]:
+        return [claim for claim in self.claims if claim.standing is standing]

@@ -1,0 +1,39 @@
+"""Consulting a desk's records. Never inside a transaction, as they may be far away."""
+
+from noticedesk.core.guard.scan import Guard
+from noticedesk.core.review.checking import Comparison, Source
+from noticedesk.core.review.composing import composed
+from noticedesk.core.review.evidence import Evidence
+from noticedesk.core.review.version import Version
+from noticedesk.ports import UnreachableError
+from noticedesk.services.desk import Desk
+from noticedesk.store import troubles
+
+
+def consult(desk: Desk) -> Source | None:
+    """None when the desk has no records."""
+    source, trouble = None, None
+    if desk.records:
+        try:
+            source = Source(desk.records.name, desk.records.read().ledger)
+        except UnreachableError as error:
+            source, trouble = Source(desk.records.name, None), str(error)
+        troubles.report(desk.store, "records", trouble)
+    return source
+
+
+def written(version: Version, evidence: Evidence, guard: Guard, source: Source | None, *, may_greet: bool) -> Version:
+    """The version with its letter, what the records supply to it, and what they say of it."""
+    if source:
+        version = Comparison(source, version, evidence).supplied(guard, may_greet=may_greet)
+    return checked_against(source, composed(version, guard, evidence.denylist), evidence)
+
+
+def checked_against(source: Source | None, version: Version, evidence: Evidence) -> Version:
+    check = Comparison(source, version, evidence).check() if source else None
+    if check and source and source.ledger is None and version.check and version.contradictions:
+        # A contradiction is not cleared by the source being away, only by another value.
+        known = {(claim.what, claim.value, claim.is_in_note): claim for claim in version.contradictions}
+        claims = tuple(known.get((claim.what, claim.value, claim.is_in_note), claim) for claim in check.claims)
+        check = check.model_copy(update={"claims": claims})
+    return version.model_copy(update={"check": check})
