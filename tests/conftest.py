@@ -4,12 +4,14 @@ from dataclasses import replace
 
 import pytest
 import servers
+from demo_site import Site
 from making import SETTINGS, drafter
 from office import Clock, Office, desk_settings, open_gate
 
 from noticedesk.adapters.imap import ImapMailbox
 from noticedesk.adapters.slack import SlackWebhook
 from noticedesk.adapters.smtp import SmtpSender
+from noticedesk.demo.staging import DemoDeployment, furnished
 from noticedesk.secret_key import SecretKey
 from noticedesk.services.desk import Desk
 from noticedesk.settings.desk import AlertSettings
@@ -109,3 +111,19 @@ def slack(office, web_service, monkeypatch):
     office.change(alerts=AlertSettings(webhook_env="SLACK_WEBHOOK"))
     office.desk = replace(office.desk, notifier=SlackWebhook("SLACK_WEBHOOK"))
     return web_service
+
+
+@pytest.fixture(scope="session")
+def demo_folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("demo")
+    furnished(folder, servers.free_port()).database.engine.dispose()
+    return folder
+
+
+@pytest.fixture
+def site(demo_folder, tmp_path):
+    """A copy of the demo's desks, with the pages before them."""
+    shutil.copytree(demo_folder, tmp_path / "demo")
+    site = Site(DemoDeployment(tmp_path / "demo" / "noticedesk.toml"))
+    yield site
+    site.deployment.database.engine.dispose()

@@ -1,8 +1,12 @@
 """A desk's templates, as a compliance reviewer sees them."""
 
 import hashlib
+from collections import Counter
 from dataclasses import dataclass
 
+from noticedesk import bundled
+from noticedesk.adapters.folders import fixtures_in
+from noticedesk.core.gate import Category
 from noticedesk.core.letter import Template
 from noticedesk.core.policy import RETURNS, Tier, tier_of
 from noticedesk.core.review.people import Person, Right
@@ -13,6 +17,9 @@ from noticedesk.services.desk import Desk
 @dataclass(frozen=True)
 class Entry:
     template: Template
+    real_fixtures: int
+    synthetic_fixtures: int
+    categories: list[Category]  # One for each sender.
 
     @property
     def version(self) -> str:
@@ -34,4 +41,19 @@ def wording_version(template: Template) -> str:
 
 def entries(desk: Desk, person: Person) -> list[Entry]:
     require(desk, person, Right.AUDIT)
-    return [Entry(template) for template in desk.drafter().registry.values()]
+    gate = desk.gate()
+    categories = gate.categories()
+    counts = Counter(
+        (kind, fixture.labels.synthetic)
+        for fixture in (*fixtures_in(bundled.FIXTURES), *gate.drafter.casebook.fixtures)
+        for kind in {answer.template for answer in fixture.labels.items}
+    )
+    return [
+        Entry(
+            template,
+            counts[kind, False],
+            counts[kind, True],
+            [one for one in categories if one.template == template.id],
+        )
+        for kind, template in gate.drafter.registry.items()
+    ]

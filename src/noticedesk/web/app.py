@@ -13,7 +13,17 @@ from noticedesk.ports import UnreachableError
 from noticedesk.services.access import RejectedError
 from noticedesk.settings import SettingsError
 from noticedesk.web import hardening
-from noticedesk.web.pages import case, case_actions, compliance, monitoring, people, queue, signing_in, single_sign_on
+from noticedesk.web.pages import (
+    case,
+    case_actions,
+    compliance,
+    fixture,
+    monitoring,
+    people,
+    queue,
+    signing_in,
+    single_sign_on,
+)
 from noticedesk.web.rendering import render, status_of
 from noticedesk.web.visitor import StrangerError, refuse_forgery
 from noticedesk.wiring.deployment import Deployment
@@ -22,7 +32,7 @@ from noticedesk.wiring.deployment import Deployment
 def create_app(deployment: Deployment) -> FastAPI:
     app = FastAPI(openapi_url=None, dependencies=[Depends(refuse_forgery)])
     app.state.deployment = deployment
-    for page in (signing_in, queue, case, case_actions, compliance, people, monitoring):
+    for page in (signing_in, queue, case, fixture, case_actions, compliance, people, monitoring):
         app.include_router(page.router)
     single_sign_on.install(app, deployment)
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))

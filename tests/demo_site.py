@@ -1,0 +1,78 @@
+"""The demo's desks, as the pages' tests meet them."""
+
+from datetime import timedelta
+
+from fastapi.testclient import TestClient
+from selectolax.lexbor import LexborHTMLParser
+
+from noticedesk.core.review.people import Person, Role
+from noticedesk.demo.samples import Sample
+from noticedesk.demo.staging import demo_app
+from noticedesk.services import delivery, drafting, intake, staffing, viewing
+from noticedesk.services.accounts import Purpose
+from noticedesk.web.visitor import COOKIE
+
+DESK = "/desks/payments"
+OPERATOR = Person("operator", "payments", frozenset(Role))
+# The sample cases, in the order of demo/samples.toml.
+(RELEASED, SENT, NEWSLETTER, PAYOUT, DOCUMENTS, SENSITIVE, MISSING, GUARDED, UNSURE, CHARGEBACK, FORGED) = range(1, 12)
+(CONTRADICTED, FOLLOW_UP, DUPLICATE, FROM_REPORT, FEE) = range(12, 17)
+
+
+class Site:
+    def __init__(self, deployment):
+        self.deployment = deployment
+        self.app = demo_app(deployment)
+        self.url = deployment.settings.web.url
+
+    @property
+    def desk(self):
+        return self.deployment.desk("payments")
+
+    @property
+    def outbox(self):
+        return self.deployment.outboxes["payments"].messages
+
+    def session_of(self, name, *roles):
+        self.deployment.accounts.ensure(name)
+        if roles:
+            staffing.set_roles(self.desk, OPERATOR, name, roles)
+        return self.deployment.accounts.issue(name, Purpose.SESSION)
+
+    def client(self, name=None, *roles):
+        client = Client(self.app, base_url=self.url, follow_redirects=False)
+        if name:
+            client.cookies.set(COOKIE, self.session_of(name, *roles), domain=client.base_url.host)
+        return client
+
+    def views(self):
+        return {view.case.id: view for view in viewing.all_cases(self.desk, OPERATOR)}
+
+    def case(self, number):
+        return self.views()[number].case
+
+    def receive(self, body, subject="Notice"):
+        sample = Sample(hours_ago=0, sender="returns@northgatepay.example", subject=subject, body=body)
+        intake.import_message(self.desk, OPERATOR, sample.message(self.deployment.clock()), subject, "operator")
+        drafting.draft_waiting(self.desk)
+        return max(self.views())
+
+    def pass_time(self, **span):
+        self.deployment.set_back -= timedelta(**span)
+        delivery.deliver_due(self.desk)
+
+
+class Client(TestClient):
+    def page(self, path):
+        response = self.get(path, follow_redirects=True)
+        assert response.status_code == 200, response.text
+        return LexborHTMLParser(response.text)
+
+    def text(self, path):
+        return " ".join(self.page(path).css_first("main").text().split())
+
+    def token(self):
+        return self.page("/sign-in").css_first("[name=token]").attributes["value"]
+
+    def submit(self, path, **fields):
+        return self.post(path, data={"token": self.token(), **fields})

@@ -1,0 +1,241 @@
+"""Letters and recipients, checked against the team's own records."""
+
+import sqlite3
+from dataclasses import replace
+
+import pytest
+from making import customer_return, message, returned
+from office import MERCHANT, unique
+
+from noticedesk.adapters.records import RecordSource
+from noticedesk.core.policy import Field
+from noticedesk.ports import UnreachableError
+from noticedesk.services import approving, deciding, editing
+from noticedesk.services.access import RejectedError, StaleError
+from noticedesk.services.approving import Confirmation, UnconfirmedError
+from noticedesk.services.editing import Edit
+from noticedesk.settings.desk import RecordSettings
+
+ROW = {
+    "merchant": "BIRCH & VALE PLUMBING LLC",
+    "email": MERCHANT,
+    "contact_name": "Pat",
+    "do_not_contact": "no",
+    "reference": "trf_8Kq2LmXw91Zc",
+    "amount": "1250.00",
+    "last4": "0042",
+    "date": "2026-11-04",
+    "invoice": "1042",
+    "type": "",
+}
+OTHER = dict.fromkeys(ROW, "") | {"merchant": "Marlow Roofing", "email": "office@marlow.example"}
+
+
+@pytest.fixture
+def ledger(office, tmp_path):
+    """Call it to write the ledger: the usual payment, but for what is given, and another merchant."""
+    path = tmp_path / "ledger.csv"
+    office.desk = replace(office.desk, records=RecordSource(RecordSettings(file=path)))
+
+    def write(other=OTHER, **changes):
+        path.write_text("\n".join(",".join(row) for row in (ROW, (ROW | changes).values(), other.values())))
+        return path
+
+    write()
+    return write
+
+
+def standings(office, case=1):
+    return {(claim.what, claim.value): claim.standing for claim in office.view(case).version.check.claims}
+
+
+def test_a_matched_record_supplies_the_greeting_the_date_and_the_invoice(office, ledger, smtp):
+    office.receive(customer_return())
+    version = office.view().version
+    assert set(standings(office).values()) == {"matches"}
+    assert version.letter.body.startswith("Hello Pat,")
+    assert "made on November 4, 2026.\n\nIt was for your invoice 1042." in version.letter.body
+    assert {fact.source for fact in (version.greeting, version.facts["invoice"])} == {"payments ledger"}
+    office.do(editing.edit, Edit(greeting=""))
+    office.do(editing.edit, Edit(note="Call us any time."))
+    office.send()
+    assert smtp.letters[0].get_content().startswith("Hello,")
+
+
+@pytest.mark.parametrize(
+    "change",
+    [{"contact_name": "Dana Okafor"}, {"contact_name": "<b>"}, {"invoice": "88213409917"}, {"invoice": "see us"}],
+)
+def test_what_a_record_supplies_is_typed_and_scanned(office, ledger, change):
+    ledger(**change)
+    office.receive(customer_return())
+    assert office.states == ["ready"]
+    assert next(iter(change.values())) not in office.view().version.letter.body
+
+
+@pytest.mark.parametrize(
+    ("change", "claim"),
+    [
+        ({"amount": "1520.00"}, ("amount", "1250.00")),
+        ({"last4": "0024"}, ("last4", "0042")),
+        ({"amount": "9.00", "last4": "7777", "merchant": "Renamed"}, ("amount", "1250.00")),
+        ({"type": "customer_payment"}, ("template", "ach_return.payout")),
+    ],
+)
+def test_a_contradiction_holds_the_letter_until_it_is_overruled_on_record(office, ledger, change, claim):
+    ledger(**change)
+    office.receive(returned("Transfer: trf_8Kq2LmXw91Zc"))
+    assert (office.states, office.view().reason, standings(office)[claim]) == (
+        ["needs_person"],
+        "record",
+        "contradicts",
+    )
+    with pytest.raises(RejectedError, match="Say why"):
+        office.do(editing.overrule, "")
+    office.do(editing.overrule, "The ledger has a typing error")
+    assert office.states == ["ready"]
+    assert office.entries("record_overruled")[0]["comment"] == "The ledger has a typing error"
+
+
+def test_a_payment_that_the_records_lack_is_absent_and_is_supplied_nothing(office, ledger):
+    office.receive(returned(amount="$77.00", account="XXXXXX7777"))
+    assert (office.states, set(standings(office).values())) == (["ready"], {"absent"})
+    assert office.view().version.greeting is None
+
+
+def test_the_values_in_a_note_are_claims_too(office, ledger):
+    office.receive()
+    office.do(editing.edit, Edit(note="We sent $1,205.00 on November 4 to the account ending in 0042."))
+    in_note = [(claim.value, claim.standing) for claim in office.view().version.check.claims if claim.is_in_note]
+    assert in_note == [("1205.00", "contradicts"), ("0042", "matches"), ("2026-11-04", "matches")]
+    assert office.view().reason == "record"
+
+
+def test_an_unreachable_source_is_unchecked_never_matching_and_only_logged(office, ledger):
+    office.receive()
+    ledger().unlink()
+    office.send()
+    assert (office.states, set(standings(office).values())) == (["sent"], {"unchecked"})
+    assert office.entries("unchecked")[0]["parts"] == "amount,last4,paid_on,recipient"
+
+
+def test_an_outage_does_not_clear_a_contradiction_or_a_do_not_contact_mark(office, ledger):
+    path = ledger(amount="1520.00", do_not_contact="yes")
+    office.receive()
+    path.unlink()
+    office.do(editing.edit, Edit(greeting="Pat"))
+    assert office.view().reason == "record"
+    office.do(editing.overrule, "The ledger has a typing error")
+    with pytest.raises(RejectedError, match="do-not-contact"):
+        office.do(approving.approve, MERCHANT)
+
+
+def test_the_records_are_asked_again_at_approval(office, ledger):
+    office.receive()
+    ledger(amount="1520.00")
+    with pytest.raises(StaleError, match="now contradict"):
+        office.do(approving.approve, MERCHANT)
+    assert office.view().reason == "record"
+
+
+def test_another_merchants_address_takes_a_confirmation_with_a_reason(office, ledger):
+    office.receive()
+    for confirmation in (None, Confirmation("absent", "Fine"), Confirmation("contradicts", " ")):
+        with pytest.raises(UnconfirmedError) as raised:
+            office.do(approving.approve, "Office@Marlow.example", confirmation)
+        assert (raised.value.claim.standing, raised.value.claim.recorded) == ("contradicts", ("Marlow Roofing",))
+    office.do(approving.approve, "office@marlow.example", Confirmation("contradicts", "One owner has both"))
+    assert office.entries("record_overruled")[0]["parts"] == "recipient"
+
+
+def test_a_new_address_is_pointed_out(office, ledger):
+    office.receive()
+    with pytest.raises(UnconfirmedError):
+        office.do(approving.approve, "new@birchvale.example")
+    office.do(approving.approve, "new@birchvale.example", Confirmation("absent"))
+    assert len(office.entries("new_address")) == 1
+
+
+@pytest.mark.parametrize("mark", ["yes", "TRUE", "1", "x", "legal hold"])
+def test_a_merchant_marked_do_not_contact_cannot_be_written_to(office, ledger, mark):
+    office.receive()
+    for change, address in [
+        ({"do_not_contact": mark}, MERCHANT),
+        ({"other": OTHER | {"do_not_contact": mark}}, OTHER["email"]),
+    ]:
+        ledger(**change)
+        with pytest.raises(RejectedError, match="do-not-contact"):
+            office.do(approving.approve, address, Confirmation("contradicts", "I insist"))
+
+
+def test_the_records_say_whose_account_it_is_where_a_file_does_not(office, ledger):
+    rows = "Name,Debit/Credit,Account,Amount,Return code\nBirch Vale,Credit,XXXX0042,{},R02\n"
+    ledger(type="payout")
+    for amount in ("1250.00", "33.00"):
+        office.receive(message("Today's ACH returns are attached.", csv=rows.format(amount)))
+    assert [(view.case.template, view.reason) for view in office.views] == [
+        ("ach_return.payout", None),
+        (None, "unsure"),
+    ]
+
+
+def test_repeats_are_counted_but_duplicates_are_not(office):
+    for day in ("13", "13", "17", "20"):
+        case = office.receive(unique(customer_return()).replace(b"13 Nov", f"{day} Nov".encode()))
+        if day == "17":
+            office.do(deciding.accept, case=case)
+    assert [view.evidence.repeat for view in office.views] == [
+        "",
+        "Unless it is a duplicate, this is the second return on this account: one try left.",
+        "Unless it is a duplicate, this is the second return on this account: one try left.",
+        "Unless it is a duplicate, this is the third return on this account: no tries left.",
+    ]
+
+
+def record_in(path, text, encoding="utf-8"):
+    path.write_text(text, encoding=encoding)
+    reading = RecordSource(RecordSettings(file=path)).read()
+    return reading.ledger.named("Café Roux")[0], dict(reading.unread)
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ('Merchant Name,Amount,Last 4,Payment Date\nCafé Roux,"$1,250.50",42,11/24/2026\n', "utf-8-sig"),
+        ("Payments ledger\n\nmerchant;amount;last4;date\nCafé Roux;1.250,50;'0042;24.11.2026\nTotal;;;\n", "cp1252"),
+        ("merchant\tamount_cents\tlast_four\tpaid_on\r\nCafé Roux\t125050\t42.0\t2026-11-24 09:30:00\r\n", "utf-16"),
+        ("merchant, amount, last4, date\nCafé Roux, (1250.5), ****0042, 2026/11/24\n", "utf-8"),
+    ],
+)
+def test_a_ledger_is_read_as_people_save_it(tmp_path, text, encoding):
+    record, unread = record_in(tmp_path / "ledger.csv", text, encoding)
+    assert (record.amount, record.last4, record.paid_on, unread) == ("1250.50", "0042", "2026-11-24", {})
+
+
+def test_an_ambiguous_cell_is_left_out_and_counted(tmp_path):
+    record, unread = record_in(tmp_path / "ledger.csv", "merchant,amount,date\nCafé Roux,1.250,04/11/2026\n")
+    assert (record.amount, record.paid_on, unread) == ("", "", {"amount": 1, "date": 1})
+    with pytest.raises(UnreachableError, match="no row names the columns"):
+        record_in(tmp_path / "ledger.csv", "name,total\nCafé Roux,5\n")
+
+
+def test_a_query_is_a_source_too_and_can_only_read(tmp_path, monkeypatch):
+    with sqlite3.connect(tmp_path / "books.db") as books:
+        books.executescript("CREATE TABLE p (name, total, tail); INSERT INTO p VALUES ('Café Roux', 1250.5, 42)")
+    monkeypatch.setenv("BOOKS", f"sqlite:///{tmp_path}/books.db")
+
+    def read(query):
+        return RecordSource(RecordSettings(url_env="BOOKS", query=query)).read().ledger
+
+    with pytest.raises(UnreachableError, match="the query failed"):
+        read("DELETE FROM p RETURNING name AS merchant, total AS amount")
+    (record,) = read("SELECT name AS merchant, total AS amount, tail AS last4 FROM p WHERE name LIKE '%é%'").named(
+        "Cafe Roux"
+    )
+    assert (record.amount, record.last4) == ("1250.50", "0042")
+
+
+def test_nobody_can_type_what_only_a_record_may_supply(office):
+    office.receive(customer_return())
+    office.do(editing.edit, Edit(values={Field.INVOICE: "77"}, source="The portal"))
+    assert Field.INVOICE not in office.view().version.facts

@@ -1,0 +1,208 @@
+"""Every route, as a stranger and in each role; signing in; and what protects the forms."""
+
+import re
+
+import httpx2
+import pytest
+from demo_site import DESK, OPERATOR, PAYOUT, SENT, Site
+from oidc_provider_mock import User, run_server_in_thread
+from sqlalchemy import select
+
+from noticedesk.core.review.people import Role
+from noticedesk.demo.staging import DemoDeployment
+from noticedesk.services import staffing
+from noticedesk.services.accounts import Purpose
+from noticedesk.store.shared_tables import Account
+from noticedesk.web.pages.case_actions import ACTS
+
+PASSWORD = "correct horse battery"
+PUBLIC = ("/sign-in", "/sign-out", "/invitation", "/health", "/metrics")
+READERS, WORKERS = {"reviewer", "supervisor", "auditor"}, {"reviewer", "supervisor"}
+# The first pattern that fits a route says who may use it.
+ALLOWED = [
+    (r"GET /(desks/payments)?$", set(Role)),
+    (r"/people", {"admin"}),
+    (r"/pause", {"supervisor", "admin"}),
+    (r"/compliance|/denylist", {"auditor"}),
+    (r"/(release|vouch|decide|fixture)$", {"supervisor"}),
+    (r"GET .*(/cases/\d+|/outbox)$|/present$", READERS),
+    (r"/cases/\d+/", WORKERS),
+]
+
+
+def routes(site):
+    """Taken from the application itself, so that a new route cannot be left out."""
+    site.app.openapi_url = "/openapi.json"
+    for path, methods in site.app.openapi()["paths"].items():
+        path = path.replace("{desk_name}", "payments").replace("{case_id}", str(PAYOUT))
+        for method in methods:
+            if not path.startswith(PUBLIC):
+                yield from {(method.upper(), path.replace("{name}", name)) for name in ACTS}
+
+
+def answers(site, client):
+    token = client.token()
+    walked = {
+        f"{method} {path}": client.request(method, path, data={"token": token} if method == "POST" else None)
+        for method, path in routes(site)
+    }
+    assert len(walked) > 30
+    return walked
+
+
+def test_a_stranger_is_sent_to_sign_in_from_every_route(site):
+    for route, response in answers(site, site.client()).items():
+        assert (response.status_code, response.headers.get("location", "")[:8]) == (303, "/sign-in"), route
+
+
+@pytest.mark.parametrize("role", Role)
+def test_each_role_reaches_exactly_its_routes(site, role):
+    for route, response in answers(site, site.client("someone", role)).items():
+        allowed = next(roles for pattern, roles in ALLOWED if re.search(pattern, route))
+        assert (response.status_code != 403) == (role in allowed), route
+        assert response.status_code < 500, route
+
+
+def test_another_desk_looks_like_no_desk(site):
+    client = site.client("rita", *Role)
+    assert client.get("/desks/rentals/cases/1").status_code == client.get("/desks/none/cases/1").status_code == 404
+    assert "rentals" not in client.get(DESK).text
+    assert "Switch to rentals" in site.client("you").get(DESK).text
+
+
+def test_no_get_changes_a_case_or_the_audit(site):
+    def state():
+        with site.desk.store.reading() as tx:
+            return [(view.case.revision, view.case.state) for view in site.views().values()], tx.desk.audit_head
+
+    client, before = site.client("you"), state()
+    query = f"?token={client.token()}&revision={site.case(PAYOUT).revision}&recipient=office@marlowroofing.example"
+    for _, path in routes(site):
+        client.get(path + query)
+    assert state() == before
+
+
+def test_no_route_takes_a_form_from_elsewhere(site):
+    client, other = site.client("you"), site.client("rita", Role.REVIEWER)
+    paths = [path for method, path in routes(site) if method == "POST"] + ["/sign-in", "/sign-out", "/invitation/x"]
+    own, others = client.token(), other.token()
+    for path in paths:
+        assert client.post(path).status_code == 403, path
+        assert client.post(path, data={"token": others}).status_code == 403, path
+        assert client.post(path, data={"token": own}, headers={"Sec-Fetch-Site": "same-site"}).status_code == 403, path
+
+
+def test_pages_load_nothing_from_elsewhere_and_answer_only_to_their_own_name(site):
+    client = site.client("you")
+    response = client.get(f"{DESK}/cases/{SENT}")
+    assert "default-src 'none'" in response.headers["content-security-policy"]
+    assert "unsafe" not in response.headers["content-security-policy"]
+    assert response.headers["cache-control"] == "no-store"
+    assert not re.search(r'(href|src|action)="(?![/#])|="//', response.text)
+    assert client.get(DESK, headers={"Host": "rebound.example"}).status_code == 400
+    assert client.submit("/sign-in", name="x" * 70_000).status_code == 413
+
+
+def reopened(site, tmp_path, web):
+    config = tmp_path / "demo" / "noticedesk.toml"
+    config.write_text(config.read_text().replace("[web]\n", f"[web]\n{web}\n"))
+    return Site(DemoDeployment(config))
+
+
+@pytest.mark.parametrize("web", ["", 'public_url = "https://desk.fieldstone.example"'])
+def test_a_one_time_link_gives_a_strict_cookie_once(site, tmp_path, web):
+    site = reopened(site, tmp_path, web)
+    link = f"/sign-in/{site.deployment.accounts.issue('you', Purpose.SIGN_IN)}"
+    client = site.client()
+    cookie = client.get(link).headers["set-cookie"]
+    assert "HttpOnly" in cookie and "SameSite=strict" in cookie and ("Secure" in cookie) == bool(web)
+    assert "Queue" in client.text("/")
+    assert site.client().get(link).status_code == 404
+
+
+def invited(site, name="rita"):
+    page = site.client("you").submit(f"{DESK}/people", name=name, roles="reviewer", form="add").text
+    return re.search(r"/invitation/[\w-]+", page)[0]
+
+
+def test_there_is_no_password_until_its_owner_sets_one(site):
+    link, client = invited(site), site.client()
+    assert client.submit("/sign-in", name="rita", password="").status_code == 422
+    assert client.get(link).status_code == 200
+    assert client.submit(link, password="short").status_code == 422
+    assert client.submit(link, password=PASSWORD).status_code == 303
+    assert client.submit(link, password=PASSWORD).status_code == 404
+    with site.deployment.database.session(writes=False) as session:
+        assert session.scalar(select(Account.password_hash).where(Account.name == "rita")).startswith("$argon2id$")
+    for then, where in [(f"{DESK}/cases/4", f"{DESK}/cases/4"), ("//elsewhere.example", "/"), ("/\\x.example", "/")]:
+        assert site.client().submit("/sign-in", name="Rita", password=PASSWORD, next=then).headers["location"] == where
+
+
+@pytest.mark.parametrize("name", ["rita", "nobody"])
+def test_guessing_is_throttled_whether_or_not_the_account_exists(site, name):
+    site.client().submit(invited(site), password=PASSWORD)
+    client = site.client()
+    assert [client.submit("/sign-in", name=name, password="guess").status_code for _ in range(6)] == [422] * 5 + [429]
+    assert client.submit("/sign-in", name=name, password=PASSWORD).status_code == 429
+    site.pass_time(seconds=31)
+    assert client.submit("/sign-in", name=name, password=PASSWORD).status_code == (303 if name == "rita" else 422)
+
+
+def test_a_session_ends_at_sign_out_with_the_roles_and_after_twelve_hours(site):
+    client = site.client("rita", Role.REVIEWER)
+    cookies = dict(client.cookies)
+    client.submit("/sign-out")
+    client.cookies.update(cookies)
+    assert client.get(DESK).status_code == 303
+    client = site.client("rita")
+    staffing.set_roles(site.desk, OPERATOR, "rita", [])
+    assert client.get(DESK).status_code == 404
+    client = site.client("you")
+    site.pass_time(hours=12)
+    assert client.get(DESK).status_code == 303
+
+
+def test_an_admin_cannot_raise_themselves_or_take_over_another_desks_account(site):
+    client = site.client("ada", Role.ADMIN)
+    assert client.submit(f"{DESK}/people/roles", name="ada", roles="supervisor").status_code == 422
+    assert client.submit(f"{DESK}/people/link", name="you").status_code == 422
+
+
+def test_single_sign_on_admits_only_a_listed_and_verified_address(site, tmp_path, monkeypatch):
+    monkeypatch.setenv("OIDC_SECRET", "secret")
+    users = [
+        User(sub="ana", claims={"email": "Ana@fieldstone.example", "email_verified": True}),
+        User(sub="unlisted", claims={"email": "eve@fieldstone.example", "email_verified": True}),
+        User(sub="unverified", claims={"email": "ana@fieldstone.example", "email_verified": False}),
+        User(sub="namesake", claims={"email": "ana@fieldstone.example", "email_verified": True}),
+    ]
+    with run_server_in_thread(user_claims=users, require_nonce=True) as provider:
+        issuer = f"http://localhost:{provider.server_port}"
+        site = reopened(
+            site, tmp_path, f'oidc = {{issuer = "{issuer}", client_id = "a", client_secret_env = "OIDC_SECRET"}}'
+        )
+        site.session_of("ana@fieldstone.example", Role.REVIEWER)
+
+        def is_admitted(subject, *, same_browser=True):
+            client = site.client()
+            asked = client.get("/oidc/start").headers["location"]
+            assert "code_challenge=" in asked
+            back = httpx2.post(asked, data={"sub": subject}).headers["location"]
+            client = client if same_browser else site.client()
+            client.get(back)
+            return client.get(DESK).status_code == 200
+
+        assert not is_admitted("unlisted")
+        assert not is_admitted("unverified")
+        assert not is_admitted("ana", same_browser=False)
+        assert is_admitted("ana")
+        assert not is_admitted("namesake")
+
+
+def test_health_and_metrics_give_counts_and_metrics_need_a_token_behind_a_proxy(site, tmp_path, monkeypatch):
+    assert site.client().get("/health").json() == {"status": "ok"}
+    assert 'noticedesk_cases{desk="payments",lane="ready"} 4.0' in site.client().get("/metrics").text
+    monkeypatch.setenv("METRICS", "abc")
+    client = reopened(site, tmp_path, 'public_url = "https://desk.example"\nmetrics_token_env = "METRICS"').client()
+    assert client.get("/metrics").status_code == 401
+    assert client.get("/metrics", headers={"Authorization": "Bearer abc"}).status_code == 200

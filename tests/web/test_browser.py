@@ -1,0 +1,254 @@
+"""The pages in real Chromium."""
+
+import csv
+import threading
+from email import message_from_bytes
+from importlib.resources import files
+
+import pytest
+from demo_site import (
+    CHARGEBACK,
+    CONTRADICTED,
+    DESK,
+    DOCUMENTS,
+    FOLLOW_UP,
+    FORGED,
+    GUARDED,
+    MISSING,
+    NEWSLETTER,
+    PAYOUT,
+    SENSITIVE,
+    SENT,
+    UNSURE,
+)
+from making import returned
+from playwright.sync_api import expect, sync_playwright
+from servers import needs
+
+from noticedesk.core.review.people import Role
+from noticedesk.services.accounts import Purpose
+from noticedesk.web.server import listen, server_for
+from noticedesk.web.visitor import COOKIE
+
+QUIET = "--disable-gpu --disable-quic --no-first-run --disable-sync"
+QUIET += " --disable-background-networking --disable-component-update"
+AXE = files("axe_playwright_python").joinpath("axe.min.js").read_text()
+AUDIT = """async () => {
+  const tags = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"];
+  const { violations } = await axe.run({ runOnly: tags, resultTypes: ["violations"] });
+  // A link within a sentence is as tall as its line, as WCAG allows.
+  const controls = `button, summary, select, textarea, input:not([type=hidden], [type=checkbox]), .choice,
+    nav a, a.button, a.row, .links a`;
+  const small = [...document.querySelectorAll(controls)].filter((control) => {
+    const box = control.getBoundingClientRect();
+    return box.height && (box.height < 48 || box.width < 48);
+  });
+  return [
+    ...violations.map((violation) => `${violation.id}: ${violation.nodes[0].html}`),
+    ...small.map((control) => `too small: ${control.outerHTML}`),
+    ...(document.documentElement.scrollWidth > innerWidth ? ["scrolls sideways"] : []),
+  ];
+}"""
+expect.set_options(timeout=20_000)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=needs("chromium"), args=QUIET.split())
+
+
+@pytest.fixture
+def visit(site, browser):
+    """Opens a path as someone, in a browser of their own. A script error or a call to elsewhere fails the test."""
+    server, faults, contexts = server_for(site.app), [], []
+
+    def visit(path, name="you", *roles, **options):
+        context = browser.new_context(base_url=site.url, viewport={"width": 1280, "height": 900}, **options)
+        contexts.append(context)
+        if name:
+            context.add_cookies([{"name": COOKIE, "value": site.session_of(name, *roles), "url": site.url}])
+        page = context.new_page()
+        page.on("pageerror", faults.append)
+        page.on("dialog", faults.append)
+        page.on("request", lambda request: request.url.startswith(site.url) or faults.append(request.url))
+        page.goto(f"{DESK}/cases/{path}" if isinstance(path, int) else path)
+        return page
+
+    with listen("127.0.0.1", site.deployment.settings.web.port) as listener:
+        thread = threading.Thread(target=server.run, args=([listener],))
+        thread.start()
+        yield visit
+        for context in contexts:
+            context.close()
+        server.should_exit = True
+        thread.join()
+    assert faults == []
+
+
+def press(page, name):
+    with page.expect_navigation():
+        page.get_by_role("button", name=name).or_(page.get_by_role("link", name=name)).click()
+
+
+def send(page, address):
+    page.get_by_label("The merchant's email address").fill(address)
+    press(page, f"Send this letter to {address}")
+
+
+def recipients(site):
+    site.pass_time(minutes=1)
+    return [message_from_bytes(raw)["To"] for raw in site.outbox]
+
+
+def test_a_clean_notice_becomes_a_sent_letter_by_keyboard_alone(site, visit):
+    page = visit(DESK)
+    while "Marlow" not in page.evaluate("document.activeElement.matches('a') ? document.activeElement.innerText : ''"):
+        page.keyboard.press("Tab")
+    with page.expect_navigation():
+        page.keyboard.press("Enter")
+    field, button = page.get_by_label("The merchant's email address"), page.locator("#send")
+    expect(field).to_be_focused()
+    expect(field).to_have_value("")
+    expect(button).to_be_disabled()
+    page.keyboard.type("risk@northgatepay.example")
+    expect(page.locator("#recipient-reason")).to_contain_text("internal or the processor's")
+    expect(button).to_be_disabled()
+    page.keyboard.press("Control+A")
+    page.keyboard.type("office@marlowroofing.example")
+    expect(button).to_have_text("Send this letter to office@marlowroofing.example")
+    with page.expect_navigation(url=f"**/cases/{DOCUMENTS}"):
+        page.keyboard.press("Enter")
+    expect(page.locator("[data-countdown]")).to_contain_text("goes in")
+    expect(field).to_have_value("")
+    assert recipients(site) == ["office@marlowroofing.example"]
+    press(page, "Outbox")
+    expect(page.get_by_role("heading", name="Your $12,124.27 deposit did not reach your bank")).to_be_visible()
+
+
+def test_a_letter_can_be_undone_from_the_next_case(site, visit):
+    page = visit(PAYOUT, java_script_enabled=False)
+    page.get_by_label("The merchant's email address").fill("office@marlowroofing.example")
+    press(page, "Send this letter")
+    press(page, f"Undo case {PAYOUT}")
+    expect(page.get_by_label("The merchant's email address")).to_have_value("")
+    assert recipients(site) == []
+
+
+def test_a_missing_field_blocks_sending_until_it_is_filled(site, visit):
+    page = visit(MISSING)
+    expect(page.locator("#evidence-amount")).to_contain_text("This blocks sending")
+    expect(page.locator("#send")).to_have_count(0)
+    page.locator("#holes-amount").fill("760,0")
+    page.locator("#holes-source").fill("The processor's portal")
+    press(page, "Fill in and draft the letter")
+    expect(page.locator("#holes-amount")).to_be_focused()
+    expect(page.locator("#holes-amount + .problem")).to_contain_text("like 1,284.50")
+    expect(page.locator("#evidence-last4")).to_be_in_viewport()
+    page.locator("#holes-amount").fill("760.00")
+    press(page, "Fill in and draft the letter")
+    expect(page.locator("#evidence-amount")).to_contain_text("Typed by you")
+    send(page, "office@brandttree.example")
+    assert recipients(site) == ["office@brandttree.example"]
+
+
+def test_a_guard_hit_takes_a_confirmation_whose_main_button_goes_back(site, visit):
+    page = visit(GUARDED)
+    expect(page.locator(".letter mark.found")).to_have_text("Achterberg")
+    press(page, "It is a false alarm")
+    expect(page.locator(".next blockquote")).to_have_text("Achterberg")
+    expect(page.locator(".primary")).to_have_text("Go back to the letter")
+    page.get_by_label("Why it is a false alarm").fill("The merchant's foreman has that name too")
+    press(page, "Override and leave it in")
+    assert site.case(GUARDED).state == "ready"
+
+
+def test_a_sensitive_letter_is_released_by_a_supervisor_and_then_sent(site, visit):
+    reviewer = visit(SENSITIVE, "rita", Role.REVIEWER)
+    expect(reviewer.get_by_role("button", name="Release this letter")).to_have_count(0)
+    press(visit(SENSITIVE, "sam", Role.SUPERVISOR), "Release this letter")
+    reviewer.reload()
+    send(reviewer, "office@hearthside.example")
+    assert recipients(site) == ["office@hearthside.example"]
+
+
+def test_a_stale_approval_sends_nothing_and_shows_what_changed(site, visit):
+    first, second = visit(PAYOUT, "rita", Role.REVIEWER), visit(PAYOUT)
+    second.get_by_text("Change the greeting or the note").click()
+    second.get_by_label("A short note").fill("Call us any time.")
+    press(second, "Save the text")
+    send(first, "office@marlowroofing.example")
+    expect(first.get_by_role("alert")).to_contain_text("This case changed while you had it open")
+    expect(first.locator(".changes")).to_contain_text("You did not ask for this")
+    expect(first.get_by_label("The merchant's email address")).to_have_value("")
+    assert recipients(site) == []
+
+
+def test_a_letter_addressed_to_the_wrong_merchant_is_caught(site, visit):
+    page = visit(PAYOUT)
+    send(page, "office@stonecrop.example")
+    expect(page.locator(".next")).to_contain_text("Contradicts payments ledger")
+    expect(page.locator(".sides")).to_contain_text("Stonecrop Masonry")
+    expect(page.locator(".primary")).to_have_text("Go back and type it again")
+    assert "office@marlowroofing.example" not in page.content()
+    assert recipients(site) == []
+
+
+def test_an_auditor_exports_the_audit(visit):
+    page = visit(f"{DESK}/compliance/audit", "audrey", Role.AUDITOR)
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download the CSV").click()
+    rows = csv.DictReader(download.value.path().read_text(encoding="utf-8-sig").splitlines())
+    assert ("sent", "office@tidewaterpool.example") in [(row["event"], row["recipient"]) for row in rows]
+
+
+def test_script_and_markup_in_a_notice_stay_text(site, visit):
+    markup = "<img src=x onerror=alert(1)><script>alert(2)</script>{{7*7}}"
+    case = site.receive(returned(f"Memo: {markup}", amount=None), subject=markup)
+    refused = site.receive("A chargeback of $90.00 was filed on the Visa card ending in 4242.", subject=markup)
+    for path in (case, refused, f"{DESK}?lane=person", f"{DESK}?q={markup}"):
+        page = visit(path)
+        expect(page.locator("main")).to_contain_text(markup)
+        expect(page.locator("main img, main script")).to_have_count(0)
+
+
+def test_no_page_breaks_wcag_in_light_or_dark_wide_or_narrow(site, visit):
+    page, found = visit(DESK), {}
+
+    def audit(name):
+        page.evaluate("document.querySelectorAll('main details').forEach((details) => (details.open = true))")
+        page.evaluate(AXE)
+        for scheme, width in (("light", 1280), ("light", 375), ("dark", 375), ("dark", 1280)):
+            page.emulate_media(color_scheme=scheme)
+            page.set_viewport_size({"width": width, "height": 900})
+            found[name, scheme, width] = page.evaluate(AUDIT)
+
+    cases = (
+        SENT,
+        DOCUMENTS,
+        SENSITIVE,
+        MISSING,
+        GUARDED,
+        UNSURE,
+        CHARGEBACK,
+        FORGED,
+        NEWSLETTER,
+        CONTRADICTED,
+        FOLLOW_UP,
+    )
+    paths = ["?lane=person", "?q=nothing", *(f"/cases/{case}" for case in cases), "/cases/999", "/people", "/outbox"]
+    paths += [f"/cases/{GUARDED}/override", f"/cases/{CONTRADICTED}/overrule"]
+    paths += [f"/compliance{rest}" for rest in ("", "/spot-check", "/audit", "/registry")]
+    invitation = f"/invitation/{site.deployment.accounts.issue('you', Purpose.INVITATION)}"
+    for path in [DESK + path for path in paths] + ["/sign-in", invitation]:
+        page.goto(path)
+        audit(path)
+    for case, button in ((SENT, "See the denylist"), (SENT, "Make a fixture of it")):
+        page.goto(f"{DESK}/cases/{case}")
+        press(page, button)
+        audit(button)
+    for address in ("new@marlowroofing.example", "office@marlowroofing.example"):
+        page.goto(f"{DESK}/cases/{PAYOUT}")
+        send(page, address)
+        audit(address)
+    assert {place: faults for place, faults in found.items() if faults} == {}
