@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 from making import DESK, SETTINGS, answer, customer_return, drafter, headed, message, returned
+from making_files import batch, drawn, nacha, pdf, with_files, xlsx
 from scoring import NOTICES, drafter_for_sets
 from typer.testing import CliRunner
 
@@ -32,6 +33,16 @@ REPORT = message(
     csv="Merchant,Type,Account,Amount,Return code\n"
     "Sparrow Bakery,Merchant payout,XXXX1187,734.10,R02\nKestrel Glass,Merchant payout,XXXX5518,612.40,R03\n",
 )
+ROWS = [
+    ("Merchant", "Type", "Account", "Amount", "Return code"),
+    ("Sparrow Bakery", "Merchant payout", "7731951187", 734.1, "R02"),
+    ("Kestrel Glass", "Merchant payout", "7731955518", 612.45, "R03"),
+]
+FILES = {
+    "nacha": nacha(batch(name="SPARROW BAKERY"), batch(cents=61_245, verdict="R03")),
+    "xlsx": xlsx(ROWS),
+    "pdf": pdf(drawn(*((*row[:3], f"${row[3]:.2f}", row[4]) if at else row for at, row in enumerate(ROWS)))),
+}
 
 
 def run(*arguments, typed=None):
@@ -122,7 +133,9 @@ def test_fixtures_need_a_folder_of_their_own(config, line, said):
     assert (done.exit_code, said in done.stderr) == (2, True)
 
 
-@pytest.mark.parametrize("raw", [b"", b"\x89PNG\x00", (b"From a@b.example Fri Nov 13 11:21:31 2026\n" + REAL) * 2])
+@pytest.mark.parametrize(
+    "raw", [b"", b"\x89PNG\x00", FILES["nacha"], (b"From a@b.example Fri Nov 13 11:21:31 2026\n" + REAL) * 2]
+)
 def test_only_one_email_can_be_added(config, raw):
     assert (add("--refusal", "not_a_notice", "--yes", raw=raw).exit_code, written()) == (2, [])
 
@@ -160,6 +173,15 @@ def test_the_pipeline_proposes_the_answer_of_each_row(pipeline):
     assert [row.fields["amount"] for row in proposal.answers] == ["734.10", "612.40"]
     results = pipeline.draft(proposal.fixture.message)
     assert [result.fields for result in results] == [item.fields for item in proposal.fixture.labels.items]
+
+
+@pytest.mark.parametrize("file", FILES)
+def test_a_scrubbed_attachment_still_gives_its_answers(pipeline, file):
+    proposal = propose(with_files(FILES[file]), None, shelf(pipeline))
+    results, items = pipeline.draft(proposal.fixture.message), proposal.fixture.labels.items
+    assert [(result.template, result.refusal) for result in results] == [(Kind.PAYOUT, None)] * 2
+    assert [result.fields for result in results] == [item.fields for item in items]
+    assert "sparrow" not in proposal.after.lower()
 
 
 def test_a_stated_answer_goes_to_the_row_that_holds_it(pipeline):

@@ -8,14 +8,14 @@ import io
 import re
 from email.message import EmailMessage
 from random import Random
+from string import ascii_letters, ascii_lowercase, ascii_uppercase, digits, hexdigits
 from urllib.parse import unquote
 
 import pytest
 from making import FROM, SENDER, SERVER, STAMP, headed, message, returned
+from making_files import drawn, pdf, with_files
 from openpyxl import Workbook, load_workbook
 from openpyxl.comments import Comment
-from pypdf import PdfWriter
-from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject
 
 from noticedesk.core.admission.sender import Trust, distrust
 from noticedesk.core.reading.message import read
@@ -47,13 +47,6 @@ def everything(raw):
         texts += [] if part.is_multipart() else [part.get_payload(decode=True).decode(errors="replace")]
     text = "\n".join(texts)
     return unquote(html.unescape(text + re.sub("<[^>]*>", "", text))).casefold()
-
-
-def with_attachment(data, kind, name):
-    content = EmailMessage()
-    content.set_content("The returns are attached.")
-    content.add_attachment(data, *kind.split("/"), filename=name)
-    return headed(content.as_bytes())
 
 
 def attachment_of(raw):
@@ -127,6 +120,16 @@ def test_names_and_numbers_go_whatever_their_label_case_or_form(text, gone):
 )
 def test_labels_cues_dates_and_codes_stay(text):
     assert body(text) == text
+
+
+@pytest.mark.parametrize(
+    "letters", [ascii_letters, ascii_lowercase, ascii_uppercase, ascii_letters + digits, hexdigits]
+)
+def test_no_random_id_passes_for_words(letters):
+    random = Random(letters)
+    ids = ["".join(random.choices(letters, k=random.randrange(6, 17))) for _ in range(200)]
+    after = body("\n".join(f"Ref: tx_{each}" for each in ids))
+    assert [each for each in ids if each in after] == []
 
 
 def test_a_name_has_one_stand_in_in_every_case_and_cut():
@@ -255,21 +258,13 @@ def test_enclosed_messages_and_file_names_are_scrubbed():
 @pytest.mark.parametrize("kind", ["image/png", "application/pdf", "application/zip", "application/octet-stream"])
 @pytest.mark.parametrize("start", [b"\x89PNG\x00", b"%PDF-1.4", b"PK\x03\x04"])
 def test_what_cannot_be_scrubbed_is_left_out_and_said_so(kind, start):
-    result = Scrubber(with_attachment(start + b" Dana Okafor", kind, "scan"), HOUSE, "seed").result
+    result = Scrubber(with_files(("scan", kind, start + b" Dana Okafor")), HOUSE, "seed").result
     assert attachment_of(result.message) == b""
     assert "left out" in result.remarks[0]
 
 
 def test_a_pdf_becomes_its_scrubbed_text():
-    writer, stream, file = PdfWriter(), DecodedStreamObject(), io.BytesIO()
-    page = writer.add_blank_page(300, 100)
-    font = {"/Type": "/Font", "/Subtype": "/Type1", "/BaseFont": "/Helvetica"}
-    font = DictionaryObject({NameObject(key): NameObject(value) for key, value in font.items()})
-    page[NameObject("/Resources")] = DictionaryObject({NameObject("/Font"): DictionaryObject({NameObject("/F"): font})})
-    stream.set_data(b"BT /F 10 Tf 10 50 Td (Payer: Dana Okafor R01) Tj ET")
-    page.replace_contents(stream)
-    writer.write(file)
-    text = attachment_of(scrubbed(with_attachment(file.getvalue(), "application/pdf", "advice.pdf"))).decode()
+    text = attachment_of(scrubbed(with_files(pdf(drawn("Payer: Dana Okafor R01"))))).decode()
     assert re.fullmatch(r"Payer: (?!Dana)\w{4} (?!Okafor)\w{6} R01", text.strip())
 
 
@@ -281,7 +276,7 @@ def test_a_workbook_keeps_only_its_scrubbed_values():
         book.active.append(row)
     book.active["A2"].comment = Comment("Ask Banerjee", "Colm")
     book.save(file)
-    raw = with_attachment(file.getvalue(), "application/octet-stream", "r.xlsx")
+    raw = with_files(file.getvalue())
     data = attachment_of(scrubbed(raw))
     assert not re.search(rb"Darwish|Quintero|Okafor|Banerjee|5520918847|412\.5", b"".join(unzipped(data).values()))
     head, first, second, total = load_workbook(io.BytesIO(data)).active.values
@@ -306,7 +301,7 @@ def test_a_nacha_file_keeps_its_columns_codes_and_control_totals():
         f"8200000006{3 * 2100002:010}{32354:012}{4565:012}1234567890{'':25}091000010000001",
         f"900000100000100000006{3 * 2100002:010}{32354:012}{4565:012}{'':39}",
     ]
-    text = attachment_of(scrubbed(with_attachment("\r\n".join(records).encode(), "application/octet-stream", "r.ach")))
+    text = attachment_of(scrubbed(with_files("\r\n".join(records).encode())))
     assert not re.search(rb"BIRCH|OKAFOR|BILL|PAGE|KETTLE|5520918847|88213944|02100002|12354|1234567890|7611242", text)
     after = text.decode().split("\r\n")
     assert [len(record) for record in after] == [94] * 10

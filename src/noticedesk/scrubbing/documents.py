@@ -1,13 +1,14 @@
 """Workbooks and PDF files. Only their text is carried over, so that nothing unseen can come along."""
 
 import io
-import logging
 import zipfile
 from datetime import datetime
 
 import regex
 
 from noticedesk.core.reading import limits
+from noticedesk.core.reading.files.formats import UnreadableError
+from noticedesk.core.reading.files.pdf import pages_in
 from noticedesk.scrubbing.view import Change, View
 
 _NO_DAY = datetime(2000, 1, 1)
@@ -15,18 +16,8 @@ _NUMBER = regex.compile(r"-?[0-9]+(\.[0-9]+)?")
 _PLAIN_FORMAT = regex.compile(r"(?i)General|[^a-z]*|[ymdhs\W]*")  # Any other may hold words.
 
 
-class UnreadableError(Exception):
-    """The attachment cannot be opened, and so cannot be scrubbed."""
-
-
 def pdf_text(data: bytes) -> str:
-    from pypdf import PdfReader
-
-    logging.getLogger("pypdf").setLevel(logging.CRITICAL)  # Its warnings quote the file.
-    try:
-        text = "\n".join(page.extract_text(extraction_mode="layout") for page in PdfReader(io.BytesIO(data)).pages)
-    except Exception:  # A damaged file raises nearly anything.
-        raise UnreadableError from None
+    text = "\n\n".join(pages_in(data))
     if not text.strip():
         raise UnreadableError
     return text + "\n"

@@ -9,7 +9,8 @@ from itertools import accumulate
 import regex
 
 from noticedesk.core.reading import mime
-from noticedesk.scrubbing.documents import UnreadableError, unzipped
+from noticedesk.core.reading.files.formats import Format, UnreadableError, format_of
+from noticedesk.scrubbing.documents import unzipped
 from noticedesk.scrubbing.lexicon import folded
 from noticedesk.scrubbing.message import content_of, views_of
 from noticedesk.scrubbing.view import View
@@ -85,7 +86,7 @@ def _sources(raw: bytes) -> Iterator[str]:
         yield from (f"{name}: {value}" for name, value in part.raw_items())
         yield from filter(None, (part.preamble, part.epilogue, part.get_unixfrom()))
         contents: Iterable[bytes] = () if part.is_multipart() else (data := content_of(part),)
-        if contents and data.startswith(b"PK\x03\x04"):
+        if contents and format_of(data) is Format.ZIP:
             with suppress(UnreadableError):
                 contents = unzipped(data).values()
         yield from (mime.decoded(content, part.get_content_charset()) for content in contents)

@@ -10,8 +10,9 @@ from email.policy import compat32
 
 import regex
 
-from noticedesk.core.reading import limits, mime
-from noticedesk.scrubbing.documents import UnreadableError, changed_workbook, pdf_text
+from noticedesk.core.reading import limits, mime, repairs
+from noticedesk.core.reading.files.formats import Format, UnreadableError, format_of
+from noticedesk.scrubbing.documents import changed_workbook, pdf_text
 from noticedesk.scrubbing.headers import change_headers
 from noticedesk.scrubbing.markup import changed_html
 from noticedesk.scrubbing.nacha import changed_nacha, is_nacha
@@ -76,20 +77,27 @@ def content_of(part: Message) -> bytes:
 
 
 def _encoding(part: Message) -> str:
-    return regex.split(r"[\s;(]", str(part.get("Content-Transfer-Encoding", "")).strip().lower())[0]
+    return repairs.transfer_encoding(str(written)).lower() if (written := part["Content-Transfer-Encoding"]) else ""
 
 
 def _change_content(part: Message, change: Change) -> str | None:
     data, kind = content_of(part), part.get_content_type()
+    found = format_of(data)
     try:
-        if data.startswith(b"PK\x03\x04"):
+        if found is Format.ZIP:
             _store(part, changed_workbook(data, change), "base64")
-        elif data.lstrip().startswith(b"%PDF"):
+        elif found is Format.PDF:
             text = change(View.of(pdf_text(data)))
             del part["Content-Type"], part["Content-Disposition"]
             part["Content-Type"], part["Content-Disposition"] = "text/plain", 'attachment; filename="pdf.txt"'
             _store_text(part, text, "base64")
             return "A PDF cannot be scrubbed in place, so the fixture has its text as a text attachment."
+        elif found is Format.MAIL and (part.get_filename() or "").lower().endswith(".eml"):
+            inner = rewritten(data, change)
+            _store(part, inner.message, _encoding(part))
+            return " ".join(inner.remarks)
+        elif found in (Format.OLE, Format.OTHER):
+            raise UnreadableError
         elif data:
             _store_text(part, _changed_text(mime.decoded(data, part.get_content_charset()), kind, change))
     except UnreadableError:

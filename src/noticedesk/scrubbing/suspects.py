@@ -47,7 +47,12 @@ def suspects_in(passage: Passage, house: frozenset[str]) -> Iterator[list[Token]
 def is_strange(word: Token, passage: Passage) -> bool:
     """Whether a word, wherever it stands, is none that a notice needs."""
     key = word.key
-    if is_ordinary(key) or regex.fullmatch("x+|[a-z]", key) or regex.match(r"['’][tT]\b", passage.after(word)):
+    if (
+        is_ordinary(key)
+        or is_business_word(key)
+        or regex.fullmatch("x+|[a-z]", key)
+        or regex.match(r"['’][tT]\b", passage.after(word))
+    ):
         return False
     if lexicon.is_abbreviation(key):
         return False

@@ -10,7 +10,7 @@ import regex
 from noticedesk.core.tokens.amounts import OTHER_CURRENCIES
 from noticedesk.core.values import MONTHS
 from noticedesk.core.vocabulary import plain_label
-from noticedesk.scrubbing.lexicon import folded, is_abbreviation, is_english, is_ordinary, is_personal
+from noticedesk.scrubbing.lexicon import folded, is_english, is_ordinary, is_personal
 from noticedesk.scrubbing.spelling import SPELT
 from noticedesk.scrubbing.view import Place, View
 
@@ -149,8 +149,10 @@ def _is_known(word: str) -> bool:
 
 
 def _are_words(humps: list[str]) -> bool:
-    return any(len(hump) > 2 and is_ordinary(folded(hump)) for hump in humps) or all(
-        len(hump) > 3 and (is_personal(folded(hump)) or is_english(folded(hump))) for hump in humps
+    """All of them, since a random id has humps too, and some spell a word."""
+    words = list(map(folded, humps))
+    return max(map(len, words)) > 3 and all(
+        is_ordinary(word) or (len(word) > 3 and (is_personal(word) or is_english(word))) for word in words
     )
 
 
@@ -158,4 +160,4 @@ def _is_tag(tagged: regex.Match[str]) -> bool:
     words = [folded(word) for word in tagged.captures("word") if word]
     if len(tagged["number"]) >= 4 or (len(words) == 1 and len(words[0]) > 2 and is_ordinary(words[0])):
         return True
-    return len(tagged[0]) <= 3 or (len(words) == 1 and (set(words[0]) == {"x"} or is_abbreviation(words[0])))
+    return len(tagged[0]) <= 3 or set("".join(words)) == {"x"}

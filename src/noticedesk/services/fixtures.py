@@ -15,6 +15,7 @@ from noticedesk.core.fixture import Expected, Fixture, Labels
 from noticedesk.core.notice import Notice
 from noticedesk.core.pipeline import Drafter
 from noticedesk.core.policy import Field
+from noticedesk.core.reading.files.formats import Format, format_of
 from noticedesk.core.reading.limits import TooLargeError
 from noticedesk.core.reading.message import read
 from noticedesk.core.reasons import Outcome
@@ -72,10 +73,10 @@ def propose(
         return Declined('The desk has no fixtures folder. Add fixtures = "fixtures" to its settings.')
     if shelf.record.path.resolve().is_relative_to(folder.resolve()):
         return Declined("The fixtures folder holds the secret key. Give the fixtures a folder of their own.")
+    if format_of(raw) is not Format.MAIL:
+        return Declined("Only an email can be scrubbed. Save the notice, with its attachments, as a .eml file.")
     try:
         before = shown_text(raw)
-        if notice.envelope.sender is None and not notice.envelope.subject:
-            return Declined("This is not an email: it has no From or Subject. Save the notice as a .eml file.")
         answers = answers_for(raw, notice, answer, row, shelf.drafter)
         if isinstance(answers, Declined):
             return answers
@@ -106,7 +107,7 @@ def _scrubbed(
     desk, key = shelf.desk, shelf.record.key
     scrubber = Scrubber(
         raw,
-        House(desk.platform, frozenset(filter(None, (*desk.senders, desk.authserv_id)))),
+        House(desk.platform, frozenset(filter(None, (*desk.senders, *desk.groups, desk.authserv_id)))),
         seed=key.mac("fixture seed", _content(raw)),
         names=[*hide, *_values(answers, Field.MERCHANT_NAME)],
         cents=[Money.parse(amount).cents for amount in _values(answers, Field.AMOUNT)],
@@ -116,13 +117,14 @@ def _scrubbed(
     if survivors := sum(map(written.holds, originals)):
         return Declined(f"Real values are left after scrubbing ({survivors}). Take them out of a copy of the notice.")
     after, items = shown_text(message), [scrubbed_answer(answer, scrubber) for answer in answers]
-    if lacking := _lacking(after, notice, items):
+    read_again = read(message)
+    if lacking := _lacking(after, read_again, items):
         return Declined(f"Scrubbing lost the notice's {lacking}. Please report it.")
     labels = Labels(
         synthetic=_digest(raw) in _bundled_digests(),
         platform=desk.platform,
         items=items,
-        secrets=_secrets(message, scrubber.replacements, items, desk.platform),
+        secrets=_secrets(read_again, scrubber.replacements, items, desk.platform),
     )
     return Proposal(
         Fixture(_name(raw, key), message, labels),
@@ -140,13 +142,13 @@ def _values(answers: list[Expected], name: Field) -> list[str]:
 
 
 def _lacking(text: str, notice: Notice, answers: list[Expected]) -> str:
-    evidence = Evidence(text, notice.envelope.sent_on)
+    cells = dict.fromkeys(cell.line for item in notice.items for cell in item.all_cells)
+    evidence = Evidence("\n".join([text, *cells]), notice.envelope.sent_on)
     return ", ".join(dict.fromkeys(name for answer in answers for name in evidence.lacks(answer)))
 
 
-def _secrets(message: bytes, replacements: Sequence[Replacement], items: list[Expected], platform: str) -> list[str]:
+def _secrets(notice: Notice, replacements: Sequence[Replacement], items: list[Expected], platform: str) -> list[str]:
     """Not every name: the model learns a secret name as a payer's, and an unplaced one may be the merchant's."""
-    notice = read(message)
     parties = [parties_of(item, platform, notice.envelope.sender) for item in notice.items[:_MOST_SECRETS]]
     names = {name for party in parties for name in (*party.outsiders(), *(span.text for span in party.staff))}
     names &= {entry.new for entry in replacements} - set(_values(items, Field.MERCHANT_NAME))
@@ -157,7 +159,7 @@ def _secrets(message: bytes, replacements: Sequence[Replacement], items: list[Ex
 def _remarks(notice: Notice, labels: Labels, desk: DeskSettings) -> Iterator[str]:
     if labels.synthetic:
         yield "This is one of the bundled, invented notices. It stays marked as synthetic, and opens no category."
-    trust = Trust(frozenset(desk.senders), desk.authserv_id and desk.authserv_id.lower())
+    trust = Trust(frozenset(desk.senders), desk.authserv_id and desk.authserv_id.lower(), frozenset(desk.groups))
     if (untrusted := distrust(notice.envelope, trust)) and any(item.template for item in labels.items):
         yield f"The desk would not trust this notice. {untrusted.explanation}"
     if held := [str(row) for row, item in enumerate(labels.items, 1) if item.outcome is Outcome.HELD]:
