@@ -1,5 +1,7 @@
 """HTML as text to be changed in place. A parser would write the markup anew, and a fixture teaches the markup."""
 
+import html
+
 import regex
 
 from noticedesk.scrubbing.view import Change, Place, View
@@ -28,9 +30,10 @@ def changed_html(source: str, change: Change) -> str:
     before, at, in_pre = "", 0, False
     for markup in [*_MARKUP.finditer(source), None]:
         if text := source[at : markup.start() if markup else None]:
-            view.imply(_joint(before, tags, text))
+            seen = html.unescape(text) or " "
+            view.imply(_joint(before, tags, seen))
             view.add(text, breaks_lines=in_pre)
-            before, tags = (before + text)[-20:], []
+            before, tags = (before + seen)[-20:], []
         if markup:
             view.hide(_changed_markup(markup, change))
             tags.append((markup["tag"] or "").lower())
