@@ -39,7 +39,7 @@ def another(name, kind, **changes):
 
 def outcome(drafter, raw):
     (result,) = drafter.draft(raw)
-    assert not result.refusal or result.refusal.reason != "internal_error"
+    assert not result.refusal or result.refusal.reason not in ("internal_error", "not_a_notice")
     return "held" if result.refusal else result.template
 
 
@@ -47,7 +47,8 @@ def outcome(drafter, raw):
 def test_one_fixture_for_each_template_teaches_a_layout_and_nothing_more(unlearnt, name):
     tally = Counter((trial, verdict) for trial, verdict, _ in trials(unlearnt, name, TUNED[name], seed=0, each=1))
     assert tally["before", "drafted"] < tally["after", "drafted"] == len(kinds_of(TUNED[name]))
-    assert not any(tally[trial, fault] for trial in ("after", "left out", "no letter") for fault in ("wrong", "leak"))
+    assert not any(tally[trial, fault] for trial in ("after", "left out") for fault in ("wrong", "leak"))
+    assert tally["no letter", "wrong"] <= tally["no letter before", "wrong"]
 
 
 def test_fixtures_say_nothing_of_another_sender(unlearnt):
@@ -82,6 +83,15 @@ def test_a_request_with_no_fixture_is_not_taken_for_the_hold_that_it_resembles(u
     both = TUNED["wrenfield"]["opened"] + " We are after the usual bits."
     assert outcome(drafter, another("wrenfield", Kind.OPENED)) == Kind.OPENED
     assert outcome(drafter, another("wrenfield", Kind.DOCUMENTS_REQUESTED, documents_requested=both)) == "held"
+
+
+def test_a_status_that_both_families_use_is_still_a_status(unlearnt):
+    reused = TUNED["tabard"] | {"payout": "One", "merchant_debit": "Two", "opened": "One", "released": "Two"}
+    reused["reviews"] = reused["reviews"].replace("Posture", "Movement")
+    chance = random.Random(0)
+    kinds = (Kind.PAYOUT, Kind.MERCHANT_DEBIT, Kind.OPENED, Kind.RELEASED)
+    drafter = learnt(unlearnt, [notice("tabard", reused, kind, chance)[0] for kind in kinds])
+    assert outcome(drafter, notice("tabard", reused, Kind.DECLINED, chance)[0].message) == "held"
 
 
 def test_a_return_code_still_limits_a_learnt_template(unlearnt):

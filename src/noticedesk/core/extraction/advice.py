@@ -16,8 +16,9 @@ class Advice:
     # The answer of the fixture that the item follows. It stands in for the second reading.
     choice: Kind | Reason | None = None
     # Where that is less than sure, the embedded model holds the case by choosing one of these on its own.
-    rivals: frozenset[Kind] = frozenset()
-    # The item is just like a fixture whose answer cannot be trusted, or like two with different answers.
+    # None is its answer that the item is no notice.
+    rivals: frozenset[Kind | None] = frozenset()
+    # The item has the fixtures' layout, but a new status, or signs of more than one of their answers.
     is_disputed: bool = False
     # The values that stand where the nearest fixture has its own, for the kinds that it can speak for.
     values: Mapping[tuple[Kind, Field], list[Sourced]] = field(default_factory=dict)
@@ -26,4 +27,6 @@ class Advice:
     merchant: Span | None = None
     # The cells that say nothing which the followed fixture does not.
     familiar: frozenset[Cell] = frozenset()
+    # Then, though no word of it is understood, it is for a person to see and not to be turned away.
+    is_like_a_notice: bool = False
     has_drifted: bool = False

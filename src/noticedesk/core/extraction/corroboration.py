@@ -89,7 +89,8 @@ def _reading(question: Question, unless_vetoed: Kind | None) -> Reading:
         return Reading(second_reading(*read).kinds, _DISPUTED)
     if unless_vetoed:
         return veto(unless_vetoed, *read) or _with_its_code(question, unless_vetoed)
-    return second_reading(*read)
+    reading = second_reading(*read)
+    return Reading(objection=_DISPUTED) if advice.is_like_a_notice and reading == Reading() else reading
 
 
 def _with_its_code(question: Question, kind: Kind) -> Reading:
@@ -149,7 +150,7 @@ def _refusal(result: Corroborated, question: Question, reading: Reading, kind: K
         return Refusal(Reason.UNSUPPORTED, "The payment is not in US dollars.")
     if amount and amount.value == Money(0):
         return Refusal(Reason.UNSUPPORTED, "The amount is zero, as on a test entry, so no money moved.")
-    if _has_no_payment(result) and (denied or not reading.kinds):
+    if _has_no_payment(result) and (denied or not reading.kinds) and reading.objection is not _DISPUTED:
         return _BAD_ROW if question.item.is_row else NOT_A_NOTICE
     if result.rivals:
         return Refusal(Reason.CONFLICT, f"The notice gives more than one value for {_listed(result.rivals)}.")

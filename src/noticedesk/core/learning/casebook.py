@@ -15,6 +15,7 @@ from noticedesk.core.policy import RETURNS, Kind
 _NEAREST = 8  # How many examples are compared line by line.
 _SAME_LAYOUT = 0.3
 _MOST_CELLS = 300  # Comparing takes time by the square of the lines, and no layout of one payment has so many.
+_ANY_ANSWER = frozenset({*Kind, None})
 _DISPUTED = Advice(is_disputed=True)
 
 
@@ -42,7 +43,8 @@ class Casebook:
         if not precedents:
             return Advice(labels=sender.value_labels, has_drifted=True)
         labels = frozenset() if precedents[0].comparison.is_alarming else sender.value_labels
-        return replace(_advice_from(precedents), labels=labels)
+        is_like_a_notice = nearest[0].kind is not None and likeness[nearest[0]] >= MOSTLY_ALIKE
+        return replace(_advice_from(precedents), labels=labels, is_like_a_notice=is_like_a_notice)
 
     def _sender(self, address: str | None, platform: str) -> Sender:
         if (address, platform) not in self._senders:
@@ -78,7 +80,7 @@ def _overruling(precedent: Precedent) -> Advice:
     if veto.kinds <= RETURNS and kind in RETURNS and precedent.likeness > Likeness.BY_SUBJECT:
         return replace(_following(precedent), rivals=veto.kinds)
     if precedent.likeness is Likeness.SAME:
-        return replace(_following(precedent), rivals=frozenset(Kind) - precedent.example.kinds)
+        return replace(_following(precedent), rivals=_ANY_ANSWER - precedent.example.kinds)
     return _DISPUTED
 
 
@@ -91,7 +93,7 @@ def _is_misread_alike(precedent: Precedent) -> bool:
 
 def _following(precedent: Precedent) -> Advice:
     example = precedent.example
-    rivals = frozenset(Kind) - example.kinds if precedent.likeness is Likeness.BY_SUBJECT else frozenset()
+    rivals = _ANY_ANSWER - example.kinds if precedent.likeness is Likeness.BY_SUBJECT else frozenset()
     return replace(_values_from(precedent), choice=example.choice, rivals=rivals, familiar=precedent.familiar)
 
 

@@ -85,7 +85,7 @@ class Precedent:
         if new and any(twin.has(new) for twin in twins) and not self.example.skeleton.has(new):
             return True
         if old and new:
-            return self.sender.is_noise(old)
+            return self.sender.is_noise(old) and (found.weight < Weight.GRAVE or bool(self.sender.answers_with(new)))
         return any(self.sender.is_noise(line) or self.sender.is_optional(line) for line in (old, new) if line)
 
     @cached_property

@@ -1,7 +1,7 @@
 """All of one sender's examples, and what they show about the lines that tell its notices apart."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
@@ -73,14 +73,22 @@ class Sender:
         return bool(line.key) and len(answers) == 1 and len(answers[0]) > 1
 
     def is_noise(self, line: Line) -> bool:
-        """A field that varies, and has had one value both for a return and for a review, tells neither's sort."""
-        answers = self._seen.get(line.place, {}).values()
-        return (
-            bool(line.key)
-            and not line.is_telling
-            and len(answers) > 1
-            and any(not RETURNS.isdisjoint(some) and not REVIEWS.isdisjoint(some) for some in answers)
-        )
+        return not line.is_telling and line.key in self._noisy_labels
+
+    @cached_property
+    def _noisy_labels(self) -> set[str]:
+        """They vary, have had one value both for a return and for a review, and no two answers depend on them."""
+        return {
+            line.key
+            for line in {line.key: line for example in self.examples for line in example.skeleton.lines}.values()
+            if line.key
+            and len(self._seen[line.place]) > 1
+            and any(map(_spans_families, self._seen[line.place].values()))
+            if not any(
+                _are_confused(one, other, but_for=line.key) and not _are_confused(one, other)
+                for one, other in combinations(self.examples, 2)
+            )
+        }
 
     def is_optional(self, line: Line) -> bool:
         """It has come with several answers, and one of those has also come without it or is of the other family."""
@@ -89,8 +97,9 @@ class Sender:
             return False
         having = [example for example in self.examples if example.skeleton.has(line)]
         lacking = [example for example in self.examples if not example.skeleton.has(line)]
-        spans_families = not RETURNS.isdisjoint(answers) and not REVIEWS.isdisjoint(answers)
-        return bool(lacking) and (spans_families or any(one.is_twin_of(other) for one in having for other in lacking))
+        return bool(lacking) and (
+            _spans_families(answers) or any(one.is_twin_of(other) for one in having for other in lacking)
+        )
 
 
 def sender_of(fixtures: Sequence[Fixture], platform: str) -> Sender:
@@ -106,9 +115,13 @@ def sender_of(fixtures: Sequence[Fixture], platform: str) -> Sender:
     return read_with(strict) if is_confused else sender
 
 
-def _are_confused(one: Example, other: Example) -> bool:
+def _spans_families(answers: Collection[Choice]) -> bool:
+    return not RETURNS.isdisjoint(answers) and not REVIEWS.isdisjoint(answers)
+
+
+def _are_confused(one: Example, other: Example, *, but_for: str | None = None) -> bool:
     """They have different answers, yet agree in each field that both have."""
-    shared = {line.key for line in one.skeleton.lines} & {line.key for line in other.skeleton.lines}
+    shared = {line.key for line in one.skeleton.lines} & {line.key for line in other.skeleton.lines} - {but_for}
     return (
         one.choice != other.choice
         and one.skeleton.namesakes == other.skeleton.namesakes
