@@ -5,7 +5,23 @@ import sys
 
 import typer
 
-from noticedesk.cli import categories, check, draft, evaluate, init, model, replay
+from noticedesk.cli import (
+    audit,
+    cases,
+    categories,
+    check,
+    db,
+    doctor,
+    draft,
+    evaluate,
+    init,
+    intake,
+    model,
+    people,
+    replay,
+    serve,
+    switch,
+)
 
 app = typer.Typer(
     help="Turns a payment processor's notices into guarded letters to merchants.",
@@ -15,9 +31,20 @@ app = typer.Typer(
     # A traceback with its local variables would show the notice.
     pretty_exceptions_enable=False,
 )
+app.command()(serve.demo)
 app.command()(init.init)
 app.command()(draft.draft)
 app.command()(check.check)
+app.command()(serve.serve)
+app.command()(intake.poll)
+app.command("import")(intake.import_files)
+app.command()(cases.cases)
+app.command()(switch.pause)
+app.command()(switch.resume)
+app.command()(doctor.doctor)
+app.add_typer(people.app, name="people")
+app.add_typer(audit.app, name="audit")
+app.add_typer(db.app, name="db")
 app.command()(categories.categories)
 app.command("eval")(evaluate.evaluate)
 app.command()(replay.replay)

@@ -3,6 +3,7 @@
 import textwrap
 from collections import Counter
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 import regex
 from rich.text import Text
@@ -13,7 +14,11 @@ from noticedesk.core.notice import Span
 from noticedesk.core.policy import Field, Tier
 from noticedesk.core.reasons import Outcome
 from noticedesk.core.result import Result
+from noticedesk.core.review.masking import masked
 from noticedesk.core.values import Day, Money
+
+if TYPE_CHECKING:
+    from noticedesk.services.viewing import CaseView
 
 _HEADINGS = {
     Outcome.DRAFT: ("✓ Draft", "bold green"),
@@ -29,7 +34,6 @@ _FIELD_NAMES = {
     Field.MERCHANT_NAME: "Merchant?",
 }
 _AROUND = 40  # characters of the source line shown on each side of a value
-_LONG_NUMBER = regex.compile(r"(?<![$.,0-9])[0-9](?=[0-9]{4,}+(?![.,][0-9]))")
 _WIDTH = 78
 
 
@@ -40,6 +44,15 @@ def printable(text: str) -> str:
 
 def finding_text(finding: Finding) -> str:
     return f'{finding.rule}  "{printable(finding.quote)}"  {finding.fix}'
+
+
+def case_text(view: "CaseView") -> str:
+    case, amount = view.case, view.version.values.get(Field.AMOUNT)
+    about = (case.template, view.fields.get(Field.MERCHANT_NAME), case.hold or case.reason)
+    return printable(
+        f"{case.id:>5}  {case.opened_at:%Y-%m-%d %H:%M}  {case.state:16}  "
+        f"{amount.written() if isinstance(amount, Money) else '':>12}  {', '.join(filter(None, about))}"
+    )
 
 
 def summary_text(tally: Counter[Outcome]) -> Text:
@@ -96,14 +109,12 @@ def _evidence(result: Result) -> Iterator[Text]:
 
 
 def _source(span: Span) -> Text:
-    def masked(text: str) -> str:
-        return _LONG_NUMBER.sub("•", printable(text))
-
     label = f"{span.cell.label}: " if span.cell.label else ""
     before = ("…" if span.start > _AROUND else "") + span.before(_AROUND)
     after = span.after(_AROUND) + ("…" if len(span.cell.text) - span.end > _AROUND else "")
-    value = Text(masked(textwrap.shorten(span.text, 4 * _AROUND, placeholder="…")), style="underline")
-    return Text.assemble(("← ", "dim"), masked(label + before), value, masked(after))
+    value = textwrap.shorten(span.text, 4 * _AROUND, placeholder="…")
+    before, value, after = map(printable, masked(label + before, value, after))
+    return Text.assemble(("← ", "dim"), before, (value, "underline"), after)
 
 
 def _letter(result: Result) -> Iterator[Text]:

@@ -1,10 +1,10 @@
 """Templates, their typed blanks, and the drafts made from them."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Container, Mapping
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
-from noticedesk.core.policy import Field, Kind
+from noticedesk.core.policy import Field, Kind, required_fields
 from noticedesk.core.return_codes import written_next_step, written_reason
 from noticedesk.core.values import ReturnCode, Value
 
@@ -40,6 +40,22 @@ class Template:
     subject: str
     body: str
     blanks: Mapping[str, BlankType]
+    body_without_last4: str | None = None  # For a return from a sender that gives no digits.
+
+    def worded_for(self, fields: Container[Field]) -> "Template":
+        """With the body that is used when only these fields have values."""
+        is_digitless = self.body_without_last4 and Field.LAST4 not in fields
+        return replace(self, body=self.body_without_last4 or "") if is_digitless else self
+
+    def required(self, omits: frozenset[Field]) -> tuple[Field, ...]:
+        """`omits` is what the notice's sender never gives."""
+        return required_fields(self.kind, omits if self.body_without_last4 else frozenset())
+
+    @property
+    def has_salutation(self) -> bool:
+        """Whether the body opens with a line such as "Hello,", to which a person may add a name."""
+        opening = self.body.partition("\n\n")[0]
+        return opening.endswith(",") and opening[:-1].replace(" ", "").isalpha()
 
 
 @dataclass(frozen=True)

@@ -4,13 +4,16 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from noticedesk.core.admission.scope import out_of_scope
-from noticedesk.core.admission.sender import Trust, distrust
+from noticedesk.core.admission.sender import Trust, distrust, from_its_author
+from noticedesk.core.due_dates import reminders, with_due_date
 from noticedesk.core.extraction.answer import Answer, Model, ModelUnavailableError, Question, parse_answer
 from noticedesk.core.extraction.corroboration import corroborate
+from noticedesk.core.extraction.entries import read_entry
+from noticedesk.core.extraction.ownership import without_guesses
 from noticedesk.core.extraction.parties import Parties
 from noticedesk.core.guard.clearance import findings_in
 from noticedesk.core.guard.findings import Rule
-from noticedesk.core.guard.harvest import Term, denied, harvest, kinds_withheld
+from noticedesk.core.guard.harvest import Term, denied, harvest, kinds_withheld, with_flagged
 from noticedesk.core.guard.scan import Guard
 from noticedesk.core.learning.casebook import Casebook
 from noticedesk.core.letter import Template
@@ -47,13 +50,13 @@ class Drafter:
             return [Result(_failure(error), is_trusted=vouched)]
         untrusted = None if vouched else distrust(notice.envelope, self.trust)
         results = []
-        for item in notice.items:
+        for envelope, item in (from_its_author(notice.envelope, item, self.trust) for item in notice.items):
             try:
-                result = self._item(notice.envelope, item, untrusted)
+                result = self._item(envelope, item, untrusted)
             except Exception as error:
                 result = Result(_failure(error))
-            remarks = result.remarks + notice.remarks
-            results.append(replace(result, is_trusted=not untrusted, sender=notice.envelope.sender, remarks=remarks))
+            result = replace(result, envelope=envelope, item=item, is_trusted=not untrusted)
+            results.append(replace(result, remarks=result.remarks + notice.remarks))
         return results
 
     def _item(self, envelope: Envelope, item: Item, untrusted: Refusal | None) -> Result:
@@ -61,7 +64,7 @@ class Drafter:
         terms = _harvest(item, question.parties)
         if refusal := _not_admitted(envelope, item, untrusted):
             remarks = (untrusted.explanation,) if untrusted and refusal.reason is Reason.OUT_OF_SCOPE else ()
-            result = Result(refusal, remarks=remarks)
+            result = Result(with_due_date(refusal, item, envelope.sent_on), remarks=remarks, terms=terms)
         else:
             result = self._admitted(question, terms)
         return replace(result, withheld=kinds_withheld(terms or ()))
@@ -70,18 +73,28 @@ class Drafter:
         if self.casebook.knows(question.envelope.sender):
             question = replace(question, advice=self.casebook.advice(question))
         answer = self._ask(question)
-        result = Result(answer) if isinstance(answer, Refusal) else self._answered(question, answer, terms)
+        result = Result(answer, terms=terms) if isinstance(answer, Refusal) else self._answered(question, answer, terms)
         is_notice = not result.refusal or result.refusal.reason is not Reason.NOT_A_NOTICE
         return replace(result, remarks=(DRIFTED,)) if question.advice.has_drifted and is_notice else result
 
     def _ask(self, question: Question) -> Answer | Refusal:
+        if question.item.entry:
+            return Answer(template_id=Reason.UNSURE, fields={}, denylist_terms=[])  # Code reads it alone.
         try:
             return parse_answer(self.model.answer(question), set(question.template_ids.values()))
         except ModelUnavailableError as error:
             return Refusal(Reason.MODEL_UNAVAILABLE, str(error))
 
     def _answered(self, question: Question, answer: Answer, terms: frozenset[Term] | None) -> Result:
-        checked = corroborate(question, answer, vetoes_only=not self.model.needs_second_reading)
+        if entry := question.item.entry:
+            checked = read_entry(entry, question)
+        else:
+            vetoes_only = not self.model.needs_second_reading
+            checked = without_guesses(corroborate(question, answer, vetoes_only=vetoes_only), question)
+        if terms is not None:
+            # An amount written in cents passes for an id, and would hold every letter that shows it.
+            as_written = amount.span.text if (amount := checked.facts.get(Field.AMOUNT)) else None
+            terms = frozenset(term for term in with_flagged(terms, answer.denylist_terms) if term.text != as_written)
         template = self.registry.get(checked.kind) if checked.kind else None
         values = {name: fact.value for name, fact in checked.facts.items()}
         code = values.get(Field.RETURN_CODE)
@@ -95,18 +108,14 @@ class Drafter:
             facts=checked.facts,
             merchant=checked.merchant,
             missing=tuple(checked.missing),
+            terms=terms,
             discarded=tuple(checked.discarded),
+            remarks=reminders(question.item, question.envelope.sent_on),
         )
         if checked.refusal or template is None:
             return result
-        draft = render(template, values, self.platform)
-        if terms is None:
-            findings = [Rule.SCAN_FAILED.finding("")]
-        else:
-            # An amount written in cents passes for an id, and would hold every letter that shows it.
-            as_written = checked.facts[Field.AMOUNT].span.text
-            denylist = [term for term in (*answer.denylist_terms, *denied(terms)) if term != as_written]
-            findings = findings_in(draft, self.guard, denylist)
+        draft = render(template, values, self.platform, question.envelope.omits)
+        findings = [Rule.SCAN_FAILED.finding("")] if terms is None else findings_in(draft, self.guard, denied(terms))
         return replace(result, refusal=_HELD_BY_GUARD if findings else None, draft=draft, findings=tuple(findings))
 
 

@@ -1,11 +1,13 @@
 """What came of one payment."""
 
 from dataclasses import dataclass, field
+from datetime import date
 
 from noticedesk.core.facts import Discarded, Facts
 from noticedesk.core.guard.findings import Finding
+from noticedesk.core.guard.harvest import Term
 from noticedesk.core.letter import Draft
-from noticedesk.core.notice import Span
+from noticedesk.core.notice import Envelope, Item, Span
 from noticedesk.core.policy import Field, Tier
 from noticedesk.core.reasons import Outcome, Refusal
 
@@ -19,7 +21,6 @@ class Result:
 
     refusal: Refusal | None = None
     is_trusted: bool = True
-    sender: str | None = None
     template: str | None = None
     tier: Tier | None = None
     candidates: tuple[str, ...] = ()
@@ -30,11 +31,22 @@ class Result:
     draft: Draft | None = None
     findings: tuple[Finding, ...] = ()
     withheld: dict[str, int] = field(default_factory=dict)
+    envelope: Envelope = field(default_factory=Envelope)
+    item: Item = field(default_factory=lambda: Item(()))
+    terms: frozenset[Term] | None = None  # What must not leave the notice; None when that could not be gathered.
     remarks: tuple[str, ...] = ()
+
+    @property
+    def sender(self) -> str | None:
+        return self.envelope.sender
 
     @property
     def outcome(self) -> Outcome:
         return self.refusal.reason.outcome if self.refusal else Outcome.DRAFT
+
+    @property
+    def due(self) -> date | None:
+        return self.refusal.due if self.refusal else None
 
     @property
     def fields(self) -> dict[str, str]:

@@ -1,6 +1,5 @@
 """Checking a model's answer against the source, value by value."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from noticedesk.core.extraction.amounts import is_other_currency, payment_amounts
@@ -9,19 +8,12 @@ from noticedesk.core.extraction.codes import has_another_title
 from noticedesk.core.extraction.names import same_name
 from noticedesk.core.extraction.second_reading import NOT_A_NOTICE, Reading, allowed_by, second_reading, veto
 from noticedesk.core.extraction.support import supported
-from noticedesk.core.facts import Discarded, Facts
+from noticedesk.core.facts import PARSERS, Discarded, Facts
 from noticedesk.core.notice import Span
 from noticedesk.core.policy import OWN_ACCOUNT_RETURNS, RETURNS, REVIEWS, Field, Kind, optional_fields, required_fields
 from noticedesk.core.reasons import Reason, Refusal
-from noticedesk.core.values import Day, DocumentKinds, LastFour, Money, ReturnCode, Value
+from noticedesk.core.values import Money, ReturnCode, Value
 
-_PARSERS: dict[Field, Callable[[str], Value]] = {
-    Field.AMOUNT: Money.parse,
-    Field.LAST4: LastFour,
-    Field.RETURN_CODE: ReturnCode,
-    Field.RESPOND_BY: Day.parse,
-    Field.DOCUMENTS: DocumentKinds.parse,
-}
 _IN_WORDS = {
     Field.AMOUNT: "the payment's amount",
     Field.LAST4: "the last four digits of the payment's account",
@@ -117,7 +109,7 @@ def _check_fields(result: Corroborated, question: Question, answer: Answer, kind
             result.facts[wanted] = values[0]
             continue
         else:
-            result.missing += [wanted] if wanted in required_fields(kind) else []
+            result.missing += [wanted] if wanted in required_fields(kind, question.envelope.omits) else []
             why = "it does not stand in the notice under a fitting label"
         result.discarded += [Discarded(wanted, text, why)] if text else []
     result.discarded += (Discarded(name, text, "this letter has no place for it") for name, text in given.items())
@@ -125,7 +117,7 @@ def _check_fields(result: Corroborated, question: Question, answer: Answer, kind
 
 def _parsed(name: Field, text: str | None) -> Value | None:
     try:
-        return _PARSERS[name](text or "")
+        return PARSERS[name](text or "")
     except ValueError:
         return None
 

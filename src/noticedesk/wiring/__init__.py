@@ -1,5 +1,6 @@
 """Building a desk's working parts from its settings."""
 
+import logging
 from collections.abc import Callable
 
 from noticedesk import bundled
@@ -12,22 +13,26 @@ from noticedesk.core.guard.scan import Guard
 from noticedesk.core.letter import Draft, Template
 from noticedesk.core.letters.registry import RegistryError, load_registry
 from noticedesk.core.pipeline import Drafter
-from noticedesk.core.policy import Kind
+from noticedesk.core.policy import Field, Kind
 from noticedesk.models.embedded.model import EmbeddedModel
+from noticedesk.models.language.model import LanguageModel
 from noticedesk.services.learning import FixtureWatch
 from noticedesk.settings import DeskSettings, Settings, SettingsError
 
+logging.getLogger("pypdf").setLevel(logging.CRITICAL)  # Its warnings quote the file.
+
 
 def guard_for(desk: DeskSettings) -> Guard:
-    return Guard(desk.contacts, [*desk.internal_domains, *(sender.partition("@")[2] for sender in desk.senders)])
+    return Guard(desk.contacts, desk.all_internal_domains)
 
 
 def registry_for(desk: DeskSettings, guard: Guard) -> dict[Kind, Template]:
     def objections(draft: Draft) -> list[str]:
         return [f'{found.rule} at "{found.quote}". {found.fix}' for found in findings_in(draft, guard)]
 
+    omits = frozenset(Field(name) for names in desk.says_less.values() for name in names)
     try:
-        return load_registry(template_files(desk.templates or bundled.TEMPLATES), desk.platform, objections)
+        return load_registry(template_files(desk.templates or bundled.TEMPLATES), desk.platform, objections, omits)
     except RegistryError as error:
         raise SettingsError(str(error)) from None
 
@@ -40,7 +45,11 @@ def bundled_model(on_fitting: Callable[[], None] = lambda: None) -> EmbeddedMode
     return EmbeddedModel(bundled_fixtures(), None, on_fitting)
 
 
-def model_for(settings: Settings, desk: DeskSettings, on_fitting: Callable[[], None] = lambda: None) -> EmbeddedModel:
+def model_for(
+    settings: Settings, desk: DeskSettings, on_fitting: Callable[[], None] = lambda: None
+) -> EmbeddedModel | LanguageModel:
+    if desk.model:
+        return LanguageModel(desk.model)
     return EmbeddedModel(bundled_fixtures(), settings.model_folder, on_fitting)
 
 
@@ -50,5 +59,7 @@ def drafter_for(desk: DeskSettings, model: Model) -> Drafter:
 
 def watch_for(desk: DeskSettings, model: Model) -> FixtureWatch:
     guard = guard_for(desk)
-    trust = Trust(frozenset(desk.senders), desk.authserv_id.lower() if desk.authserv_id else None)
+    says_less = {sender: frozenset(map(Field, names)) for sender, names in desk.says_less.items()}
+    server = desk.authserv_id.lower() if desk.authserv_id else None
+    trust = Trust(frozenset(desk.senders), server, frozenset(desk.groups), says_less)
     return FixtureWatch(Drafter(desk.platform, trust, registry_for(desk, guard), guard, model), desk.fixtures)
