@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import date
+from functools import lru_cache
 
 from noticedesk.core.clauses import cues, says, statement_of
 from noticedesk.core.extraction.answer import REFUSALS
@@ -55,6 +56,7 @@ class Reading:
         return len(self.kinds) > 1 and self.objection in (_CONTRADICTORY, _SPOKEN_AGAINST)
 
 
+@lru_cache(maxsize=8)  # Each fixture that an item is compared with asks for it again.
 def second_reading(item: Item, parties: Parties, sent_on: date | None) -> Reading:
     cells = [parties.masked(cell) for cell in item.cells]
     around = [cell for cell in item.context if cell.is_current]

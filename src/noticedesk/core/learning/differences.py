@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from enum import IntEnum
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from noticedesk.core.learning.naming import is_name_word, is_trade_word
 from noticedesk.core.learning.skeleton import Line, Skeleton, overlap
@@ -77,17 +77,17 @@ class Comparison:
             for old, new in self.pairs
             if old and token in old.tokens
             for at in [old.tokens.index(token)]
-            for first, start, size in _matcher(old, new).get_matching_blocks()
+            for first, start, size in _matcher(old.shapes, new.shapes).get_matching_blocks()
             if first <= at < first + size
         ]
 
     def _changed(self, old: Line, new: Line) -> Weight:
-        if old.is_incidental and new.is_incidental:
+        if (old.is_incidental and new.is_incidental) or old.cell.text == new.cell.text:
             return Weight.NONE
         return max(self._changes(old, new), default=Weight.NONE)
 
     def _changes(self, old: Line, new: Line) -> Iterator[Weight]:
-        for change, start, end, new_start, new_end in _matcher(old, new).get_opcodes():
+        for change, start, end, new_start, new_end in _matcher(old.shapes, new.shapes).get_opcodes():
             lost, gained = old.tokens[start:end], new.tokens[new_start:new_end]
             if change != "equal":
                 yield self._replaced(old, new, lost, gained)
@@ -161,8 +161,9 @@ def _likeness(old: Line, new: Line) -> float:
     return shared + (bool(old.key) or old.cell.zone is Zone.SUBJECT)
 
 
-def _matcher(old: Line, new: Line) -> SequenceMatcher[str]:
-    return SequenceMatcher(None, old.shapes, new.shapes, autojunk=False)
+@lru_cache(maxsize=1024)
+def _matcher(old: tuple[str, ...], new: tuple[str, ...]) -> SequenceMatcher[str]:
+    return SequenceMatcher(None, old, new, autojunk=False)
 
 
 def _are_names(lost: Sequence[Token], gained: Sequence[Token]) -> bool:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import regex
 
@@ -25,6 +26,7 @@ class Labelling:
     reasoning: frozenset[str]
 
 
+@lru_cache(maxsize=4096)
 def is_telling(key: str) -> bool:
     """Whether a label is that of a status, an event or a direction."""
     is_reference = mentions("labels.identifier", key) and not mentions("labels.status", key.rpartition(" ")[2])
