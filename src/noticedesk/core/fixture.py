@@ -1,10 +1,11 @@
 """A notice together with its right answer."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from pydantic import BaseModel, ConfigDict
 
+from noticedesk.core.admission.sender import Trust, from_its_author
 from noticedesk.core.notice import Item, Notice
 from noticedesk.core.policy import Field, Kind
 from noticedesk.core.reading.message import read
@@ -40,10 +41,17 @@ class Fixture:
     name: str
     message: bytes
     labels: Labels
+    trust: Trust | None = None  # The desk's, by which a notice that came through a group is its poster's.
 
     @cached_property
     def notice(self) -> Notice:
-        return read(self.message)
+        notice = read(self.message)
+        if self.trust is None:
+            return notice
+        envelopes, items = zip(
+            *(from_its_author(notice.envelope, item, self.trust) for item in notice.items), strict=True
+        )
+        return replace(notice, envelope=envelopes[0], items=items)
 
     @property
     def sender(self) -> str | None:

@@ -27,7 +27,8 @@ class FixtureWatch:
         state = state_of(self._folder) if self._folder else None
         known = self._known
         if known is None or known[0] != state:
-            casebook = Casebook(fixtures_in(self._folder) if self._folder else ())
+            fixtures = fixtures_in(self._folder) if self._folder else []
+            casebook = Casebook([replace(fixture, trust=self._drafter.trust) for fixture in fixtures])
             known = self._known = state, Gate(replace(self._drafter, casebook=casebook))
         return known[1]
 
