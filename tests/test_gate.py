@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from making import DESK, SAMPLES, SENDER, VALUES, StandInModel, answer, customer_return, drafter, message, returned
 from test_cli import run
+from test_real_mail import GROUP, THROUGH_A_GROUP
 
 from noticedesk import wiring
 from noticedesk.core.extraction.answer import ModelUnavailableError
@@ -98,6 +99,13 @@ def test_a_running_desk_follows_its_fixtures_folder(tmp_path):
         watch.gate()
     (folder / "payout.eml").unlink()
     assert watch.gate().closed(SENDER, PAYOUT)
+
+
+def test_a_fixture_that_came_through_a_group_opens_its_posters_category(tmp_path):
+    posted = message(returned(), headers=[f"{name}: {value}" for name, value in THROUGH_A_GROUP.items()])
+    keep(fixture(raw=posted), folder=tmp_path)
+    desk = DESK.model_copy(update={"fixtures": tmp_path, "groups": [GROUP]})
+    assert wiring.watch_for(desk, StandInModel(answer())).gate().closed(SENDER, PAYOUT) is None
 
 
 def test_a_model_that_failed_to_load_is_tried_again_later_but_not_at_once(tmp_path, monkeypatch):

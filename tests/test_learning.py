@@ -6,11 +6,11 @@ from dataclasses import replace
 
 import pytest
 from learning import LAYOUTS, kinds_of, layouts_in, notice, sender_of, trials
-from making import DESK, SAMPLES, message, returned
+from making import DESK, SAMPLES, VALUES, message, returned
 from scoring import verdicts
 
 from noticedesk import wiring
-from noticedesk.core.fixture import Labels
+from noticedesk.core.fixture import Fixture, Labels
 from noticedesk.core.learning.casebook import Casebook
 from noticedesk.core.pipeline import DRIFTED
 from noticedesk.core.policy import Kind
@@ -92,6 +92,21 @@ def test_a_status_that_both_families_use_is_still_a_status(unlearnt):
     kinds = (Kind.PAYOUT, Kind.MERCHANT_DEBIT, Kind.OPENED, Kind.RELEASED)
     drafter = learnt(unlearnt, [notice("tabard", reused, kind, chance)[0] for kind in kinds])
     assert outcome(drafter, notice("tabard", reused, Kind.DECLINED, chance)[0].message) == "held"
+
+
+def test_a_files_own_code_for_whose_account_it_was_counts_once_fixtures_tell_it_from_a_customers(unlearnt):
+    def row(book, amount):
+        table = f"Merchant,Book,Account,Amount,Return code\nOkoro Electric,{book},x0042,{amount},R02\n"
+        return message("Today's returns are attached.", csv=table)
+
+    def example(book, kind):
+        answer = {"outcome": "draft", "template": kind, "fields": VALUES}
+        return Fixture(book, row(book, VALUES["amount"]), Labels(items=[answer]))
+
+    own = [example("AA", Kind.PAYOUT), example("BB", Kind.MERCHANT_DEBIT)]
+    assert outcome(learnt(unlearnt, own), row("BB", "730.00")) == "held"
+    every = learnt(unlearnt, [*own, example("CC", Kind.CUSTOMER_PAYMENT)])
+    assert outcome(every, row("BB", "730.00")) == Kind.MERCHANT_DEBIT
 
 
 def test_a_return_code_still_limits_a_learnt_template(unlearnt):

@@ -18,6 +18,8 @@ class Advice:
     # Where that is less than sure, the embedded model holds the case by choosing one of these on its own.
     # None is its answer that the item is no notice.
     rivals: frozenset[Kind | None] = frozenset()
+    # The answers of the like fixtures from which a status field tells it apart.
+    told_from: frozenset[Kind | Reason] = frozenset()
     # The item has the fixtures' layout, but a new status, or signs of more than one of their answers.
     is_disputed: bool = False
     # The values that stand where the nearest fixture has its own, for the kinds that it can speak for.

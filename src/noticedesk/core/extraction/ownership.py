@@ -39,7 +39,9 @@ def without_guesses(checked: Corroborated, question: Question) -> Corroborated:
 
 
 def _is_said(kind: Kind, question: Question) -> bool:
-    parties = question.parties
+    parties, advice = question.parties, question.advice
+    if advice.choice is kind and Kind.CUSTOMER_PAYMENT in advice.told_from:
+        return True  # In the sender's own code, which the desk's fixtures explain.
     if parties.is_labelled and any(
         same_name(one.text, other.text) for one in parties.holders for other in parties.merchants
     ):

@@ -62,7 +62,7 @@ def _advice_from(precedents: list[Precedent]) -> Advice:
     if misread := next((one for one in alike if one.is_misread), None):
         return _overruling(misread)
     nearest = precedents[0]
-    is_contradicted = any(one.has_its_status and one.veto for one in (*alike, nearest))
+    is_contradicted = any(one.contradicts_its_status for one in (*alike, nearest))
     if is_contradicted or nearest.has_unseen_status or any(map(_is_misread_alike, precedents)):
         return _DISPUTED
     return Advice() if nearest.is_grave else _values_from(nearest)
@@ -94,7 +94,13 @@ def _is_misread_alike(precedent: Precedent) -> bool:
 def _following(precedent: Precedent) -> Advice:
     example = precedent.example
     rivals = _ANY_ANSWER - example.kinds if precedent.likeness is Likeness.BY_SUBJECT else frozenset()
-    return replace(_values_from(precedent), choice=example.choice, rivals=rivals, familiar=precedent.familiar)
+    return replace(
+        _values_from(precedent),
+        choice=example.choice,
+        rivals=rivals,
+        told_from=precedent.told_from,
+        familiar=precedent.familiar,
+    )
 
 
 def _values_from(precedent: Precedent) -> Advice:

@@ -68,6 +68,11 @@ class Precedent:
         return any(line.key for line in self._deciding)
 
     @property
+    def contradicts_its_status(self) -> bool:
+        """Its words speak against the answer that its status has had."""
+        return any(line.key and self._is_the_status(line) for line in self._deciding) and self.veto is not None
+
+    @property
     def has_unseen_status(self) -> bool:
         """A code that no fixture has, in the field by which the sender's answers are told apart."""
         return any(
@@ -163,14 +168,16 @@ class Precedent:
         if against.is_torn and self.example.choice in against.kinds:
             # The fixture's answer settles what its own lines mean, so only the item's other lines can speak against it.
             return _veto(self.example.choice, _without(self.familiar, self.question))
-        if against == Reading(frozenset({Kind.OPENED})) and self._is_told_from(Kind.OPENED):
+        if against == Reading(frozenset({Kind.OPENED})) and Kind.OPENED in self.told_from:
             return None  # Every stage of a review mentions the hold.
         # Lines that have come with other answers too cannot speak against this one.
         stock = frozenset(new.cell for old, new in self._kept if len(self.sender.answers_with(old)) > 1)
         return _veto(self.example.choice, _without(stock, self.question))
 
-    def _is_told_from(self, kind: Kind) -> bool:
-        return self.has_its_status and any(rival.choice is kind for rival in self._rivals)
+    @property
+    def told_from(self) -> frozenset[Choice]:
+        """The answers that its status rules out."""
+        return frozenset(rival.choice for rival in self._rivals if self.has_its_status)
 
     @cached_property
     def is_misread(self) -> bool:
