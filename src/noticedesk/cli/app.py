@@ -14,6 +14,7 @@ from noticedesk.cli import (
     doctor,
     draft,
     evaluate,
+    fixtures,
     init,
     intake,
     model,
@@ -48,6 +49,7 @@ app.add_typer(db.app, name="db")
 app.command()(categories.categories)
 app.command("eval")(evaluate.evaluate)
 app.command()(replay.replay)
+app.add_typer(fixtures.app, name="fixtures")
 app.add_typer(model.app, name="model")
 
 
