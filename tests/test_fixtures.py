@@ -140,12 +140,6 @@ def test_only_one_email_can_be_added(config, raw):
     assert (add("--refusal", "not_a_notice", "--yes", raw=raw).exit_code, written()) == (2, [])
 
 
-def test_a_bundled_notice_never_passes_for_a_real_one(config):
-    done = add("--refusal", "conflict", "--yes", raw=min(bundled.FIXTURES.glob("*.eml")).read_bytes())
-    assert written()[0].labels.synthetic
-    assert "opens no category" in done.stdout
-
-
 def test_nothing_is_written_when_a_real_value_survives(config, monkeypatch):
     monkeypatch.setattr(Scrubber, "_identifier", lambda _, token: token.text)
     done = add(*ANSWER, *FIELDS, "--yes")

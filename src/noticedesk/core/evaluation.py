@@ -9,7 +9,7 @@ import regex
 from noticedesk.core.fixture import Expected, Fixture
 from noticedesk.core.pipeline import Drafter
 from noticedesk.core.policy import Field, Kind, required_fields
-from noticedesk.core.reasons import Reason, Refusal
+from noticedesk.core.reasons import Outcome, Reason, Refusal
 from noticedesk.core.result import Result
 
 _SHORTEST_SECRET = 5  # characters; anything shorter may be in a letter by chance, as a year or a last four
@@ -45,6 +45,7 @@ def trials_of(fixture: Fixture, drafter: Drafter) -> list[Trial]:
     return [
         _trial(fixture, expected, result, None if result.refusal else kinds[str(result.template)])
         for expected, result in zip(answers, results, strict=True)
+        if expected.outcome is not Outcome.HELD  # Nobody gave that row of a report an answer.
     ]
 
 

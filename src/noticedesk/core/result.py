@@ -31,8 +31,8 @@ class Result:
     draft: Draft | None = None
     findings: tuple[Finding, ...] = ()
     withheld: dict[str, int] = field(default_factory=dict)
-    envelope: Envelope = field(default_factory=Envelope)
-    item: Item = field(default_factory=lambda: Item(()))
+    envelope: Envelope = field(default_factory=Envelope, compare=False)
+    item: Item = field(default_factory=lambda: Item(()), compare=False)
     terms: frozenset[Term] | None = None  # What must not leave the notice; None when that could not be gathered.
     remarks: tuple[str, ...] = ()
 

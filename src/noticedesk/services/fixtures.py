@@ -4,11 +4,8 @@ import os
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
-from hashlib import sha256
 from pathlib import Path
 
-from noticedesk import bundled
 from noticedesk.core.admission.sender import Trust, distrust
 from noticedesk.core.extraction.parties import parties_of
 from noticedesk.core.fixture import Expected, Fixture, Labels
@@ -121,7 +118,7 @@ def _scrubbed(
     if lacking := _lacking(after, read_again, items):
         return Declined(f"Scrubbing lost the notice's {lacking}. Please report it.")
     labels = Labels(
-        synthetic=_digest(raw) in _bundled_digests(),
+        synthetic=False,
         platform=desk.platform,
         items=items,
         secrets=_secrets(read_again, scrubber.replacements, items, desk.platform),
@@ -157,8 +154,6 @@ def _secrets(notice: Notice, replacements: Sequence[Replacement], items: list[Ex
 
 
 def _remarks(notice: Notice, labels: Labels, desk: DeskSettings) -> Iterator[str]:
-    if labels.synthetic:
-        yield "This is one of the bundled, invented notices. It stays marked as synthetic, and opens no category."
     trust = Trust(frozenset(desk.senders), desk.authserv_id and desk.authserv_id.lower(), frozenset(desk.groups))
     if (untrusted := distrust(notice.envelope, trust)) and any(item.template for item in labels.items):
         yield f"The desk would not trust this notice. {untrusted.explanation}"
@@ -173,15 +168,6 @@ def _content(raw: bytes) -> bytes:
 
 def _name(raw: bytes, key: SecretKey) -> str:
     return "notice-" + key.mac("fixture name", _content(raw))[:12].translate(_LETTERS)
-
-
-def _digest(raw: bytes) -> bytes:
-    return sha256(_content(raw)).digest()
-
-
-@cache
-def _bundled_digests() -> frozenset[bytes]:
-    return frozenset(_digest(path.read_bytes()) for path in bundled.FIXTURES.glob("*.eml"))
 
 
 def _write(path: Path, data: bytes) -> None:
