@@ -1,7 +1,10 @@
 """The steps of `noticedesk fixtures add`: take the answer, show the proposal, ask, save."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 import regex
 import typer
@@ -9,21 +12,31 @@ import typer
 from noticedesk import wiring
 from noticedesk.adapters.mail_files import messages_in
 from noticedesk.adapters.secret_key import load_key
-from noticedesk.cli.common import BAD_SETTINGS, UNREACHABLE, fail, say_fitting
+from noticedesk.cli.common import BAD_SETTINGS, UNREACHABLE, fail, plain_errors, say_fitting
 from noticedesk.cli.report import printable
 from noticedesk.core.fixture import Expected
 from noticedesk.core.reasons import Reason
+from noticedesk.core.review.people import Person
 from noticedesk.scrubbing.answers import letter_answer, refusal_answer
 from noticedesk.services.fixture_answers import FAULTS, Declined
 from noticedesk.services.fixture_leaks import Record, record_file
-from noticedesk.services.fixtures import Proposal, Shelf, propose, save
+from noticedesk.services.fixtures import Proposal, Saved, Shelf, propose, save
 from noticedesk.settings import DeskSettings, Settings
+
+if TYPE_CHECKING:
+    from noticedesk.services.desk import Desk
 
 _REFUSALS = [reason for reason in Reason if reason not in FAULTS]
 
 
-def shelf_for(settings: Settings, desk: DeskSettings) -> Shelf:
-    record = Record(record_file(settings.key_file), load_key(settings.key_file, create=True))
+def shelf_for(config: Path, settings: Settings, desk: DeskSettings) -> Shelf:
+    is_first = False
+    if not settings.key_file.exists():
+        from noticedesk.wiring.deployment import database_for
+
+        with plain_errors():
+            is_first = not database_for(settings, config).has_key()
+    record = Record(record_file(settings.key_file), load_key(settings.key_file, create=is_first))
     return Shelf(desk, record, lambda: wiring.drafter_for(desk, wiring.model_for(settings, desk, say_fitting)))
 
 
@@ -63,6 +76,20 @@ def add(raw: bytes, answer: Expected | None, shelf: Shelf, *, row: int | None, h
     proposal = propose(raw, answer, shelf, row=row, hide=hide)
     if isinstance(proposal, Declined):
         fail(f"No fixture was written. {proposal.explanation}", UNREACHABLE if proposal.is_outage else BAD_SETTINGS)
+    _offer(proposal, partial(save, proposal, shelf), yes=yes)
+
+
+def add_case(
+    desk: "Desk", person: Person, settings: Settings, case: int, answer: Expected | None, *, hide: list[str], yes: bool
+) -> None:
+    from noticedesk.services.case_fixtures import CaseFixtures
+
+    maker = CaseFixtures(desk, person, settings.key_file)
+    proposal = maker.propose(case, answer, hide)
+    _offer(proposal, partial(maker.save, case, proposal), yes=yes)
+
+
+def _offer(proposal: Proposal, write: Callable[[], Saved], *, yes: bool) -> None:
     # With --yes the output may go to a log, so it holds nothing real.
     for line in (*(() if yes else _comparison(proposal)), *_outcome(proposal)):
         typer.echo(printable(line.expandtabs()))
@@ -70,7 +97,7 @@ def add(raw: bytes, answer: Expected | None, shelf: Shelf, *, row: int | None, h
         typer.echo("No fixture was written.")
         return
     try:
-        saved = save(proposal, shelf)
+        saved = write()
     except OSError as error:
         fail(f"No fixture was written. Cannot write {error.filename}: {error.strerror}.", UNREACHABLE)
     typer.echo(f"Wrote {saved.path}" + ("" if saved.is_new else ", in place of this notice's earlier fixture"))

@@ -12,6 +12,7 @@ from noticedesk.cli.common import (
     UNREACHABLE,
     Config,
     Desk,
+    at_desk,
     fail,
     settings_must_hold,
 )
@@ -23,7 +24,8 @@ app = typer.Typer(
 
 @app.command()
 def add(
-    file: Annotated[str, typer.Argument(metavar="FILE", help="One real notice (.eml).")],
+    file: Annotated[str | None, typer.Argument(metavar="FILE", help="One real notice (.eml).")] = None,
+    case: Annotated[int | None, typer.Option(metavar="ID", help="A stored case, in place of a file.")] = None,
     template: Annotated[
         str | None, typer.Option(metavar="ID", help="The right letter. Left out, the pipeline proposes one.")
     ] = None,
@@ -41,13 +43,19 @@ def add(
     from noticedesk.cli import fixture_adding
     from noticedesk.settings import load_settings
 
+    if (file is None) == (case is None) or (case is not None and row is not None):
+        fail("Give either a FILE, or --case with no --row.", BAD_SETTINGS)
     with settings_must_hold():
         settings = load_settings(config)
         chosen = settings.desk(desk)
         answer = fixture_adding.stated_answer(chosen, template, field or [], refusal)
-        raw = fixture_adding.one_message(file)
-        shelf = fixture_adding.shelf_for(settings, chosen)
-        fixture_adding.add(raw, answer, shelf, row=row, hide=hide or [], yes=yes)
+        if case is not None:
+            with at_desk(config, desk) as (open_desk, operator):
+                fixture_adding.add_case(open_desk, operator, settings, case, answer, hide=hide or [], yes=yes)
+        elif file is not None:
+            raw = fixture_adding.one_message(file)
+            shelf = fixture_adding.shelf_for(config, settings, chosen)
+            fixture_adding.add(raw, answer, shelf, row=row, hide=hide or [], yes=yes)
 
 
 @app.command()

@@ -9,17 +9,31 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from noticedesk.cli.common import DEFAULT_CONFIG, UNREACHABLE, Config, Desk, Vouch, fail, gate_of
+from noticedesk.cli.common import (
+    BAD_SETTINGS,
+    DEFAULT_CONFIG,
+    UNREACHABLE,
+    Config,
+    Desk,
+    Vouch,
+    fail,
+    gate_of,
+    plain_errors,
+)
 from noticedesk.cli.tables import print_table
 
 if TYPE_CHECKING:
+    from noticedesk.adapters.mail_files import MailFile
     from noticedesk.core.replay import Fate, Replay, Suggestion
 
 _SHOWN = 20  # suggestions
 
 
 def replay(
-    files: Annotated[list[str], typer.Argument(metavar="FILE...", help="Mbox files, folders or messages (.eml).")],
+    files: Annotated[
+        list[str] | None, typer.Argument(metavar="FILE...", help="Mbox files, folders or messages (.eml).")
+    ] = None,
+    folder: Annotated[str | None, typer.Option(help="A folder of the desk's mail account, such as Archive.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
     vouch: Vouch = False,
     save_to: Annotated[
@@ -32,16 +46,17 @@ def replay(
     """Report what the desk would have done with past mail, and which notices would make the best fixtures."""
     from rich.console import Console
 
-    from noticedesk.adapters.mail_files import files_under, messages_in
     from noticedesk.cli.report import printable
     from noticedesk.core import replay as replaying
 
+    if not (files or folder):
+        fail("Give files to replay, or --folder.", BAD_SETTINGS)
     gate = gate_of(config, desk)
     places: list[str] = []
     errors: list[str] = []
 
     def messages() -> Iterator[bytes]:
-        for mail in (mail for path in files_under(files) for mail in messages_in(path)):
+        for mail in _past_mail(files or [], folder, config, desk):
             if mail.error:
                 errors.append(f"Cannot read {mail.path}: {mail.error}.")
                 continue
@@ -54,6 +69,20 @@ def replay(
     show(report, places, as_json=as_json, save_to=save_to)
     if errors := errors + ([report.outage] if report.outage else []):
         fail("\n".join(map(printable, errors)), UNREACHABLE)
+
+
+def _past_mail(files: list[str], folder: str | None, config: Path, desk: str | None) -> Iterator["MailFile"]:
+    from noticedesk.adapters.mail_files import MailFile, files_under, messages_in
+
+    yield from (mail for path in files_under(files) for mail in messages_in(path))
+    if folder is None:
+        return
+    from noticedesk.wiring.deployment import Deployment
+
+    with plain_errors():
+        for fetched in Deployment(config).folder(desk, folder).fetch(None):
+            error = fetched.fault.explanation.rstrip(".") if fetched.fault else None
+            yield MailFile(f"{folder}, UID {fetched.cursor.uid}", fetched.raw, error=error)
 
 
 def show(report: "Replay", places: Sequence[str], *, as_json: bool, save_to: Path | None) -> None:

@@ -65,6 +65,8 @@ class Database:
                 raise SettingsError("The database was made by a later release. Upgrade noticedesk.") from None
 
     def has_key(self) -> bool:
+        if (self.file and not self.file.exists()) or self._revision() is None:
+            return False
         with self.session(writes=False) as session:
             return session.scalar(select(Installation)) is not None
 

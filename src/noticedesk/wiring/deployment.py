@@ -59,6 +59,13 @@ class Deployment:
         desks = self.desks()
         return desks[self.settings.desk_name(name)]
 
+    def folder(self, desk_name: str | None, folder: str) -> Mailbox:
+        """Another folder of the account that holds the desk's first inbox."""
+        desk = self.desk(desk_name)
+        if not desk.settings.inbox:
+            raise SettingsError("The desk has no inbox, so it has no mail account.")
+        return self._mailbox(desk.settings.inbox[0].model_copy(update={"folder": folder}), desk.store)
+
     def _own_stamp(self) -> object:
         return _stamp([self._config, self.settings.key_file])
 
