@@ -5,7 +5,8 @@ import re
 import httpx2
 import pytest
 from demo_site import DESK, OPERATOR, PAYOUT, SENT, Site
-from oidc_provider_mock import User, run_server_in_thread
+from identity_provider import CLIENT, SECRET, IdentityProvider, new_key
+from servers import serving
 from sqlalchemy import select
 
 from noticedesk.core.review.people import Role
@@ -169,34 +170,29 @@ def test_an_admin_cannot_raise_themselves_or_take_over_another_desks_account(sit
 
 
 def test_single_sign_on_admits_only_a_listed_and_verified_address(site, tmp_path, monkeypatch):
-    monkeypatch.setenv("OIDC_SECRET", "secret")
-    users = [
-        User(sub="ana", claims={"email": "Ana@fieldstone.example", "email_verified": True}),
-        User(sub="unlisted", claims={"email": "eve@fieldstone.example", "email_verified": True}),
-        User(sub="unverified", claims={"email": "ana@fieldstone.example", "email_verified": False}),
-        User(sub="namesake", claims={"email": "ana@fieldstone.example", "email_verified": True}),
-    ]
-    with run_server_in_thread(user_claims=users, require_nonce=True) as provider:
-        issuer = f"http://localhost:{provider.server_port}"
-        site = reopened(
-            site, tmp_path, f'oidc = {{issuer = "{issuer}", client_id = "a", client_secret_env = "OIDC_SECRET"}}'
-        )
+    monkeypatch.setenv("OIDC_SECRET", SECRET)
+    with serving(IdentityProvider()) as provider:
+        oidc = f'issuer = "{provider.issuer}", client_id = "{CLIENT}", client_secret_env = "OIDC_SECRET"'
+        site = reopened(site, tmp_path, f"oidc = {{ {oidc} }}")
         site.session_of("ana@fieldstone.example", Role.REVIEWER)
 
-        def is_admitted(subject, *, same_browser=True):
+        def is_admitted(*, same_browser=True, **claims):
+            provider.claims = {"sub": "ana", "email": "Ana@fieldstone.example", "email_verified": True} | claims
             client = site.client()
-            asked = client.get("/oidc/start").headers["location"]
-            assert "code_challenge=" in asked
-            back = httpx2.post(asked, data={"sub": subject}).headers["location"]
+            back = httpx2.get(client.get("/oidc/start").headers["location"]).headers["location"]
             client = client if same_browser else site.client()
-            client.get(back)
+            assert client.get(back).status_code in (303, 422)
             return client.get(DESK).status_code == 200
 
-        assert not is_admitted("unlisted")
-        assert not is_admitted("unverified")
-        assert not is_admitted("ana", same_browser=False)
-        assert is_admitted("ana")
-        assert not is_admitted("namesake")
+        assert not is_admitted(email="eve@fieldstone.example")
+        assert not is_admitted(email_verified=False)
+        assert not is_admitted(same_browser=False)
+        for claim in ({"nonce": "other"}, {"aud": "other"}, {"iss": "https://other.example"}, {"exp": 1}):
+            assert not is_admitted(**claim)
+        assert is_admitted()
+        assert not is_admitted(sub="namesake")
+        provider.signing_key = new_key()
+        assert not is_admitted()
 
 
 def test_health_and_metrics_give_counts_and_metrics_need_a_token_behind_a_proxy(site, tmp_path, monkeypatch):

@@ -33,9 +33,11 @@ from noticedesk.web.visitor import COOKIE
 QUIET = "--disable-gpu --disable-quic --no-first-run --disable-sync"
 QUIET += " --disable-background-networking --disable-component-update"
 AXE = files("axe_playwright_python").joinpath("axe.min.js").read_text()
-AUDIT = """async () => {
+AUDIT = """async (isDark) => {
   const tags = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"];
-  const { violations } = await axe.run({ runOnly: tags, resultTypes: ["violations"] });
+  // The dark scheme changes only colours.
+  const runOnly = isDark ? ["color-contrast", "link-in-text-block"] : tags;
+  const { violations } = await axe.run({ runOnly, resultTypes: ["violations"] });
   // A link within a sentence is as tall as its line, as WCAG allows.
   const controls = `button, summary, select, textarea, input:not([type=hidden], [type=checkbox]), .choice,
     nav a, a.button, a.row, .links a`;
@@ -221,7 +223,7 @@ def test_no_page_breaks_wcag_in_light_or_dark_wide_or_narrow(site, visit):
         for scheme, width in (("light", 1280), ("light", 375), ("dark", 375), ("dark", 1280)):
             page.emulate_media(color_scheme=scheme)
             page.set_viewport_size({"width": width, "height": 900})
-            found[name, scheme, width] = page.evaluate(AUDIT)
+            found[name, scheme, width] = page.evaluate(AUDIT, scheme == "dark")
 
     cases = (
         SENT,

@@ -53,7 +53,7 @@ def edit(desk: Desk, person: Person, seen: Seen, change: Edit) -> None:
         new = records.written(edited, evidence, drafter.guard, source, may_greet=may_greet)
         if new == old:
             return
-        asked_for = [found.what for found in changes_between(old, edited, set()) if found.what != "wording"]
+        asked_for = [found.what for found in changes_between(old, new, set()) if found.what != "wording"]
         add_version(tx, case, new, asked_for)
         record(tx, Action.EDITED, case, version=case.version, parts=",".join(asked_for), template=case.template)
         if new.missing:
