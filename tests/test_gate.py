@@ -168,6 +168,12 @@ class TestCommands:
         assert "category_closed" in run("replay", "past.mbox", "--save-to", "picked").stdout
         assert {path.read_bytes().strip() for path in Path("picked").iterdir()} == {raw.strip() for raw in past[1:3]}
 
+    def test_replay_suggests_a_terse_notice_that_was_turned_away_but_no_newsletter(self):
+        Path("terse.eml").write_bytes(message("Dsp: CLR\nFace: 287.13\n"))
+        Path("news.eml").write_bytes(message("Our newsletter for November is here."))
+        report = json.loads(run("replay", "--json", "news.eml", "terse.eml").stdout)
+        assert [one["place"] for one in report["suggestions"]] == ["terse.eml"]
+
     def test_replay_reports_the_rest_when_a_file_cannot_be_read(self):
         Path("notice.eml").write_bytes(RETURN)
         done = run("replay", "--json", "gone.mbox", "notice.eml", status=1)

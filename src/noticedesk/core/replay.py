@@ -8,12 +8,14 @@ from noticedesk.core.extraction.answer import Question
 from noticedesk.core.gate import Gate
 from noticedesk.core.learning.labels import labelling_of
 from noticedesk.core.learning.skeleton import Skeleton, skeleton_of
+from noticedesk.core.learning.tokens import AMOUNT
 from noticedesk.core.pipeline import DRIFTED
 from noticedesk.core.reading.message import read
 from noticedesk.core.reasons import Outcome, Reason
 from noticedesk.core.result import Result
 
-_TEACHABLE = (Reason.UNSURE, Reason.MISSING_FIELD, Reason.CONFLICT)
+# A terse notice in unknown words is often taken for none, so one with an amount is worth a look too.
+_TEACHABLE = (Reason.UNSURE, Reason.MISSING_FIELD, Reason.CONFLICT, Reason.NOT_A_NOTICE)
 _ONE_SORT = 0.75  # How alike two skeletons must be for one fixture to be likely to serve both.
 _MOST_SUGGESTIONS = 200
 
@@ -79,7 +81,9 @@ def replay(gate: Gate, messages: Iterable[bytes], *, vouched: bool = False) -> R
             elif reason is Reason.CATEGORY_CLOSED:
                 report.suggest(Suggestion(position, raw, result))
             elif reason in _TEACHABLE:
-                report.suggest(Suggestion(position, raw, result, _skeleton(raw, row, gate.drafter.platform)))
+                skeleton = _skeleton(raw, row, gate.drafter.platform)
+                if reason is not Reason.NOT_A_NOTICE or any(AMOUNT in line.shapes for line in skeleton.lines):
+                    report.suggest(Suggestion(position, raw, result, skeleton))
     report.suggestions.sort(key=lambda suggestion: -suggestion.payments)
     return report
 
