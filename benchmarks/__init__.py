@@ -1,0 +1,1 @@
+"""What scripts/benchmark measures. docs/speed.md has the figures and the method."""
