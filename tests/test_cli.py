@@ -183,3 +183,12 @@ def test_check_and_the_python_guard_give_the_same_finding(quote, rule):
 
 def test_check_names_a_file_that_it_cannot_read():
     assert "absent.txt" in run("check", "absent.txt", status=1).stderr
+
+
+def test_copied_templates_can_be_reworded_and_are_never_written_over(config):
+    run("templates", "copy", "own")
+    payout = Path("own/ach_return.payout.toml")
+    payout.write_text(payout.read_text().replace("We are sorry", "We apologise"))
+    config.write_text(SETTINGS + 'templates = "own"\n')
+    run("templates", "copy", "own", status=2)
+    assert "We apologise" in lines(PAYOUT)[0]["body"]

@@ -204,7 +204,7 @@ def record_in(path, text, encoding="utf-8"):
         ('Merchant Name,Amount,Last 4,Payment Date\nCafé Roux,"$1,250.50",42,11/24/2026\n', "utf-8-sig"),
         ("Payments ledger\n\nmerchant;amount;last4;date\nCafé Roux;1.250,50;'0042;24.11.2026\nTotal;;;\n", "cp1252"),
         ("merchant\tamount_cents\tlast_four\tpaid_on\r\nCafé Roux\t125050\t42.0\t2026-11-24 09:30:00\r\n", "utf-16"),
-        ("merchant, amount, last4, date\nCafé Roux, (1250.5), ****0042, 2026/11/24\n", "utf-8"),
+        ("merchant, amount, last4, date\nCafé Roux, (1250.5), ****0042, 24 Nov 2026\n", "utf-8"),
     ],
 )
 def test_a_ledger_is_read_as_people_save_it(tmp_path, text, encoding):

@@ -41,6 +41,29 @@ fixtures = "fixtures"
 
 # Your own wording of the letters. It replaces the bundled templates whole.
 # templates = "templates"
+
+# Days after which a finished case's notice is purged. Without it, notices are kept.
+# retention_days = 400
+
+# The rest is for `noticedesk serve`. Passwords stay out of this file: it names the variables that hold them.
+
+# [desks.payments.inbox]
+# host = "imap.fieldstone.example"
+# user = "payments@fieldstone.example"
+# password_env = "INBOX_PASSWORD"
+
+# [desks.payments.outgoing]
+# host = "smtp.fieldstone.example"
+# user = "payments@fieldstone.example"
+# password_env = "INBOX_PASSWORD"
+# from_address = "payments@fieldstone.example"
+
+# [desks.payments.alerts]
+# webhook_env = "SLACK_WEBHOOK"
+
+# Your own merchants and payments, against which each letter and recipient is checked.
+# [desks.payments.records]
+# file = "ledger.csv"
 """
 
 

@@ -7,8 +7,10 @@ from datetime import date
 
 import regex
 
+from noticedesk.core.notice import Cell
 from noticedesk.core.policy import CUSTOMER_RETURNS, Kind
 from noticedesk.core.review.ledger import Ledger, Record
+from noticedesk.core.tokens.days import days_in
 from noticedesk.core.values import Money
 
 # Each column, and the other headings that mean it.
@@ -29,6 +31,7 @@ _COLUMNS = {
 _TYPES = {"payout": {Kind.PAYOUT}, "merchant debit": {Kind.MERCHANT_DEBIT}, "customer payment": CUSTOMER_RETURNS}
 _NOTHING = ("", "na", "n a", "nan", "null", "none")
 _NO = (*_NOTHING, "no", "n", "false", "f", "0", "0 0")
+_NO_MERCHANT = ("", "merchant", "total", "totals", "grand total")
 _TITLE_ROWS = 20
 _AMOUNT = regex.compile(
     r"(?P<whole>[0-9]{1,3}(?:,[0-9]{3})+|[0-9]+)(?:\.(?P<cents>[0-9]{1,2})0*)?"
@@ -49,7 +52,7 @@ def ledger_of(rows: Iterable[Sequence[str]]) -> Reading:
     lines = iter(rows)
     columns = _columns(lines)
     table = [{name: row[at].strip() for name, at in columns.items() if at < len(row)} for row in lines]
-    table = [row for row in table if row.get("merchant") and _words(row["merchant"]) != "merchant"]
+    table = [row for row in table if row.get("merchant") and _words(row["merchant"]) not in _NO_MERCHANT]
     order = _day_order([row.get("date", "") for row in table])
     unread: Counter[str] = Counter()
     return Reading(Ledger(_record(row, order, unread) for row in table), unread)
@@ -125,7 +128,8 @@ def _day(text: str, order: tuple[int, int] | None) -> str:
     elif order and (found := _LOCAL_DAY.fullmatch(text)):
         parts = found[3], found[order[0]], found[order[1]]
     else:
-        return ""
+        days = days_in(Cell("", text), None) if regex.search(r"\p{L}{3}", text) else []
+        return str(days[0].value) if len(days) == 1 else ""
     try:
         return date(*map(int, parts)).isoformat()
     except ValueError:
