@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import pytest
 from making import customer_return, message, returned
-from office import MERCHANT, unique
+from office import MERCHANT, REVIEWER, unique
 
 from noticedesk.adapters.records import RecordSource
 from noticedesk.core.policy import Field
 from noticedesk.ports import UnreachableError
-from noticedesk.services import approving, deciding, editing
+from noticedesk.services import approving, deciding, editing, queue
 from noticedesk.services.access import RejectedError, StaleError
 from noticedesk.services.approving import Confirmation, UnconfirmedError
 from noticedesk.services.editing import Edit
@@ -54,7 +54,7 @@ def test_a_matched_record_supplies_the_greeting_the_date_and_the_invoice(office,
     version = office.view().version
     assert set(standings(office).values()) == {"matches"}
     assert version.letter.body.startswith("Hello Pat,")
-    assert "made on November 4, 2026.\n\nIt was for your invoice 1042." in version.letter.body
+    assert "dated November 4, 2026.\n\nIt was for your invoice 1042." in version.letter.body
     assert {fact.source for fact in (version.greeting, version.facts["invoice"])} == {"payments ledger"}
     office.do(editing.edit, Edit(greeting=""))
     office.do(editing.edit, Edit(note="Call us any time."))
@@ -105,9 +105,16 @@ def test_a_payment_that_the_records_lack_is_absent_and_is_supplied_nothing(offic
 
 def test_the_values_in_a_note_are_claims_too(office, ledger):
     office.receive()
-    office.do(editing.edit, Edit(note="We sent $1,205.00 on November 4 to the account ending in 0042."))
+    office.do(
+        editing.edit, Edit(note="We sent $1,205.00 on November 4 to the account ending in 0042. Call by December 1.")
+    )
     in_note = [(claim.value, claim.standing) for claim in office.view().version.check.claims if claim.is_in_note]
-    assert in_note == [("1205.00", "contradicts"), ("0042", "matches"), ("2026-11-04", "matches")]
+    assert in_note == [
+        ("1205.00", "contradicts"),
+        ("0042", "matches"),
+        ("2026-11-04", "matches"),
+        ("2026-12-01", "absent"),
+    ]
     assert office.view().reason == "record"
 
 
@@ -148,7 +155,14 @@ def test_another_merchants_address_takes_a_confirmation_with_a_reason(office, le
     assert office.entries("record_overruled")[0]["parts"] == "recipient"
 
 
-def test_a_new_address_is_pointed_out(office, ledger):
+def test_a_new_address_is_pointed_out_and_logged(office, ledger):
+    office.receive(customer_return())
+    assert "new for this merchant" in approving.try_recipient(office.desk, REVIEWER, 1, "new@birchvale.example")
+    office.do(approving.approve, "new@birchvale.example")
+    assert [letter.is_new_address for letter in queue.pending_of(office.desk, REVIEWER)] == [True]
+
+
+def test_on_a_returned_payout_a_new_address_takes_a_confirmation(office, ledger):
     office.receive()
     with pytest.raises(UnconfirmedError):
         office.do(approving.approve, "new@birchvale.example")

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import timedelta
 
-from noticedesk.core.policy import Tier
+from noticedesk.core.policy import Kind, Tier
 from noticedesk.core.review.checking import Comparison, Source
 from noticedesk.core.review.claims import Claim, Standing
 from noticedesk.core.review.holds import Hold
@@ -68,16 +68,30 @@ def undo(desk: Desk, person: Person, seen: Seen) -> None:
         move(tx, case, State.READY)
 
 
-def problem_with(desk: Desk, person: Person, case_id: int, typed: str) -> str | None:
-    """Why `approve` would refuse this recipient. Changes nothing."""
+def try_recipient(desk: Desk, person: Person, case_id: int, typed: str) -> str | None:
+    """What the records would point out about this address. Rejects it as `approve` would, and changes nothing."""
     require(desk, person, Right.REVIEW)
+    source = records.consult(desk)
     with desk.store.reading() as tx:
         case = case_numbered(tx, case_id)
-        try:
-            recipient_for(desk, case, typed)
-        except RejectedError as error:
-            return str(error)
-    return None
+        recipient = recipient_for(desk, case, typed)
+        if source is None:
+            return None
+        claim = _recipient_claim(case, version_of(tx, case), source, recipient)
+    return {
+        Standing.MATCHES: f"The {source.name} has this address for this merchant.",
+        Standing.CONTRADICTS: f"The {source.name} has this address for another merchant.",
+        Standing.ABSENT: f"This address is new for this merchant: the {source.name} does not have it.",
+        Standing.UNCHECKED: f"The {source.name} cannot be read, so this address is unchecked.",
+    }[claim.standing]
+
+
+def _recipient_claim(case: Case, version: Version, source: Source, recipient: str) -> Claim:
+    claim, is_barred = Comparison(source, version, evidence_for_a_letter(case)).recipient(recipient)
+    if is_barred or (version.check and version.check.do_not_contact):
+        whom = "That address belongs to a merchant who" if is_barred else "This merchant"
+        raise RejectedError(f"{whom} is marked do-not-contact in the {source.name}.", "recipient")
+    return claim
 
 
 def _checked_afresh(tx: Transaction, case: Case, source: Source | None) -> Version:
@@ -96,11 +110,11 @@ def _check_recipient(
 ) -> None:
     if source is None or version.check is None:
         return
-    claim, is_barred = Comparison(source, version, evidence_for_a_letter(case)).recipient(recipient)
-    if is_barred or version.check.do_not_contact:
-        whom = "That address belongs to a merchant who" if is_barred else "This merchant"
-        raise RejectedError(f"{whom} is marked do-not-contact in the {source.name}.", "recipient")
-    if claim.standing in (Standing.CONTRADICTS, Standing.ABSENT) and confirmation.standing != claim.standing:
+    claim = _recipient_claim(case, version, source, recipient)
+    # A new address just when a payout has failed is how an account is taken over.
+    is_payout = version.template is not None and version.template.kind is Kind.PAYOUT
+    is_doubtful = claim.standing is Standing.CONTRADICTS or (claim.standing is Standing.ABSENT and is_payout)
+    if is_doubtful and confirmation.standing != claim.standing:
         raise UnconfirmedError(claim, source.name)
     if claim.standing is Standing.CONTRADICTS:
         try:
@@ -109,7 +123,7 @@ def _check_recipient(
             raise UnconfirmedError(claim, source.name, str(error), error.field) from None
         record(tx, Action.OVERRULED, case, reason, parts=claim.what, template=case.template)
     elif claim.standing is Standing.ABSENT:
-        record(tx, Action.NEW_ADDRESS, case, template=case.template)
+        record(tx, Action.NEW_ADDRESS, case, template=case.template, approval=tx.next_number(Approval.id))
     if unchecked := [found.what for found in (*version.check.claims, claim) if found.standing is Standing.UNCHECKED]:
         record(tx, Action.UNCHECKED, case, parts=",".join(dict.fromkeys(unchecked)), template=case.template)
 

@@ -18,7 +18,8 @@ from noticedesk.services.desk import Desk
 from noticedesk.services.viewing import CaseView, views_of
 from noticedesk.settings import SettingsError
 from noticedesk.store import lookups
-from noticedesk.store.tables import Approval, Case, Inbox, Notice, Trouble, Visit
+from noticedesk.store.audit import Action, details_of
+from noticedesk.store.tables import Approval, AuditEntry, Case, Inbox, Notice, Trouble, Visit
 from noticedesk.store.transaction import Transaction
 
 PAGE_SIZE = 25
@@ -58,6 +59,7 @@ class Pending:
 
     case: Case
     recipient: str
+    is_new_address: bool
 
 
 def lane_page(desk: Desk, person: Person, lane: Lane, number: int) -> QueuePage:
@@ -91,7 +93,7 @@ def pending_of(desk: Desk, person: Person) -> list[Pending]:
         waiting = select(Case, Approval).join(Approval, Approval.id == Case.approval_id)
         own = waiting.where(Case.state == State.APPROVED, Approval.approved_by == person.name)
         rows = tx.session.execute(own.order_by(Approval.id.desc()).limit(3))
-        return [Pending(case, approval.addressing.recipient) for case, approval in rows]
+        return [Pending(case, approval.addressing.recipient, _is_new(tx, approval)) for case, approval in rows.all()]
 
 
 def standing_of(desk: Desk) -> Standing:
@@ -133,6 +135,11 @@ def readers_of(tx: Transaction, person: Person, cases: Sequence[Case]) -> dict[i
     for visit in tx.all(present):
         readers[visit.case_id].append(visit.person)
     return dict(readers)
+
+
+def _is_new(tx: Transaction, approval: Approval) -> bool:
+    noted = select(AuditEntry).where(AuditEntry.case_id == approval.case_id, AuditEntry.action == Action.NEW_ADDRESS)
+    return any(details_of(entry).get("approval") == approval.id for entry in tx.all(noted))
 
 
 def _values_in(text: str) -> Iterator[lookups.Key]:

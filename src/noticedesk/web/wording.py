@@ -120,7 +120,7 @@ ACTIONS = {
     Action.GUARD_HIT: "made a version that the guard stopped",
     Action.OVERRIDE: "overrode a finding",
     Action.OVERRULED: "overruled the records",
-    Action.NEW_ADDRESS: "confirmed an address that is new for the merchant",
+    Action.NEW_ADDRESS: "used an address that is new for the merchant",
     Action.UNCHECKED: "approved while the records could not be read",
     Action.FIXTURE_ADDED: "made a fixture of the notice",
     Action.LINKED: "linked it to an earlier case",

@@ -17,9 +17,10 @@ from noticedesk.core.review.version import Fact, Origin, Version
 from noticedesk.core.tokens.accounts import accounts_in
 from noticedesk.core.tokens.amounts import amounts_in
 from noticedesk.core.tokens.days import days_in
+from noticedesk.core.values import Day, Value
 
 RECIPIENT = "recipient"
-_CLAIMED = (Field.AMOUNT, Field.LAST4, Field.PAID_ON, Field.RESPOND_BY)
+_CLAIMED = (Field.AMOUNT, Field.LAST4, Field.PAID_ON)
 _MOST_SHOWN = 5
 
 
@@ -102,7 +103,7 @@ class Comparison:
             note = Cell("", self.version.note.value)
             found = [(Field.AMOUNT, str(figure.money)) for figure in amounts_in(note)]
             found += [(Field.LAST4, str(account.value)) for account in accounts_in(note)]
-            found += [(Field.PAID_ON, str(day.value)) for day in days_in(note, self.evidence.sent_on)]
+            found += [(self._role_of(day.value), str(day.value)) for day in days_in(note, self.evidence.sent_on)]
             yield from (self._claim(name, value, is_in_note=True) for name, value in dict.fromkeys(found))
         template = self.version.template
         types = [record.kinds for record in self._payments]
@@ -113,6 +114,11 @@ class Comparison:
             and all(kinds and template.kind not in kinds for kinds in types)
         ):
             yield Claim(what=TEMPLATE, value=template.kind, standing=Standing.CONTRADICTS, recorded=(min(types[0]),))
+
+    def _role_of(self, day: Value) -> Field:
+        """A day after the notice was sent cannot be the payment's, so no record speaks for or against it."""
+        sent_on = self.evidence.sent_on
+        return Field.RESPOND_BY if isinstance(day, Day) and sent_on and day.date > sent_on else Field.PAID_ON
 
     def _claim(self, name: Field, value: str, *, is_in_note: bool = False) -> Claim:
         recorded = {_value(record, name) for record in self._payments}

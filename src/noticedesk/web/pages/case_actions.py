@@ -62,7 +62,12 @@ ACTS: dict[str, tuple[Act, str | None]] = {
 @router.post("/check-recipient")
 def check_recipient(visitor: AtDesk, case_id: int, form: Form) -> dict[str, str | None]:
     """For the page's script, so that the reason beside the field is the server's own."""
-    return {"problem": approving.problem_with(visitor.desk, visitor.person, case_id, form["recipient"])}
+    try:
+        return {"remark": approving.try_recipient(visitor.desk, visitor.person, case_id, form["recipient"])}
+    except RejectedError as error:
+        if error.field is None:
+            raise
+        return {"problem": str(error)}
 
 
 @router.post("/check-text")

@@ -8,18 +8,18 @@ function guardTheRecipient(input) {
   const reason = document.getElementById("recipient-reason");
   let timer;
 
-  function show(problem, isFinal) {
+  function show(problem, isFinal, remark) {
     button.disabled = Boolean(problem);
     button.querySelector("[data-to]").textContent = problem ? "" : ` to ${input.value.trim()}`;
-    reason.textContent = problem || "Is this the merchant that the evidence names?";
+    reason.textContent = problem || remark || "Is this the merchant that the evidence names?";
     reason.className = problem && isFinal ? "problem" : "hint";
     input.setAttribute("aria-invalid", String(Boolean(problem && isFinal)));
   }
 
   async function askTheServer() {
     const recipient = input.value;
-    const { problem } = await post(input.dataset.check, { token: input.form.token.value, recipient });
-    if (input.value === recipient) show(problem, true);
+    const { problem, remark } = await post(input.dataset.check, { token: input.form.token.value, recipient });
+    if (input.value === recipient) show(problem, true, remark);
   }
 
   function check() {
