@@ -80,6 +80,8 @@ def test_what_a_record_supplies_is_typed_and_scanned(office, ledger, change):
         ({"last4": "0024"}, ("last4", "0042")),
         ({"amount": "9.00", "last4": "7777", "merchant": "Renamed"}, ("amount", "1250.00")),
         ({"type": "customer_payment"}, ("template", "ach_return.payout")),
+        ({"merchant": "Harbor Cafe"}, ("merchant_name", "Birch & Vale Plumbing")),
+        ({"merchant": "Harbor Cafe", "reference": ""}, ("merchant_name", "Birch & Vale Plumbing")),
     ],
 )
 def test_a_contradiction_holds_the_letter_until_it_is_overruled_on_record(office, ledger, change, claim):
@@ -90,6 +92,10 @@ def test_a_contradiction_holds_the_letter_until_it_is_overruled_on_record(office
         "record",
         "contradicts",
     )
+    assert office.view().version.greeting is None or "type" in change
+    ledger().unlink()
+    office.do(editing.edit, Edit(note="Call us any time."))
+    assert office.view().reason == "record"
     with pytest.raises(RejectedError, match="Say why"):
         office.do(editing.overrule, "")
     office.do(editing.overrule, "The ledger has a typing error")
@@ -247,6 +253,13 @@ def test_a_query_is_a_source_too_and_can_only_read(tmp_path, monkeypatch):
         "Cafe Roux"
     )
     assert (record.amount, record.last4) == ("1250.50", "0042")
+
+
+def test_a_bad_database_url_is_never_quoted(monkeypatch):
+    monkeypatch.setenv("BOOKS", "postgresql://ro:p@ss:SECRETword@127.0.0.1/books")
+    with pytest.raises(UnreachableError, match="Check BOOKS") as raised:
+        RecordSource(RecordSettings(url_env="BOOKS", query="SELECT 1")).read()
+    assert "SECRET" not in str(raised.value)
 
 
 def test_nobody_can_type_what_only_a_record_may_supply(office):

@@ -1,12 +1,14 @@
 """Several notices about one payment."""
 
 import pytest
-from making import FROM, message, returned
+from making import FROM, StandInModel, message, returned
 from office import MERCHANT, SUPERVISOR, review, unique
 from sqlalchemy import select
 
+from noticedesk.core.extraction.answer import ModelUnavailableError
 from noticedesk.core.policy import Field
-from noticedesk.services import approving, deciding, editing
+from noticedesk.ports import UnreachableError
+from noticedesk.services import approving, deciding, editing, switch
 from noticedesk.store.tables import Link
 
 CORRECTION = "Correction: this notice replaces our earlier one."
@@ -107,3 +109,66 @@ def test_an_edit_does_not_lift_a_hold(office):
     office.receive()
     office.do(editing.edit, editing.Edit(greeting="Pat"), case=2)
     assert standing(office)[1] == ("needs_person", "possible_duplicate")
+
+
+def test_a_letter_waits_for_mail_that_is_stored_but_not_drafted(office, smtp):
+    office.receive()
+    office.do(approving.approve, MERCHANT)
+    switch.set_paused(office.desk, SUPERVISOR, paused=True)
+    office.receive(returned(CORRECTION, amount="$1,520.00"))
+    switch.set_paused(office.desk, SUPERVISOR, paused=False)
+    office.deliver()
+    office.draft()
+    assert (standing(office)[0], smtp.letters) == (("needs_person", "superseded"), [])
+
+
+@pytest.mark.parametrize(("later", "state"), [(review("declined"), "approved"), (returned(), "sent")])
+def test_while_the_model_is_out_only_a_letter_that_may_be_concerned_waits(office, later, state):
+    office.receive(review("released"))
+    office.do(approving.approve, MERCHANT)
+    office.use(model=StandInModel(ModelUnavailableError("It is away.")))
+    with pytest.raises(UnreachableError):
+        office.receive(later)
+    office.deliver()
+    assert office.states[0] == state
+
+
+@pytest.mark.parametrize("amount", ["pending", "$3,301.10"])
+def test_the_payments_id_links_a_notice_with_another_amount_or_none(office, amount):
+    office.receive(review("released", "Payment ID: pay_8Kq2LmXw91Zc"))
+    office.receive(review("declined", "Payment ID: pay_8Kq2LmXw91Zc", amount=amount))
+    assert standing(office)[0] == ("needs_person", "superseded")
+
+
+def test_a_return_and_a_review_are_not_linked_by_an_amount_alone(office):
+    office.receive()
+    office.receive(review("released", amount="$1,250.00"))
+    assert links(office) == []
+
+
+def test_sending_one_of_two_duplicates_holds_the_other(office):
+    office.receive()
+    office.receive()
+    office.do(deciding.accept, case=2)
+    office.send(case=2)
+    assert standing(office) == [("needs_person", "possible_duplicate"), ("sent", None)]
+
+
+def test_a_retraction_that_names_no_payment_is_put_before_a_person(office):
+    office.receive("Please disregard our previous notice. It was sent in error.")
+    assert (office.case().lane, office.case().alert_at) == ("person", office.clock())
+
+
+def test_a_retraction_that_came_first_still_holds_the_letter(office):
+    office.receive("Please disregard our previous notice about the payout of $1,250.00. It was sent in error.")
+    office.receive()
+    assert standing(office)[1] == ("needs_person", "superseded")
+
+
+def test_a_correction_is_not_forgotten_while_the_send_is_unknown(office, smtp):
+    office.receive()
+    smtp.replies["DATA"] = "drop"
+    office.send()
+    office.receive(returned(CORRECTION, amount="$1,520.00"))
+    office.do(deciding.decide_unknown, was_sent=False, how="Not in the log", by=SUPERVISOR)
+    assert office.case().hold == "superseded"

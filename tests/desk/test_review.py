@@ -12,7 +12,7 @@ from noticedesk.core.review.people import Role
 from noticedesk.core.review.segments import Part, segments_of
 from noticedesk.core.review.states import MOVES, State
 from noticedesk.ports import UnreachableError
-from noticedesk.services import approving, deciding, editing
+from noticedesk.services import approving, deciding, editing, intake, retention
 from noticedesk.services.access import ForbiddenError, RejectedError, StaleError
 from noticedesk.services.editing import Edit
 
@@ -92,6 +92,19 @@ def test_no_letter_comes_of_untrusted_mail_until_a_supervisor_vouches(office):
     assert office.entries("vouched") == [{"actor": "sam", "case": 1, "notice": 1, "comment": "Called the processor"}]
 
 
+def test_mail_that_claims_a_listed_sender_waits_for_a_supervisor_and_other_mail_is_kept_apart(office):
+    office.change(retention_days=1)
+    raw = message(returned(), headers=(FROM,))
+    office.receive(raw)
+    office.receive(headers=("From: anyone@elsewhere.example",))
+    assert [view.case.lane for view in office.views] == ["supervisor", "refused"]
+    office.clock.advance(days=2)
+    assert retention.purge(office.desk) == 1
+    assert intake.import_message(office.desk, SUPERVISOR, raw, "saved.eml", "Priya Nair") == (1, False)
+    office.draft()
+    assert office.states == ["ready", "refused"]
+
+
 def test_a_person_may_say_that_it_is_a_notice(office):
     office.receive(NEWSLETTER)
     office.do(deciding.call_a_notice)
@@ -136,6 +149,8 @@ def test_the_recipient_is_one_address_and_none_that_is_off_limits(office, typed)
         (["Email: d77@mail.example"], ["d77@mail.example"]),
         (["The customer can be reached at d77@mail.example."], ["d77@mail.example"]),
         (["Merchant email: owner@birchvale.example"], []),
+        (["Merchant email: dana@birchvale.example"], []),
+        (["", "Please notify owner@birchvale.example of this."], []),
         (
             ["Ask the merchant (owner@birchvale.example) to call their customer (d77@mail.example)."],
             ["d77@mail.example"],

@@ -58,13 +58,16 @@ class RecordSource:
             rows = _file_rows(settings.file) if settings.file else _query_rows(settings)
             if len(table := list(islice(rows, _MOST_ROWS + 1))) > _MOST_ROWS:
                 return f"it has over {_MOST_ROWS:,} rows. Keep it to the last few months"
-            return ledger_of(table)
         except OSError as error:
             return f"{settings.file}: {error.strerror}"
-        except (ValueError, csv.Error, SettingsError) as error:
+        except (csv.Error, SettingsError) as error:
             return str(error).rstrip(".")
-        except (SQLAlchemyError, ImportError) as error:  # Its text may quote a row or the URL.
+        except (SQLAlchemyError, ImportError, ValueError) as error:  # Its text may quote a row or the URL.
             return f"the query failed ({type(error).__name__}). Check {settings.url_env} and query"
+        try:
+            return ledger_of(table)
+        except ValueError as error:
+            return str(error)
 
 
 def _file_rows(path: Path) -> Iterator[Sequence[str]]:

@@ -52,6 +52,10 @@ class Accounts:
                 session.add(Account(name=name))
             return is_new
 
+    def uses_provider(self, name: str) -> bool:
+        with self.database.session(writes=False) as session:
+            return session.scalar(select(Account.oidc_subject).where(Account.name == name)) is not None
+
     def issue(self, name: str, purpose: Purpose) -> str:
         token = secrets.token_urlsafe(32)
         with self.database.session(writes=True) as session:

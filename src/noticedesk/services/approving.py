@@ -11,7 +11,7 @@ from noticedesk.core.review.outgoing import message_of
 from noticedesk.core.review.people import Person, Right
 from noticedesk.core.review.states import State
 from noticedesk.core.review.version import Version
-from noticedesk.services import records
+from noticedesk.services import records, relating
 from noticedesk.services.access import (
     RejectedError,
     Seen,
@@ -147,6 +147,7 @@ def _approve(desk: Desk, tx: Transaction, case: Case, version: Version, recipien
     approval.digest = digest_of(tx, case, approval, version, addressing)
     tx.add(approval, addressing=addressing)
     move(tx, case, State.APPROVED)
+    relating.hold_twins(tx, case)
     delay = desk.settings.outgoing.undo_seconds if desk.settings.outgoing else 0
     case.approval_id, case.send_at = approval.id, tx.now + timedelta(seconds=delay)
     record(tx, Action.APPROVED, case, approval=approval.id, digest=approval.digest, template=case.template)

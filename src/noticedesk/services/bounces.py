@@ -10,6 +10,7 @@ from noticedesk.core.review.holds import Hold
 from noticedesk.core.review.states import TOLD, State
 from noticedesk.services.desk import Desk
 from noticedesk.services.filing import waiting_cases
+from noticedesk.services.relating import hold_on_return
 from noticedesk.store.audit import Action, record
 from noticedesk.store.cases import move, version_of
 from noticedesk.store.tables import Approval, Case, Notice
@@ -35,7 +36,7 @@ def take(desk: Desk, notice_id: int, bounce: Bounce, raw: bytes) -> bool | None:
             record(tx, Action.CLOSED, own, bounce_of=case.id)
         if case.state in TOLD and case.approval_id == approval.id:
             move(tx, case, State.BOUNCED if case.state is State.SENT else State.NEEDS_PERSON)
-            case.hold, case.alert_at = Hold.BOUNCED, tx.now
+            case.hold, case.alert_at = hold_on_return(tx, case, Hold.BOUNCED), tx.now
             record(tx, Action.BOUNCED, case, approval=approval.id, notice=notice_id)
         return True
 

@@ -1,7 +1,5 @@
 """What a person decides about a case, apart from its letter and its recipient."""
 
-from sqlalchemy import select
-
 from noticedesk.core.policy import Field
 from noticedesk.core.reasons import Reason
 from noticedesk.core.review.changes import TEMPLATE
@@ -10,9 +8,10 @@ from noticedesk.core.review.people import Person, Right
 from noticedesk.core.review.states import MOVES, NO_NOTICE, UNSENT, State, is_refused
 from noticedesk.services.access import RejectedError, Seen, acting, evidence_for_a_letter, stated
 from noticedesk.services.desk import Desk
+from noticedesk.services.relating import hold_on_return
 from noticedesk.services.settling import settle
 from noticedesk.store.audit import Action, record
-from noticedesk.store.cases import move, touch, version_of, withdraw
+from noticedesk.store.cases import move, touch, version_of, vouch_for, withdraw
 from noticedesk.store.tables import Case, Notice
 from noticedesk.store.transaction import Transaction
 
@@ -27,10 +26,7 @@ def vouch(desk: Desk, person: Person, seen: Seen, how: str) -> None:
             raise RejectedError("Vouching for its sender would change nothing about this case.")
         notice = _with_source(tx, case)
         record(tx, Action.VOUCHED, case, stated(how, "Say how you made sure of the sender."), notice=notice.id)
-        notice.vouched_by = person.name
-        for sibling in tx.all(select(Case).where(Case.notice_id == notice.id, Case.state == State.REFUSED)):
-            if sibling.reason is not Reason.OUT_OF_SCOPE:
-                move(tx, sibling, State.RECEIVED)
+        vouch_for(tx, notice, person.name)
 
 
 def call_a_notice(desk: Desk, person: Person, seen: Seen) -> None:
@@ -99,7 +95,7 @@ def reopen(desk: Desk, person: Person, seen: Seen) -> None:
         if is_refused(case.reason, is_trusted=case.is_trusted):
             move(tx, case, State.REFUSED)
         else:
-            withdraw(tx, case, case.hold or Hold.REOPENED)
+            withdraw(tx, case, hold_on_return(tx, case, Hold.REOPENED))
         record(tx, Action.REOPENED, case)
 
 
@@ -111,7 +107,7 @@ def decide_unknown(desk: Desk, person: Person, seen: Seen, *, was_sent: bool, ho
         if was_sent:
             move(tx, case, State.SENT)
         else:
-            withdraw(tx, case, case.hold or Hold.NOT_DELIVERED)
+            withdraw(tx, case, hold_on_return(tx, case, Hold.NOT_DELIVERED))
 
 
 def add_recovery_note(desk: Desk, person: Person, seen: Seen, note: str) -> None:

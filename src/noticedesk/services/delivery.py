@@ -15,6 +15,7 @@ from noticedesk.secret_key import BrokenSealError
 from noticedesk.services.access import RejectedError
 from noticedesk.services.approval import addressing_for, digest_of, recipient_for, still_holds
 from noticedesk.services.desk import Desk
+from noticedesk.services.relating import may_be_overtaken
 from noticedesk.store import troubles
 from noticedesk.store.audit import Action, record
 from noticedesk.store.cases import move, version_of, withdraw
@@ -46,6 +47,8 @@ def deliver(desk: Desk, case_id: int) -> None:
     with desk.store.writing() as tx:
         case = tx.one(Case, case_id)
         if tx.desk.paused_at or case.state is not State.APPROVED or (case.send_at or tx.now) > tx.now:
+            return
+        if may_be_overtaken(tx, case):
             return
         if (checked := _checked_again(desk, tx, case, drafter)) is None:
             return

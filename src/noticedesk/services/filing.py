@@ -38,6 +38,7 @@ class _Reading:
     result: Result
     evidence: Evidence
     version: Version
+    is_expected: bool  # It claims to be from a listed sender, or someone forwarded it.
     guard: Guard
     source: Source | None
 
@@ -90,7 +91,8 @@ def _reading(gate: Gate, source: Source | None, result: Result) -> _Reading:
             evidence = evidence.model_copy(update={"candidates": (), "remarks": (*evidence.remarks, remark)})
     result = gate.applied(result)
     version = first_version(result, templates.get(result.template or ""), drafter.platform)
-    reading = _Reading(result, evidence, version, drafter.guard, source)
+    is_expected = result.sender in drafter.trust.senders | drafter.trust.groups or result.envelope.is_forwarded
+    reading = _Reading(result, evidence, version, is_expected, drafter.guard, source)
     return replace(reading, version=reading.finished(version, may_greet=True))
 
 
@@ -114,11 +116,13 @@ def _file(tx: Transaction, case: Case, reading: _Reading) -> None:
         case.evidence = evidence.model_copy(update={"repeat": remark})
     if case.reason in NO_NOTICE and (is_related or case.is_said_to_be_notice):
         _give_reason(case, _MAY_BE_A_NOTICE)
+    # A retraction that names no payment is no notice, and yet somebody has to find the letter that it is about.
+    case.wants_a_look = evidence.is_correction if case.is_trusted else reading.is_expected
     if is_refused(case.reason, is_trusted=case.is_trusted):
         move(tx, case, State.REFUSED)
     else:
         settle(tx, case, version)
-    case.alert_at = None if case.reason in NO_NOTICE else tx.now
+    case.alert_at = None if case.reason in NO_NOTICE and not case.wants_a_look else tx.now
     touch(tx, case)
     record(tx, Action.DRAFTED, case, state=case.state, reason=case.reason, template=case.template, version=case.version)
 

@@ -10,7 +10,7 @@ from noticedesk.services.access import require
 from noticedesk.services.desk import Desk
 from noticedesk.store import troubles
 from noticedesk.store.audit import Action, record
-from noticedesk.store.cases import move, open_case
+from noticedesk.store.cases import move, open_case, vouch_for
 from noticedesk.store.tables import Inbox, Notice
 from noticedesk.store.transaction import Transaction
 
@@ -36,12 +36,12 @@ def import_message(desk: Desk, person: Person, raw: bytes, origin: str, vouched_
     require(desk, person, Right.SUPERVISE)
     with desk.store.writing(person.name) as tx:
         digest = _digest(tx, raw)
-        if known := _notice_with(tx, digest):
-            return known, False
-        notice = _store(tx, raw, digest, origin)
-        notice.vouched_by = vouched_by
-        record(tx, Action.VOUCHED, notice=notice.id, vouched_by=vouched_by)
-        return notice.id, True
+        known = _notice_with(tx, digest)
+        notice = tx.one(Notice, known) if known else _store(tx, raw, digest, origin)
+        if notice.vouched_by is None and notice.purged_at is None:
+            vouch_for(tx, notice, vouched_by)
+            record(tx, Action.VOUCHED, notice=notice.id, vouched_by=vouched_by)
+        return notice.id, known is None
 
 
 def _take(desk: Desk, inbox: str, fetched: Fetched) -> bool:

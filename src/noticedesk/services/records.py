@@ -31,9 +31,4 @@ def written(version: Version, evidence: Evidence, guard: Guard, source: Source |
 
 def checked_against(source: Source | None, version: Version, evidence: Evidence) -> Version:
     check = Comparison(source, version, evidence).check() if source else None
-    if check and source and source.ledger is None and version.check and version.contradictions:
-        # A contradiction is not cleared by the source being away, only by another value.
-        known = {(claim.what, claim.value, claim.is_in_note): claim for claim in version.contradictions}
-        claims = tuple(known.get((claim.what, claim.value, claim.is_in_note), claim) for claim in check.claims)
-        check = check.model_copy(update={"claims": claims})
     return version.model_copy(update={"check": check})

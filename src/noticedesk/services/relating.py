@@ -3,18 +3,19 @@
 from collections.abc import Iterator
 from datetime import timedelta
 
-from sqlalchemy import select
+from sqlalchemy import or_, select
 
 from noticedesk.core.policy import Field
+from noticedesk.core.reasons import Reason
 from noticedesk.core.review.evidence import Evidence
 from noticedesk.core.review.holds import Hold
-from noticedesk.core.review.relations import Payment, Relation, relation_of
+from noticedesk.core.review.relations import Payment, Relation, may_bear_on, relation_of
 from noticedesk.core.review.states import UNSENT, State
 from noticedesk.core.review.version import Version
 from noticedesk.store import lookups
-from noticedesk.store.audit import Action, record
+from noticedesk.store.audit import Action, details_of, record
 from noticedesk.store.cases import touch, version_of, withdraw
-from noticedesk.store.tables import Case, Link
+from noticedesk.store.tables import AuditEntry, Case, Link
 from noticedesk.store.transaction import Transaction
 
 _WINDOW = timedelta(days=75)  # A consumer has 60 days to dispute a debit.
@@ -25,8 +26,8 @@ _MOST_LINKS = 20
 def relate(tx: Transaction, case: Case, version: Version, evidence: Evidence) -> bool:
     """Whether a new link was made."""
     own = Payment(version, evidence)
-    if not (version.facts or evidence.is_correction):
-        return False  # A statement or a newsletter may well mention the same amount.
+    if not own.tells_of_one:
+        return False
     links = 0
     for other, theirs in _candidates(tx, case, own):
         # Mail can overtake mail, and a notice may be vouched for or filled in days later.
@@ -46,6 +47,38 @@ def relate(tx: Transaction, case: Case, version: Version, evidence: Evidence) ->
     return links > 0
 
 
+def payment_of(tx: Transaction, case: Case) -> Payment:
+    return Payment(version_of(tx, case), case.evidence or Evidence())
+
+
+def may_be_overtaken(tx: Transaction, case: Case) -> bool:
+    """Whether mail that is stored but not drafted yet might withdraw this letter, as after a pause or an outage."""
+    unread = tx.all(select(Case).where(Case.state == State.RECEIVED).order_by(Case.id.desc()).limit(_MOST_CANDIDATES))
+    return len(unread) == _MOST_CANDIDATES or any(
+        other.reason is not Reason.MODEL_UNAVAILABLE or may_bear_on(other.evidence or Evidence(), payment_of(tx, case))
+        for other in unread
+    )
+
+
+def hold_twins(tx: Transaction, case: Case) -> None:
+    """This letter is going, so whichever case repeats it needs a look, unless it has had one."""
+    links = select(Link).where(
+        Link.relation == Relation.REPEATS, or_(Link.later_id == case.id, Link.earlier_id == case.id)
+    )
+    for link in tx.all(links):
+        twin = tx.one(Case, link.earlier_id if link.later_id == case.id else link.later_id)
+        looks = tx.all(select(AuditEntry).where(AuditEntry.case_id == twin.id, AuditEntry.action == Action.ACCEPTED))
+        had_a_look = any(details_of(look).get("hold") == Hold.POSSIBLE_DUPLICATE for look in looks)
+        if not (had_a_look or twin.hold or twin.state is State.APPROVED):
+            _stop(tx, twin, Hold.POSSIBLE_DUPLICATE)
+
+
+def hold_on_return(tx: Transaction, case: Case, usual: Hold) -> Hold:
+    """For a case that comes back to a person: that it was overtaken meanwhile matters more than why it is back."""
+    later = tx.first(select(Link).where(Link.earlier_id == case.id, Link.relation != Relation.REPEATS))
+    return Hold.SUPERSEDED if later else case.hold or usual
+
+
 def _candidates(tx: Transaction, case: Case, own: Payment) -> Iterator[tuple[Case, Payment]]:
     keys: list[lookups.Key] = [(Field.AMOUNT, amount) for amount in own.amounts]
     keys += ((lookups.REFERENCE, reference) for reference in own.evidence.references)
@@ -58,9 +91,8 @@ def _candidates(tx: Transaction, case: Case, own: Payment) -> Iterator[tuple[Cas
         Case.opened_at > tx.now - _WINDOW,
     )
     for other in tx.all(query.order_by(Case.id.desc()).limit(_MOST_CANDIDATES)):
-        version, evidence = version_of(tx, other), other.evidence or Evidence()
-        if version.facts or evidence.is_correction:
-            yield other, Payment(version, evidence)
+        if (theirs := payment_of(tx, other)).tells_of_one:
+            yield other, theirs
 
 
 def _is_later(one: tuple[Case, Payment], other: tuple[Case, Payment]) -> bool:

@@ -5,13 +5,12 @@ from datetime import timedelta
 from sqlalchemy import select
 
 from noticedesk.core.policy import Field, Kind
-from noticedesk.core.review.evidence import Evidence
 from noticedesk.core.review.holds import Hold
 from noticedesk.core.review.relations import Payment, Relation, is_same_account
 from noticedesk.core.review.states import State
 from noticedesk.core.values import ReturnCode
+from noticedesk.services.relating import payment_of
 from noticedesk.store import lookups
-from noticedesk.store.cases import version_of
 from noticedesk.store.tables import Case, Link
 from noticedesk.store.transaction import Transaction
 
@@ -31,7 +30,7 @@ def repeat_remark(tx: Transaction, case: Case, own: Payment) -> str | None:
         same_digits, Case.id < case.id, Case.is_trusted, Case.opened_at > case.opened_at - _WINDOW
     )
     others = tx.all(query.order_by(Case.id.desc()).limit(50))
-    payments = (Payment(version_of(tx, other), other.evidence or Evidence()) for other in others if _counts(tx, other))
+    payments = (payment_of(tx, other) for other in others if _counts(tx, other))
     earlier = [other for other in payments if other.value(Field.RETURN_CODE) and is_same_account(own, other)]
     if not earlier:
         return None

@@ -2,9 +2,9 @@
 
 from datetime import timedelta
 
-from sqlalchemy import select
+from sqlalchemy import or_, select
 
-from noticedesk.core.review.states import AT_REST
+from noticedesk.core.review.states import OPEN_LANES, State
 from noticedesk.services.desk import Desk
 from noticedesk.store import lookups
 from noticedesk.store.audit import Action, record
@@ -22,7 +22,9 @@ def purge(desk: Desk) -> int:
     while True:
         with desk.store.writing() as tx:
             cutoff = tx.now - timedelta(days=desk.settings.retention_days)
-            in_use = select(Case.notice_id).where(Case.state.not_in(AT_REST))
+            in_use = select(Case.notice_id).where(
+                or_(Case.lane.in_(OPEN_LANES), Case.state.in_([State.APPROVED, State.SENDING]))
+            )
             old = select(Notice).where(
                 Notice.purged_at.is_(None), Notice.received_at < cutoff, Notice.id.not_in(in_use)
             )

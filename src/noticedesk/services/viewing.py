@@ -45,6 +45,11 @@ class CaseView:
         return f"{self.case.explanation} {hold}".strip()
 
     @property
+    def days_late(self) -> int:
+        """How old the notice was when it came in, as on a first poll of a full folder."""
+        return (self.case.opened_at.date() - self.evidence.sent_on).days if self.evidence.sent_on else 0
+
+    @property
     def fields(self) -> dict[str, str]:
         fields = {str(name): fact.value for name, fact in self.version.facts.items() if name is not Field.DOCUMENTS}
         return fields | ({str(Field.MERCHANT_NAME): self.evidence.merchant.text} if self.evidence.merchant else {})

@@ -3,7 +3,10 @@
 from collections.abc import Iterable
 from datetime import date
 
+from sqlalchemy import select
+
 from noticedesk.core.policy import Field, Kind
+from noticedesk.core.reasons import Reason
 from noticedesk.core.review.holds import Hold
 from noticedesk.core.review.states import MOVES, State, lane_of
 from noticedesk.core.review.version import Version
@@ -38,7 +41,7 @@ def touch(tx: Transaction, case: Case) -> None:
 def move(tx: Transaction, case: Case, to: State) -> None:
     if to not in MOVES[case.state]:
         raise RuntimeError(f"case {case.id} cannot go from {case.state} to {to}")
-    case.state, case.lane = to, lane_of(to, case.reason)
+    case.state, case.lane = to, lane_of(to, case.reason, wants_a_look=case.wants_a_look)
     if to in (State.NEEDS_PERSON, State.READY):
         case.approval_id = case.send_at = None
     if to is State.NEEDS_PERSON:
@@ -54,6 +57,14 @@ def withdraw(tx: Transaction, case: Case, hold: Hold | None = None) -> None:
         move(tx, case, State.NEEDS_PERSON)
     case.hold = hold or case.hold
     touch(tx, case)
+
+
+def vouch_for(tx: Transaction, notice: Notice, name: str) -> None:
+    """Its cases that were refused for their sender are drafted again. What is out of scope stays so."""
+    notice.vouched_by = name
+    for case in tx.all(select(Case).where(Case.notice_id == notice.id, Case.state == State.REFUSED)):
+        if not case.is_trusted and case.reason is not Reason.OUT_OF_SCOPE:
+            move(tx, case, State.RECEIVED)
 
 
 def version_of(tx: Transaction, case: Case) -> Version:

@@ -23,6 +23,7 @@ def index(tx: Transaction, case: Case, version: Version) -> None:
     }
     if evidence := case.evidence:
         keys |= {(REFERENCE, reference) for reference in evidence.references}
+        keys |= {(Field.AMOUNT, other.value) for other in evidence.other_amounts if evidence.is_correction}
         words = name_keys(evidence.merchant.text) if evidence.merchant else []
         keys |= {(name, word[:length]) for name, word in words for length in range(_SHORTEST, _LONGEST + 1)}
     tx.session.execute(delete(Lookup).where(Lookup.case_id == case.id))

@@ -115,6 +115,7 @@ class Case(DeskRow):
     explanation: Mapped[str] = mapped_column(default="")
     hold: Mapped[Hold | None]
     is_trusted: Mapped[bool] = mapped_column(default=False)
+    wants_a_look: Mapped[bool] = mapped_column(default=False)  # If refused, it is not to be left among the spam.
     is_said_to_be_notice: Mapped[bool] = mapped_column(default=False)
     version: Mapped[int] = mapped_column(default=0)
     template: Mapped[str | None]

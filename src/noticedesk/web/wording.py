@@ -44,7 +44,7 @@ LANES = {
     Lane.SUPERVISOR: ("Waiting for a supervisor", "Nothing is waiting for a supervisor."),
     Lane.SENT: ("Sent", "No letter has been sent yet."),
     Lane.CLOSED: ("Closed", "No case has been closed yet."),
-    Lane.REFUSED: ("Refused", "Mail from unproven senders, and mail that is no notice, is kept here. There is none."),
+    Lane.REFUSED: ("Refused", "Mail from unlisted senders, and mail that is no notice, is kept here. There is none."),
 }
 KINDS = {
     Kind.PAYOUT: "Returned payout",

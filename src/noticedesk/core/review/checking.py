@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
+from noticedesk.core.extraction.names import same_name
 from noticedesk.core.guard.scan import Guard
 from noticedesk.core.notice import Cell
 from noticedesk.core.policy import RETURNS, Field, Kind
@@ -48,11 +49,18 @@ class Comparison:
         return ledger.payments(self.evidence.references, self._hint, amount, last4) if ledger else []
 
     @cached_property
+    def _is_anothers(self) -> bool:
+        """The records give the payment to another merchant than the notice names."""
+        names = {record.merchant for record in self._payments}
+        return bool(self._hint and names) and not any(same_name(name, self._hint) for name in names)
+
+    @cached_property
     def _merchants(self) -> list[Record]:
         """Every record of the merchant that the letter is for."""
         if (ledger := self.source.ledger) is None:
             return []
-        return ledger.of_owners({record.owner for record in self._payments or ledger.named(self._hint)})
+        found = ledger.named(self._hint) if self._is_anothers else self._payments or ledger.named(self._hint)
+        return ledger.of_owners({record.owner for record in found})
 
     def kinds(self) -> frozenset[Kind]:
         """Whose account it was, if the records say so of the very payment."""
@@ -60,10 +68,11 @@ class Comparison:
         return kinds.pop() if len(kinds) == 1 and self._is_sure() else frozenset()
 
     def check(self) -> Check:
-        marked = any(record.do_not_contact for record in self._merchants)
-        # What was known is not forgotten because the source is away.
-        was_marked = self.source.ledger is None and bool(self.version.check and self.version.check.do_not_contact)
-        return Check(source=self.source.name, claims=tuple(self._claims()), do_not_contact=marked or was_marked)
+        marked = any(record.do_not_contact for record in (*self._merchants, *self._payments))
+        check = Check(source=self.source.name, claims=tuple(self._claims()), do_not_contact=marked)
+        return (
+            self._remembering(check, self.version.check) if self.source.ledger is None and self.version.check else check
+        )
 
     def supplied(self, guard: Guard, *, may_greet: bool) -> Version:
         """With the date, invoice number and greeting name of the matched record, as far as the guard passes them."""
@@ -97,6 +106,20 @@ class Comparison:
         is_barred = any(record.do_not_contact for record in ledger.of_owners({row.owner for row in holders}))
         return Claim(what=RECIPIENT, value=address, standing=standing, recorded=names), is_barred
 
+    def _remembering(self, check: Check, earlier: Check) -> Check:
+        """The source being away clears no contradiction and no mark. Only another value does."""
+        made = {(claim.what, claim.value, claim.is_in_note): claim for claim in check.claims}
+        template = self.version.template
+        still_made = {
+            *made,
+            (Field.MERCHANT_NAME, self._hint, False),
+            (TEMPLATE, template.kind if template else "", False),
+        }
+        for claim in earlier.standing(Standing.CONTRADICTS):
+            if (key := (claim.what, claim.value, claim.is_in_note)) in still_made:
+                made[key] = claim
+        return Check(source=check.source, claims=tuple(made.values()), do_not_contact=earlier.do_not_contact)
+
     def _claims(self) -> Iterator[Claim]:
         yield from (self._claim(name, fact.value) for name, fact in self.version.facts.items() if name in _CLAIMED)
         if self.version.note:
@@ -105,6 +128,9 @@ class Comparison:
             found += [(Field.LAST4, str(account.value)) for account in accounts_in(note)]
             found += [(self._role_of(day.value), str(day.value)) for day in days_in(note, self.evidence.sent_on)]
             yield from (self._claim(name, value, is_in_note=True) for name, value in dict.fromkeys(found))
+        if self._is_anothers:
+            names = tuple(sorted({record.merchant for record in self._payments}))[:_MOST_SHOWN]
+            yield Claim(what=Field.MERCHANT_NAME, value=self._hint, standing=Standing.CONTRADICTS, recorded=names)
         template = self.version.template
         types = [record.kinds for record in self._payments]
         if (
@@ -137,6 +163,7 @@ class Comparison:
         amount, last4 = (self._claim(name, facts[name].value) if name in facts else None for name in _CLAIMED[:2])
         return (
             len({record.owner for record in self._payments}) == 1
+            and not self._is_anothers
             and (amount is not None and amount.standing is Standing.MATCHES)
             and (last4 is None or last4.standing is not Standing.CONTRADICTS)
         )

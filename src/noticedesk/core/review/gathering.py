@@ -59,30 +59,31 @@ def _other_amounts(result: Result) -> tuple[Found, ...]:
 
 
 def _payer_addresses(cells: tuple[Cell, ...], terms: list[Term]) -> Iterator[str]:
-    """An address is the payer's when it bears their name, or when the party last spoken of before it is the payer."""
+    """By the party that its own line speaks of; failing that, by the payer's name in it or the field above it."""
     payers = [term.text for term in terms if term.kind == "payer_name"]
     name_words = {word for name in payers for word in regex.findall(r"\p{L}{4,}", name.lower())}
-    of_payer = False
+    name_words = {word for word in name_words if not mentions("parties.business", word)}
+    below_payer = False
     for cell in cells:
-        start = 0
         for address in _ADDRESS.finditer(cell.line):
-            of_payer = _speaks_of_payer(cell.line[start : address.start()], payers, of_payer)
-            start = address.end()
-            mailbox = address[0].lower().partition("@")[0]
-            if of_payer or cell.zone is Zone.MEMO or any(word in mailbox for word in name_words):
+            is_payers = _speaks_of_payer(_ADDRESS.sub(" ", cell.line[: address.start()]), payers)
+            if is_payers is None:
+                mailbox = address[0].lower().partition("@")[0]
+                is_payers = (below_payer and bool(cell.label)) or any(word in mailbox for word in name_words)
+            if is_payers or cell.zone is Zone.MEMO:
                 yield address[0].lower()
-        of_payer = _speaks_of_payer(cell.line[start:], payers, of_payer)
-        if party := party_label(cell):  # The label outranks any word that happens to be in the name.
-            of_payer = party == "payer" or (party == "holder" and any(name in cell.text for name in payers))
+        if party := party_label(cell):
+            below_payer = party == "payer" or (party == "holder" and any(name in cell.text for name in payers))
 
 
-def _speaks_of_payer(text: str, payers: list[str], so_far: bool) -> bool:
+def _speaks_of_payer(text: str, payers: list[str]) -> bool | None:
+    """Whether the party named last is the payer. None when neither is named."""
     words = plain(text)
     ends = [found.end() for found in pattern("terms.payer").finditer(words)]
     ends += [words.rfind(name) + len(name) for name in map(plain, payers) if name in words]
     payer = max(ends, default=0)
     merchant = max((found.end() for found in pattern("terms.merchant").finditer(words)), default=0)
-    return so_far if payer == merchant == 0 else payer >= merchant
+    return None if payer == merchant == 0 else payer >= merchant
 
 
 def _is_reference(term: Term, cells: list[Cell]) -> bool:

@@ -19,9 +19,10 @@ class Hold(StrEnum):
 
 
 _EXPLANATIONS = {
-    Hold.POSSIBLE_DUPLICATE: "Another case tells of the same payment. This may be a repeat of it, or a real retry.",
-    Hold.SUPERSEDED: "A later notice corrects this one or gives a later outcome, so the letter was withdrawn.",
-    Hold.FOLLOW_UP: "This notice changes what an earlier one said about the payment.",
+    Hold.POSSIBLE_DUPLICATE: "Another case tells of a payment just like it. This may be a repeat, or a real retry.",
+    Hold.SUPERSEDED: "A later notice seems to correct this one or to give a later outcome. "
+    "The letter was withdrawn; make sure that both are about the same payment.",
+    Hold.FOLLOW_UP: "This notice seems to change what an earlier one said about the payment.",
     Hold.REDRAFTED: "The notice was read again. Look at what changed.",
     Hold.REOPENED: "The case was closed, and has been opened again.",
     Hold.CHANGED: "The letter, its template or the desk's settings changed, so any approval is void. Read it again.",

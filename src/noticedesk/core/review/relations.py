@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from noticedesk.core.extraction.names import same_name
-from noticedesk.core.policy import Field, Kind
+from noticedesk.core.policy import RETURNS, Field, Kind
 from noticedesk.core.review.evidence import Evidence
 from noticedesk.core.review.version import Version
 
@@ -32,11 +32,22 @@ class Payment:
         return self.version.template.kind if self.version.template else None
 
     @property
+    def is_return(self) -> bool | None:
+        """None while it could be a return or a review."""
+        return self.kind in RETURNS if self.kind else self.value(Field.RETURN_CODE) is not None or None
+
+    @property
     def amounts(self) -> set[str]:
         """Those by which it may name a payment. A correction gives the old amount beside the new."""
         own = self.value(Field.AMOUNT)
         others = self.evidence.other_amounts if self.evidence.is_correction or not own else ()
         return {found.value for found in others} | ({own} if own else set())
+
+    @property
+    def tells_of_one(self) -> bool:
+        """A statement or a newsletter may well mention the same amount, but it is about no payment."""
+        has_a_kind = self.kind is not None or bool(self.evidence.candidates)
+        return bool(self.version.facts or self.evidence.is_correction or (has_a_kind and self.evidence.references))
 
     def value(self, name: Field) -> str | None:
         return fact.value if (fact := self.version.facts.get(name)) else None
@@ -47,6 +58,8 @@ def relation_of(later: Payment, earlier: Payment) -> Relation | None:
         return Relation.CORRECTS if _may_correct(later, earlier) else None
     if not _is_same_payment(later, earlier):
         return None
+    if len({later.value(Field.AMOUNT), earlier.value(Field.AMOUNT)} - {None}) > 1:
+        return Relation.CORRECTS
     codes = {later.value(Field.RETURN_CODE), earlier.value(Field.RETURN_CODE)}
     if len(codes) == 1 and (None not in codes or later.kind is earlier.kind is not None):
         return Relation.REPEATS
@@ -59,11 +72,19 @@ def is_same_account(one: Payment, other: Payment) -> bool:
     return one.value(Field.LAST4) == other.value(Field.LAST4) and bool(_same_merchant(one, other))
 
 
+def may_bear_on(unread: Evidence, payment: Payment) -> bool:
+    """For a notice that the model has not seen yet, of which only the ids and the amounts are known."""
+    theirs = Payment(Version(), unread)
+    return unread.is_correction or _share_a_reference(theirs, payment) or payment.value(Field.AMOUNT) in theirs.amounts
+
+
 def _is_same_payment(one: Payment, other: Payment) -> bool:
-    if _share_a_reference(one, other):
-        return not (one.amounts and other.amounts and one.amounts.isdisjoint(other.amounts))
     last_fours = {one.value(Field.LAST4), other.value(Field.LAST4)} - {None}
-    return other.value(Field.AMOUNT) in one.amounts and len(last_fours) < 2 and _same_merchant(one, other) is not False
+    nothing_differs = len(last_fours) < 2 and _same_merchant(one, other) is not False
+    has_its_amount = other.value(Field.AMOUNT) in one.amounts
+    if _share_a_reference(one, other):
+        return has_its_amount or nothing_differs
+    return has_its_amount and nothing_differs and len({one.is_return, other.is_return} - {None}) < 2
 
 
 def _may_correct(correction: Payment, earlier: Payment) -> bool:

@@ -37,8 +37,6 @@ MOVES: dict[State, set[State]] = {
 UNSENT = frozenset({State.NEEDS_PERSON, State.NEEDS_SUPERVISOR, State.READY, State.APPROVED, State.BOUNCED})
 # The merchant has the letter, or may have it.
 TOLD = frozenset({State.SENDING, State.UNKNOWN, State.SENT})
-# Nobody is going to need the notice again.
-AT_REST = frozenset({State.SENT, State.CLOSED, State.REFUSED})
 
 # There is nothing to write about, unless a person says otherwise.
 NO_NOTICE = frozenset({Reason.NOT_A_NOTICE, Reason.EMPTY_REPORT})
@@ -72,8 +70,10 @@ _LANES = {
 }
 
 
-def lane_of(state: State, reason: Reason | None) -> Lane:
-    """Spam and newsletters are kept apart. Other refusals need a person, if only to hand them on."""
-    if state is State.REFUSED and (reason in NO_NOTICE or reason is Reason.UNTRUSTED_SENDER):
+def lane_of(state: State, reason: Reason | None, *, wants_a_look: bool) -> Lane:
+    """Spam and newsletters are kept apart. Other refusals need someone, if only to hand them on."""
+    if state is State.REFUSED and reason is Reason.UNTRUSTED_SENDER:
+        return Lane.SUPERVISOR if wants_a_look else Lane.REFUSED
+    if state is State.REFUSED and reason in NO_NOTICE and not wants_a_look:
         return Lane.REFUSED
     return _LANES.get(state, Lane.PERSON)

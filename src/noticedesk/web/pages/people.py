@@ -51,7 +51,10 @@ def set_roles(visitor: AtDesk, form: Form) -> Response:
 @router.post("/link")
 def new_link(visitor: AtDesk, form: Form) -> Response:
     def attempt(name: str) -> Response:
-        staffing.require_own(visitor.desk, name, deployment_of(visitor.request).desks().values())
+        deployment = deployment_of(visitor.request)
+        staffing.require_own(visitor.desk, name, deployment.desks().values())
+        if deployment.accounts.uses_provider(name):  # With a password beside it, they would never notice its use.
+            raise RejectedError(f"{name} signs in through your organisation, and needs no password.")
         return _invite(visitor, name)
 
     return _or_again(attempt, visitor, form)

@@ -162,6 +162,7 @@ def _create_tables() -> None:
         sa.Column("explanation", sa.Text(), nullable=False),
         sa.Column("hold", sa.String(40), nullable=True),
         sa.Column("is_trusted", sa.Boolean(), nullable=False),
+        sa.Column("wants_a_look", sa.Boolean(), nullable=False),
         sa.Column("is_said_to_be_notice", sa.Boolean(), nullable=False),
         sa.Column("version", sa.Integer(), nullable=False),
         sa.Column("template", sa.Text(), nullable=True),
