@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import pytest
 from making import customer_return, message, returned
-from office import MERCHANT, unique
+from office import MERCHANT, REVIEWER, unique
 
 from noticedesk.adapters.records import RecordSource
 from noticedesk.core.policy import Field
 from noticedesk.ports import UnreachableError
-from noticedesk.services import approving, deciding, editing
+from noticedesk.services import approving, deciding, editing, queue
 from noticedesk.services.access import RejectedError, StaleError
 from noticedesk.services.approving import Confirmation, UnconfirmedError
 from noticedesk.services.editing import Edit
@@ -54,7 +54,7 @@ def test_a_matched_record_supplies_the_greeting_the_date_and_the_invoice(office,
     version = office.view().version
     assert set(standings(office).values()) == {"matches"}
     assert version.letter.body.startswith("Hello Pat,")
-    assert "made on November 4, 2026.\n\nIt was for your invoice 1042." in version.letter.body
+    assert "dated November 4, 2026.\n\nIt was for your invoice 1042." in version.letter.body
     assert {fact.source for fact in (version.greeting, version.facts["invoice"])} == {"payments ledger"}
     office.do(editing.edit, Edit(greeting=""))
     office.do(editing.edit, Edit(note="Call us any time."))
@@ -80,6 +80,8 @@ def test_what_a_record_supplies_is_typed_and_scanned(office, ledger, change):
         ({"last4": "0024"}, ("last4", "0042")),
         ({"amount": "9.00", "last4": "7777", "merchant": "Renamed"}, ("amount", "1250.00")),
         ({"type": "customer_payment"}, ("template", "ach_return.payout")),
+        ({"merchant": "Harbor Cafe"}, ("merchant_name", "Birch & Vale Plumbing")),
+        ({"merchant": "Harbor Cafe", "reference": ""}, ("merchant_name", "Birch & Vale Plumbing")),
     ],
 )
 def test_a_contradiction_holds_the_letter_until_it_is_overruled_on_record(office, ledger, change, claim):
@@ -90,6 +92,10 @@ def test_a_contradiction_holds_the_letter_until_it_is_overruled_on_record(office
         "record",
         "contradicts",
     )
+    assert office.view().version.greeting is None or "type" in change
+    ledger().unlink()
+    office.do(editing.edit, Edit(note="Call us any time."))
+    assert office.view().reason == "record"
     with pytest.raises(RejectedError, match="Say why"):
         office.do(editing.overrule, "")
     office.do(editing.overrule, "The ledger has a typing error")
@@ -105,9 +111,16 @@ def test_a_payment_that_the_records_lack_is_absent_and_is_supplied_nothing(offic
 
 def test_the_values_in_a_note_are_claims_too(office, ledger):
     office.receive()
-    office.do(editing.edit, Edit(note="We sent $1,205.00 on November 4 to the account ending in 0042."))
+    office.do(
+        editing.edit, Edit(note="We sent $1,205.00 on November 4 to the account ending in 0042. Call by December 1.")
+    )
     in_note = [(claim.value, claim.standing) for claim in office.view().version.check.claims if claim.is_in_note]
-    assert in_note == [("1205.00", "contradicts"), ("0042", "matches"), ("2026-11-04", "matches")]
+    assert in_note == [
+        ("1205.00", "contradicts"),
+        ("0042", "matches"),
+        ("2026-11-04", "matches"),
+        ("2026-12-01", "absent"),
+    ]
     assert office.view().reason == "record"
 
 
@@ -148,7 +161,14 @@ def test_another_merchants_address_takes_a_confirmation_with_a_reason(office, le
     assert office.entries("record_overruled")[0]["parts"] == "recipient"
 
 
-def test_a_new_address_is_pointed_out(office, ledger):
+def test_a_new_address_is_pointed_out_and_logged(office, ledger):
+    office.receive(customer_return())
+    assert "new for this merchant" in approving.try_recipient(office.desk, REVIEWER, 1, "new@birchvale.example")
+    office.do(approving.approve, "new@birchvale.example")
+    assert [letter.is_new_address for letter in queue.pending_of(office.desk, REVIEWER)] == [True]
+
+
+def test_on_a_returned_payout_a_new_address_takes_a_confirmation(office, ledger):
     office.receive()
     with pytest.raises(UnconfirmedError):
         office.do(approving.approve, "new@birchvale.example")
@@ -204,7 +224,7 @@ def record_in(path, text, encoding="utf-8"):
         ('Merchant Name,Amount,Last 4,Payment Date\nCafé Roux,"$1,250.50",42,11/24/2026\n', "utf-8-sig"),
         ("Payments ledger\n\nmerchant;amount;last4;date\nCafé Roux;1.250,50;'0042;24.11.2026\nTotal;;;\n", "cp1252"),
         ("merchant\tamount_cents\tlast_four\tpaid_on\r\nCafé Roux\t125050\t42.0\t2026-11-24 09:30:00\r\n", "utf-16"),
-        ("merchant, amount, last4, date\nCafé Roux, (1250.5), ****0042, 2026/11/24\n", "utf-8"),
+        ("merchant, amount, last4, date\nCafé Roux, (1250.5), ****0042, 24 Nov 2026\n", "utf-8"),
     ],
 )
 def test_a_ledger_is_read_as_people_save_it(tmp_path, text, encoding):
@@ -233,6 +253,13 @@ def test_a_query_is_a_source_too_and_can_only_read(tmp_path, monkeypatch):
         "Cafe Roux"
     )
     assert (record.amount, record.last4) == ("1250.50", "0042")
+
+
+def test_a_bad_database_url_is_never_quoted(monkeypatch):
+    monkeypatch.setenv("BOOKS", "postgresql://ro:p@ss:SECRETword@127.0.0.1/books")
+    with pytest.raises(UnreachableError, match="Check BOOKS") as raised:
+        RecordSource(RecordSettings(url_env="BOOKS", query="SELECT 1")).read()
+    assert "SECRET" not in str(raised.value)
 
 
 def test_nobody_can_type_what_only_a_record_may_supply(office):

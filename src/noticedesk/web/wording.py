@@ -44,7 +44,7 @@ LANES = {
     Lane.SUPERVISOR: ("Waiting for a supervisor", "Nothing is waiting for a supervisor."),
     Lane.SENT: ("Sent", "No letter has been sent yet."),
     Lane.CLOSED: ("Closed", "No case has been closed yet."),
-    Lane.REFUSED: ("Refused", "Mail from unproven senders, and mail that is no notice, is kept here. There is none."),
+    Lane.REFUSED: ("Refused", "Mail from unlisted senders, and mail that is no notice, is kept here. There is none."),
 }
 KINDS = {
     Kind.PAYOUT: "Returned payout",
@@ -120,7 +120,7 @@ ACTIONS = {
     Action.GUARD_HIT: "made a version that the guard stopped",
     Action.OVERRIDE: "overrode a finding",
     Action.OVERRULED: "overruled the records",
-    Action.NEW_ADDRESS: "confirmed an address that is new for the merchant",
+    Action.NEW_ADDRESS: "used an address that is new for the merchant",
     Action.UNCHECKED: "approved while the records could not be read",
     Action.FIXTURE_ADDED: "made a fixture of the notice",
     Action.LINKED: "linked it to an earlier case",
