@@ -1,5 +1,6 @@
 """The `noticedesk` command. Each command imports the heavy parts when it runs, so that `--help` is quick."""
 
+import gc
 import io
 import sys
 
@@ -56,6 +57,7 @@ app.add_typer(model.app, name="model")
 
 
 def main() -> None:
+    gc.set_threshold(20_000)  # Starting makes many objects and no garbage, and would be held up by the collector.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # A name must not stop a batch on an ASCII terminal.
     app()

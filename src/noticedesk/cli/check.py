@@ -18,14 +18,15 @@ def check(
     desk: Desk = None,
 ) -> None:
     """Run the guard on any text. Exits with 3 when the text may not go out."""
-    from noticedesk import wiring
     from noticedesk.cli.lines import finding_line
     from noticedesk.cli.report import finding_text
+    from noticedesk.core.guard.scan import Guard
     from noticedesk.core.reading.mime import decoded
     from noticedesk.settings import load_settings
 
     with settings_must_hold():
-        guard = wiring.guard_for(load_settings(config).desk(desk))
+        chosen = load_settings(config).desk(desk)
+    guard = Guard(chosen.contacts, chosen.all_internal_domains)  # Not through `wiring`, which imports the model.
     try:
         text = decoded(sys.stdin.buffer.read() if file == "-" else Path(file).read_bytes(), None).removeprefix("\ufeff")
     except OSError as error:

@@ -1,6 +1,6 @@
 """What a notice asserts, as against what it denies, supposes or recalls."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -79,16 +79,20 @@ class Cue:
         return not (self.is_negated or self.is_open or self.is_recalled)
 
 
-def cues(name: str, statement: str) -> Iterator[Cue]:
+def cues(name: str, statement: str) -> tuple[Cue, ...]:
     """Each place where a statement has a phrase of the named list."""
     return cues_of(pattern(name), statement)
 
 
-def cues_of(phrases: regex.Pattern[str], statement: str) -> Iterator[Cue]:
-    for found in phrases.finditer(statement):
-        before = _CLAUSE_END.split(statement[max(0, found.start() - _REACH) : found.start()])[-1]
-        after = _CLAUSE_END.split(statement[found.end() : found.end() + _REACH])[0]
-        yield Cue(before, found[0], after, statement.endswith("?"))
+@lru_cache(maxsize=8192)
+def cues_of(phrases: regex.Pattern[str], statement: str) -> tuple[Cue, ...]:
+    return tuple(_cue(found, statement) for found in phrases.finditer(statement))
+
+
+def _cue(found: regex.Match[str], statement: str) -> Cue:
+    before = _CLAUSE_END.split(statement[max(0, found.start() - _REACH) : found.start()])[-1]
+    after = _CLAUSE_END.split(statement[found.end() : found.end() + _REACH])[0]
+    return Cue(before, found[0], after, statement.endswith("?"))
 
 
 def says(event: str, cells: Iterable[Cell]) -> bool:

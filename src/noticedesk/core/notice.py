@@ -33,6 +33,10 @@ class Cell:
     zone: Zone = Zone.BODY
     has_worded_reasons: bool = False  # Its sender is declared to give a return's reason as words, with no code.
 
+    def __hash__(self) -> int:
+        """Cells are the keys of many caches, and a string remembers its hash where an enum does not."""
+        return hash((self.label, self.text))
+
     @cached_property
     def key(self) -> str:
         """The label in plain lower-case words: `TXN_AMT` is "transaction amount"."""

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from noticedesk import bundled
 from noticedesk.adapters.folders import fixtures_in, template_files
@@ -15,9 +16,11 @@ from noticedesk.core.letters.registry import RegistryError, load_registry
 from noticedesk.core.pipeline import Drafter
 from noticedesk.core.policy import Field, Kind
 from noticedesk.models.embedded.model import EmbeddedModel
-from noticedesk.models.language.model import LanguageModel
 from noticedesk.services.learning import FixtureWatch
 from noticedesk.settings import DeskSettings, Settings, SettingsError
+
+if TYPE_CHECKING:
+    from noticedesk.models.language.model import LanguageModel
 
 logging.getLogger("pypdf").setLevel(logging.CRITICAL)  # Its warnings quote the file.
 
@@ -47,8 +50,10 @@ def bundled_model(on_fitting: Callable[[], None] = lambda: None) -> EmbeddedMode
 
 def model_for(
     settings: Settings, desk: DeskSettings, on_fitting: Callable[[], None] = lambda: None
-) -> EmbeddedModel | LanguageModel:
+) -> "EmbeddedModel | LanguageModel":
     if desk.model:
+        from noticedesk.models.language.model import LanguageModel  # Its HTTP client is slow to import.
+
         return LanguageModel(desk.model)
     return EmbeddedModel(bundled_fixtures(), settings.model_folder, on_fitting)
 

@@ -1,6 +1,7 @@
 """Which amount is the payment's own."""
 
 from enum import IntEnum
+from functools import lru_cache
 from itertools import product
 
 import regex
@@ -14,6 +15,7 @@ from noticedesk.core.values import Money
 from noticedesk.core.vocabulary import ends_with, mentions, plain, starts_with
 
 _PHRASE_END = regex.compile(r"[;:] | [-–—] |, (?:and|but|so|with|plus)\b|[0-9]\.[0-9]{2}\b|\$[0-9,.]*[0-9]")
+_OTHER_CURRENCY = regex.compile(rf"(?i)\b(?:{OTHER_CURRENCIES})\b|[€£]")
 _NAMES_OTHER_CURRENCY = regex.compile(rf"\bin (?:{OTHER_CURRENCIES}|(?i:euros|(?:canadian|australian) dollars))\b")
 # A sum no larger than this may well be a fee in words that we do not know, so it needs to be named as the payment.
 _FEE_SIZED = Money(5_000)
@@ -53,10 +55,11 @@ def is_other_currency(cells: tuple[Cell, ...], kind: Kind) -> bool:
 def _names_other_currency(cell: Cell) -> bool:
     if mentions("labels.currency", cell.key):
         return not regex.match(r"(?i)us|u\.s|840|\$|$", cell.text)
-    in_label = regex.search(rf"(?i)\b(?:{OTHER_CURRENCIES})\b|[€£]", cell.label.replace("_", " "))
+    in_label = _OTHER_CURRENCY.search(cell.label.replace("_", " "))
     return bool((in_label and amounts_in(cell)) or _NAMES_OTHER_CURRENCY.search(cell.line))
 
 
+@lru_cache(maxsize=16)  # The model, the second reading and corroboration each ask.
 def _payment_figures(cells: tuple[Cell, ...], kind: Kind) -> list[Figure]:
     fits = [(figure, _fit(figure, kind)) for cell in cells if cell.may_give_values for figure in amounts_in(cell)]
     if len({figure.money for figure, _ in fits}) == 1:

@@ -1,5 +1,7 @@
 """Which return code is this return's."""
 
+from functools import lru_cache
+
 import regex
 
 from noticedesk.core.clauses import cues_of, statement_of
@@ -13,6 +15,11 @@ _TITLES = {code: regex.compile(rf"\W*(?:{title})\b") for code, title in TITLES.i
 
 
 def return_codes(cells: tuple[Cell, ...]) -> list[Sourced]:
+    return list(_return_codes(cells))
+
+
+@lru_cache(maxsize=16)  # The model, the second reading and corroboration each ask.
+def _return_codes(cells: tuple[Cell, ...]) -> list[Sourced]:
     found = [code for cell in cells if cell.may_give_values for code in codes_in(cell)]
     withdrawn = {code.value for code in found if code.span.cell.is_current and _is_withdrawn(code)}
     fitting = [code for code in found if code.value not in withdrawn and _fits(code)]

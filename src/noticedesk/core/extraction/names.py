@@ -105,5 +105,11 @@ def with_roles(text: str, roles: dict[str, str]) -> str:
     """The text with each name replaced by its role."""
     for name in sorted(roles, key=len, reverse=True):
         if name.lower() in text.lower():
-            text = regex.sub(rf"(?i)(?<!\w){regex.escape(name)}(?!\w)", roles[name], text)
+            text = _whole(name).sub(roles[name], text)
     return text
+
+
+@lru_cache(maxsize=256)
+def _whole(name: str) -> regex.Pattern[str]:
+    # Kept out of the library's own cache, where each day's names would push out the patterns that last.
+    return regex.compile(rf"(?i)(?<!\w){regex.escape(name)}(?!\w)", cache_pattern=False)

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import regex
 
@@ -35,11 +36,15 @@ class Parties:
 
     def masked(self, cell: Cell) -> Cell:
         """The cell with roles for names, so that "Clear Hold Plumbing" is no cue and "to the merchant" is one."""
-        return replace(cell, label=self.with_roles(cell.label), text=self.with_roles(cell.text))
+        label, text = self.with_roles(cell.label), self.with_roles(cell.text)
+        return cell if (label, text) == (cell.label, cell.text) else replace(cell, label=label, text=text)
 
     def with_roles(self, text: str) -> str:
-        roles = {span.text: "customer" for span in self.payers} | {span.text: "merchant" for span in self.merchants[:1]}
-        return (_CLIENT if self.clients_pay else _MERCHANTS_CLIENT).sub("customer", with_roles(text, roles))
+        return (_CLIENT if self.clients_pay else _MERCHANTS_CLIENT).sub("customer", with_roles(text, self._roles))
+
+    @cached_property
+    def _roles(self) -> dict[str, str]:
+        return {span.text: "customer" for span in self.payers} | {span.text: "merchant" for span in self.merchants[:1]}
 
 
 def parties_of(item: Item, platform: str, sender: str | None) -> Parties:

@@ -11,6 +11,7 @@ from noticedesk.core.reading.labels import could_be_label, is_known_label
 from noticedesk.core.vocabulary import is_exactly, plain_label
 
 CHUNK = regex.compile(r"\S+(?: \S+)*")
+_OTHER_JOINT = regex.compile(r"[:=](?:\s|$)|\.{3} ")
 _TOKEN = regex.compile(r"\S+")
 WIDEST_LINE = 600  # Nothing laid out by position is wider; longer lines are prose.
 
@@ -79,7 +80,7 @@ def value_columns(lines: list[str]) -> set[int]:
 
 def aligned_fields(line: str, starts: set[int]) -> list[Line | Pair]:
     """`CO NAME    ACME      CO ID   123`: labels and values with only spacing between them."""
-    if len(line) > WIDEST_LINE or regex.search(r"[:=](?:\s|$)|\.{3} ", line):
+    if len(line) > WIDEST_LINE or _OTHER_JOINT.search(line):
         return []
     pieces = list(CHUNK.finditer(line))
     blocks: list[Line | Pair] = []

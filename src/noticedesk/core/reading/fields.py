@@ -1,5 +1,7 @@
 """The labelled fields in one line of text."""
 
+from functools import lru_cache
+
 import regex
 
 from noticedesk.core.reading.blocks import Line, Pair, squeezed
@@ -17,6 +19,7 @@ _QUOTED_VALUE = regex.compile(r'"((?:[^"\\]|\\.)*+)"')
 _JSON_MEMBER = regex.compile(r'"([\w. -]{1,60})"\s*:\s*(?:"((?:[^"\\]|\\.)*+)"|([^\s,{}\[\]]+)|\[([^\[\]{}]*+)\])')
 _LEADER = regex.compile(r"(.{1,60}?)(?<![. _·…]) ?([._·…](?: ?[._·…]){2,}+) ?:?\s*(.*)")
 _COLON = regex.compile(r"([^:]{1,60}?)\s*+:(?:\s+|$|(?=[$A-Z*]))(.*)")
+_SPACED_COLON = regex.compile(r"(?<!\s)\s++:")
 _SEPARATOR = regex.compile(r"(\s{2,}+|\t| [|·•/] |; )")
 _DASH = regex.compile(r"(.{1,48}?) (?:[-–—]|->|=>|→) (.+)")
 _SPEAKER = regex.compile(r"(?i).\b(?:we|i|is|are|was|were|has|have|will)\b|[,.!?] ")
@@ -36,13 +39,14 @@ def undelimited(text: str) -> str:
     return squeezed(_DELIMITED.sub(lambda found: found[1] or found[2] or "", text))
 
 
-def split_fields(line: str) -> list[Line | Pair]:
+@lru_cache(maxsize=2048)
+def split_fields(line: str) -> tuple[Line | Pair, ...]:
     """The fields of a line, or the line as prose when it has none."""
     line = unmarked(line)
     for reader in (_json_members, _key_values, _leader, _delimited, _colons, _dashed):
         if blocks := reader(line):
-            return blocks
-    return [Line(undelimited(line))] if line else []
+            return tuple(blocks)
+    return (Line(undelimited(line)),) if line else ()
 
 
 def has_fields(line: str) -> bool:
@@ -109,7 +113,9 @@ def _colon_pair(text: str) -> Pair | None:
 
 def _colons(line: str) -> list[Line | Pair]:
     """One `Label: value`, or several with a separator between them."""
-    first, *pieces = _SEPARATOR.split(regex.sub(r"(?<!\s)\s++:", ":", line))
+    if ":" not in line:
+        return []
+    first, *pieces = _SEPARATOR.split(_SPACED_COLON.sub(":", line))
     fields = [[first]]
     open_field = _colon_pair(first)
     for separator, piece in zip(pieces[::2], pieces[1::2], strict=True):

@@ -14,6 +14,7 @@ from noticedesk.core.reading.labels import could_be_label, is_bare_value, is_kno
 from noticedesk.core.reading.styles import hidden_selectors, is_block, is_unseen
 from noticedesk.core.reading.text import text_blocks
 
+_SPACES = regex.compile(r"\s+")
 _TAG = regex.compile(r"<(/?)([a-zA-Z][a-zA-Z0-9]{0,20})")
 _NEVER_LEFT_OPEN = frozenset("area base br col hr img input link meta p li td th tr option wbr".split())  # noqa: SIM905
 _WHOLE_DOLLARS = regex.compile(r"(?r)\$ ?[0-9][0-9,]*$")
@@ -71,7 +72,7 @@ class _Walk:
         """Add inline text to `run`, and close the run wherever a block starts."""
         for child in self._children(node, depth):
             if child.tag == "-text":
-                run.append(regex.sub(r"\s+", " ", visible(child.text_content or "")))
+                run.append(_SPACES.sub(" ", visible(child.text_content or "")))
             elif child.tag == "br":
                 run.append(_BREAK)
             elif child.tag in ("sup", "sub"):

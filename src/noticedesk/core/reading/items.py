@@ -19,6 +19,7 @@ from noticedesk.core.tokens.amounts import amounts_in, is_amount_label
 from noticedesk.core.tokens.codes import CODE
 from noticedesk.core.vocabulary import is_exactly, mentions, plain, plain_label
 
+_NUMBER = regex.compile(r"[0-9][0-9,./-]*")
 _RAGGED_ROW = Refusal(
     Reason.MISSING_FIELD,
     "This row has another number of values than the report has columns, so none of them is certain.",
@@ -70,7 +71,7 @@ def _check_size(cells: tuple[Cell, ...], rows: list[Item]) -> None:
     lengths = [len(cell.line) for cell in chain(cells, *(row.cells for row in rows))]
     limits.check(max(lengths, default=0), limits.CELL_LENGTH, "characters in one sentence or field")
     limits.check(sum(lengths[: len(cells)]), limits.CELL_CHARACTERS, "characters outside a report's rows")
-    numbers = sum(len(regex.findall(r"[0-9][0-9,./-]*", cell.text)) for cell in cells)
+    numbers = sum(len(_NUMBER.findall(cell.text)) for cell in cells)
     limits.check(numbers, limits.NUMBERS, "numbers outside a report's rows")
 
 

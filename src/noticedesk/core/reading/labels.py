@@ -1,5 +1,7 @@
 """Telling a label from a value where no colon does."""
 
+from functools import lru_cache
+
 import regex
 
 from noticedesk.core.vocabulary import ends_with, is_exactly, mentions, plain_label
@@ -20,6 +22,7 @@ def could_be_label(text: str) -> bool:
     return 0 < len(text) <= 48 and len(text.split()) <= 6 and not _FIGURE.search(text) and text[-1] not in "!,"
 
 
+@lru_cache(maxsize=4096)
 def is_known_label(text: str) -> bool:
     if not could_be_label(text):
         return False

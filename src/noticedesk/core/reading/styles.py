@@ -1,5 +1,7 @@
 """What an HTML element's tag and style mean for a reader: unseen, struck out, or on a line of its own."""
 
+from functools import lru_cache
+
 import regex
 from selectolax.lexbor import LexborNode
 
@@ -47,12 +49,19 @@ def is_unseen(node: LexborNode, hidden: frozenset[str]) -> bool:
     attributes = node.attributes
     style = attributes.get("style") or ""
     names = [f".{name}" for name in (attributes.get("class") or "").split()] + [f"#{attributes.get('id')}"]
-    colours = _SAME_COLOURS.match(style)
     return (
         "hidden" in attributes
         or not hidden.isdisjoint(names)
-        or _HIDING.search(style) is not None
-        or (_TINY_FONT.search(style) is not None and next(node.iter(), None) is None)
+        or _hides(style, is_innermost=next(node.iter(), None) is None)
+    )
+
+
+@lru_cache(maxsize=256)
+def _hides(style: str, *, is_innermost: bool) -> bool:
+    colours = _SAME_COLOURS.match(style)
+    return (
+        _HIDING.search(style) is not None
+        or (is_innermost and _TINY_FONT.search(style) is not None)
         or (colours is not None and colours[1].lower() == colours[2].lower() != "rgb")
     )
 

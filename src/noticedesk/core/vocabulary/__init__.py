@@ -11,6 +11,7 @@ from typing import Any
 
 import regex
 
+_VERDICTS = 8192  # kept, as several stages ask the same of a label, and most labels and lines come again
 _CAMEL_HUMP = regex.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])|(?<=[A-Za-z]{3})(?=4\b)")
 _LABEL_WORD = regex.compile(r"[^\W_]+|#")
 _CONTRACTIONS = (
@@ -23,8 +24,8 @@ _CONTRACTIONS = (
     (regex.compile(r"\bi'm\b"), "i am"),
     (regex.compile(r"'d\b"), " would"),
     (regex.compile(r"(?<=\b(?:it|that|there|here|what|he|she|nothing|everything))'s\b"), " is"),
-    (regex.compile(r"_|(?<=[a-z])[./-](?=[a-z])|[\"“”]"), " "),
 )
+_JOINT = regex.compile(r"_|(?<=[a-z])[./-](?=[a-z])|[\"“”]")
 
 
 @cache
@@ -49,10 +50,12 @@ def _ending(name: str) -> regex.Pattern[str]:
     return regex.compile(rf"(?r)(?:(?<!\w)|(?!\w)){_alternatives(name)}\s*$")
 
 
+@lru_cache(maxsize=_VERDICTS)
 def mentions(name: str, words: str) -> bool:
     return pattern(name).search(words) is not None
 
 
+@lru_cache(maxsize=_VERDICTS)
 def is_exactly(name: str, words: str) -> bool:
     return pattern(name).fullmatch(words.strip()) is not None
 
@@ -61,6 +64,7 @@ def starts_with(name: str, words: str) -> bool:
     return pattern(name).match(words.lstrip()) is not None
 
 
+@lru_cache(maxsize=_VERDICTS)
 def ends_with(name: str, words: str) -> bool:
     return _ending(name).match(words) is not None
 
@@ -69,9 +73,10 @@ def ends_with(name: str, words: str) -> bool:
 def plain(text: str) -> str:
     """Lower-case words with contractions spelt out, so that one pattern serves "won't" and "WILL_NOT"."""
     words = _CAMEL_HUMP.sub(" ", text).lower().replace("’", "'")
-    for contraction, spelt in _CONTRACTIONS:
-        words = contraction.sub(spelt, words)
-    return " ".join(words.split())
+    if "'" in words or "cannot" in words:
+        for contraction, spelt in _CONTRACTIONS:
+            words = contraction.sub(spelt, words)
+    return " ".join(_JOINT.sub(" ", words).split())
 
 
 @lru_cache(maxsize=4096)

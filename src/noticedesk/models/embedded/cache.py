@@ -6,7 +6,7 @@ import os
 import tempfile
 import zipfile
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
@@ -20,30 +20,51 @@ from noticedesk.models.embedded.fitting import fit_heads
 from noticedesk.models.embedded.heads import Head
 
 _KEPT = 8  # sets of heads: the one in use, those of `noticedesk eval --bundled`, and a few stale ones
+_LONGEST_WAIT = 600  # seconds
+_UNUSABLE = (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile)
+_UNRELATED = frozenset({"guard", "learning", "letters", "review"})  # Fitting imports nothing from these folders.
 
 
 def learnt(fixtures: Sequence[Fixture], encoder: Encoder, on_fitting: Callable[[], None]) -> dict[str, Head]:
     cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "noticedesk"
     path = cache / f"heads-{_digest(fixtures)}.npz"
-    with suppress(OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile):
+    with suppress(*_UNUSABLE):
         return _load(path)
     on_fitting()
-    heads = fit_heads(fixtures, encoder)
-    with suppress(OSError):  # Without a cache it only starts more slowly.
-        _save(heads, path)
-    return heads
+    with _alone(path):
+        with suppress(*_UNUSABLE):  # Another process may have fitted them meanwhile.
+            return _load(path)
+        heads = fit_heads(fixtures, encoder)
+        with suppress(OSError):  # Without a cache it only starts more slowly.
+            _save(heads, path)
+        return heads
+
+
+def _alone(path: Path) -> ExitStack:
+    """Workers that start together wait for one of them to fit. Where no lock can be had, each fits for itself."""
+    from filelock import FileLock  # Slow to import, and seldom needed.
+
+    held = ExitStack()
+    with suppress(OSError, NotImplementedError):
+        held.enter_context(FileLock(path.with_suffix(".lock"), timeout=_LONGEST_WAIT))
+    return held
+
+
+def sources() -> list[Path]:
+    """The code and words that shape the heads."""
+    package = Path(noticedesk.__file__).parent
+    files = (path for part in ("core", "models/embedded") for path in (package / part).rglob("*"))
+    return sorted(
+        path
+        for path in files
+        if path.suffix in (".py", ".toml") and _UNRELATED.isdisjoint(path.relative_to(package).parts)
+    )
 
 
 def _digest(fixtures: Sequence[Fixture]) -> str:
-    """Of everything that shapes the heads: the fixtures, and the code and words that read them."""
-    package = Path(noticedesk.__file__).parent
-    sources = sorted(
-        path for part in ("core", "models") for path in (package / part).rglob("*") if path.suffix in (".py", ".toml")
-    )
     digest = hashlib.sha256()
-    for path in sources:
-        if path.parent.name != "review":  # What people do with a draft teaches the heads nothing.
-            digest.update(path.read_bytes())
+    for path in sources():
+        digest.update(path.read_bytes())
     for fixture in fixtures:
         digest.update(fixture.message + fixture.labels.model_dump_json().encode())
     return digest.hexdigest()[:32]
@@ -74,3 +95,4 @@ def _save(heads: dict[str, Head], path: Path) -> None:
     Path(aside.name).replace(path)
     for stale in sorted(path.parent.glob("heads-*.npz"), key=lambda file: file.stat().st_mtime)[:-_KEPT]:
         stale.unlink()
+        stale.with_suffix(".lock").unlink(missing_ok=True)

@@ -32,7 +32,7 @@ Vector = NDArray[np.float32]
 
 def locate(folder: Path | None) -> Path:
     """The folder with the encoder's files: the given one, or the Hugging Face cache, downloading on first use."""
-    folder = folder or _downloaded()
+    folder = folder or _cached() or _downloaded()
     for name, digest in _SHA256.items():
         try:
             found = hashlib.sha256((folder / name).read_bytes()).hexdigest()
@@ -41,6 +41,14 @@ def locate(folder: Path | None) -> Path:
         if found != digest:
             raise ModelUnavailableError(f"{folder / name} is damaged or is another model; delete it. {_REMEDY}")
     return folder
+
+
+def _cached() -> Path | None:
+    """By the cache's documented layout, as the hub's client takes a tenth of a second to import."""
+    from huggingface_hub.constants import HF_HUB_CACHE
+
+    folder = Path(HF_HUB_CACHE, f"models--{REPOSITORY.replace('/', '--')}", "snapshots", REVISION)
+    return folder if all(os.path.isfile(folder / name) for name in _SHA256) else None  # noqa: PTH113 (never raises)
 
 
 def _downloaded() -> Path:
@@ -69,7 +77,7 @@ class Encoder:
         except Exception as error:  # Neither library has a base class for its errors.
             raise ModelUnavailableError(f"The model could not be loaded ({type(error).__name__}). {_REMEDY}") from None
         self._tokenizer.no_padding()
-        self.embed = lru_cache(maxsize=20_000)(self._embed)
+        self.embed = lru_cache(maxsize=8192)(self._embed)
 
     def embed_all(self, lines: Iterable[str]) -> dict[str, Vector]:
         distinct = sorted(set(lines))

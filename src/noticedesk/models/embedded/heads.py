@@ -18,7 +18,7 @@ class Features(NamedTuple):
     grams: frozenset[str]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Head:
     classes: tuple[str, ...]
     rows: dict[str, int]  # Each word feature's row of `gram_weights`.
@@ -30,12 +30,12 @@ class Head:
         known = _rows_of(features, self.rows)
         return _softmax(features.vector @ self.vector_weights + self.gram_weights[known].sum(axis=0))
 
-    def judge(self, features: Features) -> dict[str, float]:
-        return dict(zip(self.classes, map(float, self.shares(features)), strict=True))
+    def by_class(self, shares: Vector) -> dict[str, float]:
+        return dict(zip(self.classes, shares.tolist(), strict=True))
 
 
 def _rows_of(features: Features, rows: dict[str, int]) -> list[int]:
-    return sorted(rows[gram] for gram in features.grams | {_BIAS} if gram in rows)
+    return sorted(map(rows.__getitem__, rows.keys() & (features.grams | {_BIAS})))
 
 
 def _softmax(scores: Vector) -> Vector:

@@ -35,6 +35,7 @@ from noticedesk.models.embedded.sights import (
     amount_sight,
     line_sights,
     name_sight,
+    shares_of,
     value_cells,
     value_sight,
 )
@@ -81,7 +82,7 @@ class Pointer:
         }
 
     def _judge(self, head: str, sight: Sight) -> dict[str, float]:
-        return self._heads[head].judge(sight.seen_by(self._encoder))
+        return self._heads[head].by_class(shares_of(sight, self._heads[head], self._encoder))
 
     def _cast(self) -> tuple[str | None, list[str], dict[str, str]]:
         """The merchant's name, the names of payers and staff, and the role that stands in for each name."""
@@ -101,7 +102,8 @@ class Pointer:
         return merchant, flagged, stand_ins | {name: CUSTOMER for name in outsiders if roles[name] != "staff"}
 
     def _kind(self, code: ReturnCode | None) -> Kind | None:
-        likely = self._heads["kind"].judge(summary_of(self._question, self._roles, self._heads["line"], self._encoder))
+        head, summary = self._heads["kind"], summary_of(self._question, self._roles, self._heads["line"], self._encoder)
+        likely = head.by_class(head.shares(summary))
         usual = {*map(class_of, kinds_for(code))} if code else {*map(class_of, REVIEWS), Reason.NOT_A_NOTICE}
         kind = _KINDS.get(max(likely, key=lambda name: likely[name] * (1 if name in usual else _UNUSUAL)))
         return customer_kind(code) if kind in CUSTOMER_RETURNS else kind

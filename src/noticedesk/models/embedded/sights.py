@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -12,8 +13,8 @@ from noticedesk.core.extraction.names import with_roles
 from noticedesk.core.facts import Sourced
 from noticedesk.core.notice import Cell, Item, Span, Zone
 from noticedesk.core.vocabulary import plain
-from noticedesk.models.embedded.encoder import Encoder
-from noticedesk.models.embedded.heads import Features
+from noticedesk.models.embedded.encoder import Encoder, Vector
+from noticedesk.models.embedded.heads import Features, Head
 
 MERCHANT, CUSTOMER = "the merchant", "the customer"
 
@@ -46,8 +47,10 @@ class Sight:
     text: str
     grams: frozenset[str]
 
-    def seen_by(self, encoder: Encoder) -> Features:
-        return Features(encoder.embed(self.text), self.grams)
+
+@lru_cache(maxsize=2048)
+def shares_of(sight: Sight, head: Head, encoder: Encoder) -> Vector:
+    return head.shares(Features(encoder.embed(sight.text), sight.grams))
 
 
 class Lesson(NamedTuple):
@@ -60,6 +63,7 @@ def value_cells(item: Item) -> list[Cell]:
     return [cell for cell in item.cells if cell.may_give_values]
 
 
+@lru_cache(maxsize=1024)
 def _masked(text: str) -> str:
     for shape, mask in _MASKS:
         text = shape.sub(mask, text)
@@ -74,13 +78,21 @@ def _label(cell: Cell) -> list[str]:
     return [*cell.key.split(), ":"] if cell.label else []
 
 
-def line_sights(cell: Cell, roles: dict[str, str]) -> Iterator[Sight]:
-    every_word = _WORD.findall(statement_of(Cell(cell.label, _masked(with_roles(cell.text, roles)))))
+def line_sights(cell: Cell, roles: dict[str, str]) -> tuple[Sight, ...]:
+    return _masked_sights(cell.label, _masked(with_roles(cell.text, roles)), cell.zone is Zone.SUBJECT)
+
+
+@lru_cache(maxsize=1024)
+def _masked_sights(label: str, text: str, is_subject: bool) -> tuple[Sight, ...]:
+    return tuple(_pieces(_WORD.findall(statement_of(Cell(label, text))), is_subject))
+
+
+def _pieces(every_word: list[str], is_subject: bool) -> Iterator[Sight]:
     for start in range(0, len(every_word), _LONGEST_LINE):
         words = every_word[start : start + _LONGEST_LINE]
         text = " ".join(words)
         grams = {*_scoped(words), *map(" ".join, pairwise(words))}
-        grams |= {"<subject>"} if cell.zone is Zone.SUBJECT else set()
+        grams |= {"<subject>"} if is_subject else set()
         yield Sight(text, frozenset(grams))
 
 

@@ -14,7 +14,7 @@ from noticedesk.core.tokens.codes import CODE
 from noticedesk.core.vocabulary import mentions
 from noticedesk.models.embedded.encoder import Encoder, Vector
 from noticedesk.models.embedded.heads import Features, Head
-from noticedesk.models.embedded.sights import Sight, line_sights
+from noticedesk.models.embedded.sights import Sight, line_sights, shares_of
 
 _NEUTRAL = 0.8
 
@@ -35,7 +35,7 @@ def telling_lines(question: Question, cells: Iterable[Cell], roles: dict[str, st
 
 def summary_of(question: Question, roles: dict[str, str], line_head: Head, encoder: Encoder) -> Features:
     def shares(sights: list[Sight]) -> Vector:
-        rows = [line_head.shares(sight.seen_by(encoder)) for sight in sights]
+        rows = [shares_of(sight, line_head, encoder) for sight in sights]
         return np.array(rows or [np.zeros(len(line_head.classes), dtype=np.float32)], dtype=np.float32)
 
     item, parties = question.item, question.parties
