@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from sqlalchemy import or_, select
+from sqlalchemy import select
 
 from noticedesk.core.review.changes import Change, changes_between
 from noticedesk.core.review.people import SYSTEM, Person, Right
@@ -13,7 +13,8 @@ from noticedesk.services.desk import Desk
 from noticedesk.services.queue import readers_of
 from noticedesk.services.viewing import CaseView, views_of
 from noticedesk.store import audit
-from noticedesk.store.tables import Approval, AuditEntry, Case, Link, Notice, StoredVersion, Visit
+from noticedesk.store.cases import links_of
+from noticedesk.store.tables import Approval, AuditEntry, Case, Notice, StoredVersion, Visit
 from noticedesk.store.transaction import Transaction
 
 _MOST_EVENTS = 200
@@ -91,7 +92,7 @@ def event_of(tx: Transaction, entry: AuditEntry) -> Event:
 
 
 def _related(tx: Transaction, case: Case) -> list[Related]:
-    links = tx.all(select(Link).where(or_(Link.later_id == case.id, Link.earlier_id == case.id)))
+    links = links_of(tx, case)
     others = [tx.one(Case, link.earlier_id if link.later_id == case.id else link.later_id) for link in links]
     views = views_of(tx, others)
     return [Related(view, link.relation, link.later_id == case.id) for link, view in zip(links, views, strict=True)]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from datetime import timedelta
 
-from sqlalchemy import or_, select
+from sqlalchemy import select
 
 from noticedesk.core.policy import Field
 from noticedesk.core.reasons import Reason
@@ -14,7 +14,7 @@ from noticedesk.core.review.states import UNSENT, State
 from noticedesk.core.review.version import Version
 from noticedesk.store import lookups
 from noticedesk.store.audit import Action, details_of, record
-from noticedesk.store.cases import touch, version_of, withdraw
+from noticedesk.store.cases import links_of, touch, version_of, withdraw
 from noticedesk.store.tables import AuditEntry, Case, Link
 from noticedesk.store.transaction import Transaction
 
@@ -62,10 +62,7 @@ def may_be_overtaken(tx: Transaction, case: Case) -> bool:
 
 def hold_twins(tx: Transaction, case: Case) -> None:
     """This letter is going, so whichever case repeats it needs a look, unless it has had one."""
-    links = select(Link).where(
-        Link.relation == Relation.REPEATS, or_(Link.later_id == case.id, Link.earlier_id == case.id)
-    )
-    for link in tx.all(links):
+    for link in (link for link in links_of(tx, case) if link.relation is Relation.REPEATS):
         twin = tx.one(Case, link.earlier_id if link.later_id == case.id else link.later_id)
         looks = tx.all(select(AuditEntry).where(AuditEntry.case_id == twin.id, AuditEntry.action == Action.ACCEPTED))
         had_a_look = any(details_of(look).get("hold") == Hold.POSSIBLE_DUPLICATE for look in looks)

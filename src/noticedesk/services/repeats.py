@@ -11,7 +11,7 @@ from noticedesk.core.review.states import State
 from noticedesk.core.values import ReturnCode
 from noticedesk.services.relating import payment_of
 from noticedesk.store import lookups
-from noticedesk.store.tables import Case, Link
+from noticedesk.store.tables import Case, Link, Lookup
 from noticedesk.store.transaction import Transaction
 
 # Nacha lets a debit that came back for lack of funds be tried twice more, within 180 days.
@@ -25,10 +25,9 @@ def repeat_remark(tx: Transaction, case: Case, own: Payment) -> str | None:
     last4 = own.value(Field.LAST4)
     if not (last4 and own.value(Field.RETURN_CODE)):
         return None
-    same_digits = Case.id.in_(lookups.cases_with(tx, [(Field.LAST4, last4)]))
-    query = select(Case).where(
-        same_digits, Case.id < case.id, Case.is_trusted, Case.opened_at > case.opened_at - _WINDOW
-    )
+    # The bound goes on the lookups. On the cases, SQLite would walk through every earlier one.
+    same_digits = lookups.cases_with(tx, [(Field.LAST4, last4)]).where(Lookup.case_id < case.id)
+    query = select(Case).where(Case.id.in_(same_digits), Case.is_trusted, Case.opened_at > case.opened_at - _WINDOW)
     others = tx.all(query.order_by(Case.id.desc()).limit(50))
     payments = (payment_of(tx, other) for other in others if _counts(tx, other))
     earlier = [other for other in payments if other.value(Field.RETURN_CODE) and is_same_account(own, other)]

@@ -12,7 +12,7 @@ from noticedesk.core.review.states import MOVES, State, lane_of
 from noticedesk.core.review.version import Version
 from noticedesk.store import lookups
 from noticedesk.store.audit import Action, record
-from noticedesk.store.tables import Case, Notice, StoredVersion
+from noticedesk.store.tables import Case, Link, Notice, StoredVersion
 from noticedesk.store.transaction import Transaction
 
 # A deadline's urgency is the number of its day. Returned payouts come after every deadline, and then the rest.
@@ -65,6 +65,11 @@ def vouch_for(tx: Transaction, notice: Notice, name: str) -> None:
     for case in tx.all(select(Case).where(Case.notice_id == notice.id, Case.state == State.REFUSED)):
         if not case.is_trusted and case.reason is not Reason.OUT_OF_SCOPE:
             move(tx, case, State.RECEIVED)
+
+
+def links_of(tx: Transaction, case: Case) -> list[Link]:
+    """Asked one side at a time: given both in one query, SQLite reads every link of the desk."""
+    return [link for side in (Link.later_id, Link.earlier_id) for link in tx.all(select(Link).where(side == case.id))]
 
 
 def version_of(tx: Transaction, case: Case) -> Version:

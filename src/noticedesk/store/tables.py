@@ -100,6 +100,7 @@ class Case(DeskRow):
         Index("cases_by_urgency", "desk_id", "lane", "urgency", "id"),
         Index("cases_by_age", "desk_id", "lane", "id"),
         Index("cases_by_state", "desk_id", "state", "id"),
+        Index("cases_after_the_first", "desk_id", "position", **_where("position > 1")),
         Index("cases_to_alert", "desk_id", "alert_at", **_where("alert_at IS NOT NULL")),
     )
 
@@ -221,7 +222,7 @@ class Comment(DeskRow):
 
 class AuditEntry(DeskRow):
     __tablename__ = "audit"
-    __table_args__ = (Index(None, "desk_id", "case_id"), Index(None, "desk_id", "action", "at"))
+    __table_args__ = (Index(None, "desk_id", "case_id", "number"), Index(None, "desk_id", "action", "at"))
 
     number: Mapped[int] = _number()
     at: Mapped[datetime]

@@ -51,7 +51,7 @@ def _create_tables() -> None:
         sa.PrimaryKeyConstraint("desk_id", "number", name="audit_key"),
     )
     op.create_index("audit_by_desk_id_action_at", "audit", ["desk_id", "action", "at"], unique=False)
-    op.create_index("audit_by_desk_id_case_id", "audit", ["desk_id", "case_id"], unique=False)
+    op.create_index("audit_by_desk_id_case_id_number", "audit", ["desk_id", "case_id", "number"], unique=False)
     op.create_table(
         "comments",
         sa.Column("desk_id", sa.Text(), nullable=False),
@@ -181,6 +181,14 @@ def _create_tables() -> None:
         ),
         sa.PrimaryKeyConstraint("desk_id", "id", name="cases_key"),
         sa.UniqueConstraint("desk_id", "notice_id", "position", name="cases_desk_id_notice_id_position_unique"),
+    )
+    op.create_index(
+        "cases_after_the_first",
+        "cases",
+        ["desk_id", "position"],
+        unique=False,
+        sqlite_where=sa.text("position > 1"),
+        postgresql_where=sa.text("position > 1"),
     )
     op.create_index("cases_by_age", "cases", ["desk_id", "lane", "id"], unique=False)
     op.create_index("cases_by_state", "cases", ["desk_id", "state", "id"], unique=False)
