@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 import regex
-from sqlalchemy import ColumnElement, Select, and_, false, func, or_, select
+from sqlalchemy import ColumnElement, Select, func, literal_column, select
 
 from noticedesk.core.policy import Field
 from noticedesk.core.review.entries import typed_value
@@ -66,19 +66,21 @@ def lane_page(desk: Desk, person: Person, lane: Lane, number: int) -> QueuePage:
     order = (Case.urgency, Case.id) if lane in OPEN_LANES else (Case.id.desc(),)
     require(desk, person, Right.READ)
     with desk.store.reading() as tx:
-        return _page(tx, person, select(Case).where(Case.lane == lane).order_by(*order), number)
+        return _page(tx, person, select(Case).where(Case.lane == lane).order_by(*order).offset(_before(number)))
 
 
 def search_page(desk: Desk, person: Person, text: str, number: int) -> QueuePage:
     """In every lane, by an amount, a last four, `#` and a case's number, or the starts of a merchant's words."""
     require(desk, person, Right.READ)
     with desk.store.reading() as tx:
-        ways: list[ColumnElement[bool]] = [Case.id.in_(lookups.cases_with(tx, [key])) for key in _values_in(text)]
+        most = _before(number) + PAGE_SIZE + 1
+        found = {case_id for key in _values_in(text) for case_id in lookups.newest_with(tx, [key], most)}
         if case_number := regex.fullmatch(r"#([0-9]{1,9})", text.strip()):
-            ways.append(Case.id == int(case_number[1]))
+            found.add(int(case_number[1]))
         elif regex.search(r"\p{L}", text) and (words := lookups.name_keys(text)[:6]):
-            ways.append(and_(*(Case.id.in_(lookups.cases_with(tx, [word])) for word in words)))
-        return _page(tx, person, select(Case).where(or_(false(), *ways)).order_by(Case.id.desc()), number)
+            found.update(lookups.newest_with(tx, words, most))
+        ids = sorted(found, reverse=True)[_before(number) : most]
+        return _page(tx, person, select(Case).where(Case.id.in_(ids)).order_by(Case.id.desc()))
 
 
 def next_ready(desk: Desk, person: Person) -> int | None:
@@ -112,9 +114,9 @@ def standing_of(desk: Desk) -> Standing:
 
 def tally_of(desk: Desk) -> Tally:
     with desk.store.reading() as tx:
-        counts = {lane: tx.first(select(func.count(Case.id)).where(Case.lane == lane)) or 0 for lane in Lane}
-        # Notices are numbered without gaps, and each one's first case has position 1.
-        firsts = tx.first(select(func.count(Case.id)).where(Case.position == 1)) or 0
+        counts = {lane: _count(tx, Case.lane == lane) for lane in Lane}
+        # Notices are numbered without gaps, and each one's first case has position 1. The others are fewer to count.
+        firsts = sum(counts.values()) - _count(tx, Case.position > literal_column("1"))
         return Tally(counts, tx.next_number(Notice.id) - 1, firsts)
 
 
@@ -142,13 +144,21 @@ def _is_new(tx: Transaction, approval: Approval) -> bool:
     return any(details_of(entry).get("approval") == approval.id for entry in tx.all(noted))
 
 
+def _count(tx: Transaction, condition: ColumnElement[bool]) -> int:
+    return tx.first(select(func.count()).select_from(Case).where(condition)) or 0
+
+
 def _values_in(text: str) -> Iterator[lookups.Key]:
     for name, typed in ((Field.AMOUNT, text), (Field.LAST4, text.strip().lstrip("xX*•"))):
         with suppress(ValueError):
             yield name, typed_value(name, typed)
 
 
-def _page(tx: Transaction, person: Person, query: Select[Case], number: int) -> QueuePage:
-    cases = tx.all(query.offset((number - 1) * PAGE_SIZE).limit(PAGE_SIZE + 1))
+def _before(page_number: int) -> int:
+    return (page_number - 1) * PAGE_SIZE
+
+
+def _page(tx: Transaction, person: Person, query: Select[Case]) -> QueuePage:
+    cases = tx.all(query.limit(PAGE_SIZE + 1))
     shown = cases[:PAGE_SIZE]
     return QueuePage(views_of(tx, shown), readers_of(tx, person, shown), len(cases) > PAGE_SIZE)

@@ -1,10 +1,11 @@
 """Finding cases by values that are sealed, through MACs of those values."""
 
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import regex
-from sqlalchemy import Select, delete, insert, select
+from sqlalchemy import Select, delete, exists, func, insert, select
+from sqlalchemy.orm import aliased
 
 from noticedesk.core.policy import Field
 from noticedesk.core.review.version import Version
@@ -13,6 +14,7 @@ from noticedesk.store.transaction import Transaction
 
 REFERENCE = "reference"
 _SHORTEST, _LONGEST = 3, 8  # letters of a word's start
+_MANY = 2000  # cases, past which one key is as common as another
 
 Key = tuple[str, str]  # A field or REFERENCE, and a value.
 
@@ -39,6 +41,22 @@ def name_keys(name: str) -> list[Key]:
 
 def cases_with(tx: Transaction, any_of: Iterable[Key]) -> Select[int]:
     return select(Lookup.case_id).where(Lookup.token.in_([_token(tx, key) for key in any_of]))
+
+
+def newest_with(tx: Transaction, all_of: Sequence[Key], most: int) -> Sequence[int]:
+    """Walks back through the rarest key's cases, so that a word in many names is no slower than a word in few."""
+    rarest, *others = sorted(all_of, key=lambda key: _roughly_how_many(tx, key)) if len(all_of) > 1 else all_of
+    query = cases_with(tx, [rarest])
+    for key in others:
+        also = aliased(Lookup)
+        query = query.where(
+            exists().where(also.case_id == Lookup.case_id, also.token == _token(tx, key), also.desk_id == tx.desk_id)
+        )
+    return tx.all(query.order_by(Lookup.case_id.desc()).limit(most))
+
+
+def _roughly_how_many(tx: Transaction, key: Key) -> int:
+    return tx.first(select(func.count()).select_from(cases_with(tx, [key]).limit(_MANY).subquery())) or 0
 
 
 def _token(tx: Transaction, key: Key) -> str:
