@@ -1,6 +1,7 @@
 import shutil
 import uuid
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 import servers
@@ -18,6 +19,32 @@ from noticedesk.settings.desk import AlertSettings
 from noticedesk.settings.mail import InboxSettings
 from noticedesk.store.database import Database
 from noticedesk.store.transaction import Store
+
+_DATABASES = ("sqlite", "postgresql")
+# The files in which the database matters. In those marked False, tables of parameters run on SQLite alone.
+_ALSO_ON_POSTGRESQL = {"store": True, "isolation": True, "backup": True}
+_ALSO_ON_POSTGRESQL |= dict.fromkeys(("delivery", "review", "related", "inbox"), False)
+
+
+def pytest_addoption(parser):
+    parser.addoption("--all-on-postgresql", action="store_true", help="Run every test of the desk on both databases.")
+
+
+def pytest_generate_tests(metafunc):
+    if "database" not in metafunc.fixturenames:
+        return
+    test = metafunc.definition
+    with_tables = _ALSO_ON_POSTGRESQL.get(test.path.stem.removeprefix("test_"))
+    is_chosen = with_tables or (with_tables is not None and not test.get_closest_marker("parametrize"))
+    if only := [kind for kind in _DATABASES if test.get_closest_marker(kind)]:
+        metafunc.parametrize("database", only, indirect=True)
+    elif is_chosen or metafunc.config.getoption("--all-on-postgresql"):
+        metafunc.parametrize("database", _DATABASES, indirect=True)
+
+
+def pytest_configure(config):
+    for kind in _DATABASES:
+        config.addinivalue_line("markers", f"{kind}: its `database` is of this kind only")
 
 
 @pytest.fixture(scope="session")
@@ -73,10 +100,33 @@ def empty_sqlite(tmp_path_factory):
     return database.file
 
 
+@pytest.fixture(scope="session")
+def postgresql():
+    with servers.postgresql() as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def empty_postgresql(postgresql):
+    name = postgresql.create()
+    database = Database(postgresql.url(name, "owner"), Path())
+    database.upgrade(grant_to="app")
+    database.engine.dispose()
+    return name
+
+
 @pytest.fixture
-def database(empty_sqlite, tmp_path):
-    shutil.copy(empty_sqlite, tmp_path / "desk.db")
-    database = Database("sqlite:///desk.db", tmp_path)
+def database(request, tmp_path):
+    """Migrated and empty. On PostgreSQL it is used as the service uses it, under a role that does not own it."""
+    if getattr(request, "param", "sqlite") == "sqlite":
+        shutil.copy(request.getfixturevalue("empty_sqlite"), tmp_path / "desk.db")
+        url = "sqlite:///desk.db"
+    else:
+        server = request.getfixturevalue("postgresql")
+        name = server.create(request.getfixturevalue("empty_postgresql"))
+        request.addfinalizer(lambda: server.sql(f"DROP DATABASE {name} WITH (FORCE)"))
+        url = server.url(name)
+    database = Database(url, tmp_path)
     yield database
     database.engine.dispose()
 

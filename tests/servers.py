@@ -5,30 +5,35 @@ import grp
 import json
 import os
 import pwd
+import select
 import shutil
 import socket
+import socketserver
 import ssl
 import subprocess
 import tempfile
 import threading
 import time
+import uuid
 from contextlib import contextmanager, suppress
 from email import message_from_bytes, policy
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import parse_qsl
 
+import psycopg
 import pytest
 from aiosmtpd.controller import Controller
 from aiosmtpd.smtp import AuthResult
 from imapclient import IMAPClient
 
 PASSWORD = "test"  # Of every user, and the one access token that the servers accept.
+_POSTGRESQL_FOLDERS = sorted(map(str, Path("/usr/lib/postgresql").glob("*/bin")), reverse=True)  # Debian's
 
 
 def needs(program):
     """The program's path. Without it the test is skipped by name, which CI does not allow."""
-    path = shutil.which(program, path=f"{os.environ['PATH']}:/usr/sbin")
+    path = shutil.which(program, path=os.pathsep.join([os.environ["PATH"], "/usr/sbin", *_POSTGRESQL_FOLDERS]))
     return path or missing(f"{program} is not installed")
 
 
@@ -151,6 +156,54 @@ def dovecot(keys):
                 process.terminate()
 
 
+class PostgreSQL:
+    """A cluster with the superuser `postgres`, and the plain roles `owner` and `app`."""
+
+    def __init__(self, home, user):
+        self.home, self.port = home, free_port()
+        self._as_user = {"user": user.pw_uid, "group": user.pw_gid} if os.geteuid() == 0 else {}
+
+    def url(self, name, role="app"):
+        return f"postgresql://{role}@127.0.0.1:{self.port}/{name}"
+
+    def sql(self, statement, name="postgres", role="postgres"):
+        with psycopg.connect(self.url(name, role), autocommit=True) as connection:
+            cursor = connection.execute(statement)
+            return cursor.fetchall() if cursor.description else None
+
+    def create(self, template="template0"):
+        name = f"d{uuid.uuid4().hex}"
+        self.sql(f"CREATE DATABASE {name} OWNER owner TEMPLATE {template}")
+        return name
+
+    def run(self, program, *arguments):
+        command = [needs(program), "-D", "data", *arguments]
+        subprocess.run(command, cwd=self.home, check=True, capture_output=True, **self._as_user)
+
+    def start(self):
+        options = f"-p {self.port} -c listen_addresses=127.0.0.1 -c unix_socket_directories= -c fsync=off"
+        self.run("pg_ctl", "start", "--wait", "--log", "log", "-o", options)
+
+    def stop(self, mode="immediate"):
+        """Immediately, it is as in a crash, and the next start has to recover."""
+        self.run("pg_ctl", "stop", "--wait", "--mode", mode)
+
+
+@contextmanager
+def postgresql():
+    user = pwd.getpwuid(os.geteuid()) if os.geteuid() else pwd.getpwnam("nobody")  # It will not run as root.
+    with tempfile.TemporaryDirectory() as name:
+        os.chown(name, user.pw_uid, user.pw_gid)
+        server = PostgreSQL(Path(name), user)
+        server.run("initdb", "--username=postgres", "--auth=trust", "--encoding=UTF8", "--no-locale", "--no-sync")
+        server.start()
+        try:
+            server.sql("CREATE ROLE owner LOGIN; CREATE ROLE app LOGIN")
+            yield server
+        finally:
+            server.stop()
+
+
 class MailSink:
     """What aiosmtpd took. `replies` overrides its answer to a command; "drop" closes the link instead."""
 
@@ -160,6 +213,7 @@ class MailSink:
 
     def reset(self):
         self.envelopes, self.replies = [], {}
+        self.replies_to_lose = self.replies_lost = 0
 
     @property
     def letters(self):
@@ -178,6 +232,9 @@ class MailSink:
     async def handle_DATA(self, server, session, envelope):
         if self.replies.get("DATA") in (None, "drop"):
             self.envelopes.append(envelope)
+        if self.replies_lost < self.replies_to_lose:
+            self.replies_lost += 1
+            server.transport.close()
         return self._reply(server, "DATA")
 
     async def handle_QUIT(self, server, session, envelope):
@@ -211,6 +268,38 @@ def smtp_server(keys):
         yield sink
     finally:
         controller.stop()
+
+
+class Relay(socketserver.ThreadingTCPServer):
+    """Stands before a loopback port. For each number put in `cuts`, it cuts the first link to carry so many bytes."""
+
+    daemon_threads = True
+
+    def __init__(self, target):
+        super().__init__(("127.0.0.1", 0), _Link)
+        self.port, self.target = self.server_address[1], target
+        self.cuts, self.cut, self.lock = [], 0, threading.Lock()
+
+    def cuts_now(self, carried):
+        with self.lock:
+            if is_due := bool(self.cuts) and carried >= min(self.cuts):
+                self.cuts.remove(min(self.cuts))
+                self.cut += 1
+        return is_due
+
+
+class _Link(socketserver.BaseRequestHandler):
+    def handle(self):
+        with suppress(OSError), socket.create_connection(("127.0.0.1", self.server.target)) as far:
+            other, carried = {self.request: far, far: self.request}, 0
+            for end in other:
+                end.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            while data := (source := select.select(list(other), [], [])[0][0]).recv(65536):
+                carried += len(data)
+                if self.server.cuts_now(carried):
+                    other[source].sendall(data[: len(data) // 2])
+                    return
+                other[source].sendall(data)
 
 
 class WebService(ThreadingHTTPServer):

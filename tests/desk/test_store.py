@@ -2,7 +2,9 @@
 
 import csv
 import io
+from dataclasses import replace
 from datetime import date
+from pathlib import Path
 
 import pytest
 from alembic.autogenerate import compare_metadata
@@ -18,29 +20,34 @@ from noticedesk.services.access import ForbiddenError, RejectedError
 from noticedesk.services.compliance import Period
 from noticedesk.settings import SettingsError
 from noticedesk.store.columns import Row
-from noticedesk.store.database import REVISION
+from noticedesk.store.database import REVISION, Database
 from noticedesk.store.tables import Notice
 
 ALWAYS = Period(date.min, date.max)
 
 
-def run_sql(office, *statements):
-    with office.desk.store.writing() as tx:
+def run_sql(store, *statements):
+    with store.writing() as tx:
         for statement in statements:
             tx.session.execute(text(statement))
 
 
 def tamper(office, *statements):
     """As the database's owner could."""
-    triggers = (
-        f"DROP TRIGGER {table}_no_{change}" for table in ("audit", "comments") for change in ("update", "delete")
-    )
-    run_sql(office, *triggers, *statements)
+    store, tables = office.desk.store, ("audit", "comments")
+    if store.database.file:
+        triggers = [f"DROP TRIGGER {table}_no_{change}" for table in tables for change in ("update", "delete")]
+    else:
+        triggers = [f"DROP TRIGGER insert_only ON {table}" for table in tables]
+        store = replace(store, database=Database(str(store.database.url.set(username="owner")), Path()))
+    run_sql(store, *triggers, *statements)
+    store.database.engine.dispose()
 
 
 def test_the_migrations_make_exactly_the_tables(database):
     with database.engine.connect() as connection:
-        context = MigrationContext.configure(connection)
+        is_ours = {"include_name": lambda name, *_: not str(name).startswith("procrastinate_")}
+        context = MigrationContext.configure(connection, opts=is_ours)
         assert compare_metadata(context, Row.metadata) == []
         assert context.get_current_revision() == REVISION
 
@@ -58,13 +65,14 @@ def test_versions_approvals_and_the_audit_are_insert_only(office, table, change)
     office.receive()
     office.send()
     with pytest.raises(UnreachableError, match=r"insert-only|permission denied"):
-        run_sql(office, change.format(table))
+        run_sql(office.desk.store, change.format(table))
 
 
 def test_a_sealed_value_opens_only_in_its_own_row(office):
     office.receive()
     office.receive(returned(amount="$5.00"))
-    run_sql(office, "UPDATE notices SET sealed_source = (SELECT sealed_source FROM notices WHERE id = 2) WHERE id = 1")
+    swap = "UPDATE notices SET sealed_source = (SELECT sealed_source FROM notices WHERE id = 2) WHERE id = 1"
+    run_sql(office.desk.store, swap)
     with office.desk.store.reading() as tx, pytest.raises(BrokenSealError):
         _ = tx.one(Notice, 1).source
 

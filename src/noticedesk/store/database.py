@@ -7,18 +7,21 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import URL, Connection, create_engine, event, inspect, make_url, select, text
+from sqlalchemy import URL, Connection, create_engine, event, func, inspect, make_url, select, text
 from sqlalchemy.exc import ArgumentError, DBAPIError, IntegrityError, NoSuchModuleError
-from sqlalchemy.orm import Session
+from sqlalchemy.orm import Session, sessionmaker
 
 from noticedesk.ports import UnreachableError
 from noticedesk.secret_key import SecretKey
 from noticedesk.settings import SettingsError
+from noticedesk.store import isolation, queue
 from noticedesk.store.shared_tables import Installation
 
 REVISION = "0001"  # The newest migration. Known here, so that a start need not import Alembic.
 _MIGRATIONS = Path(__file__).with_name("migrations")
 _BUSY_SECONDS = 30
+# Without these, a server that has gone from the network is waited for, for minutes or hours. The URL overrides them.
+_PATIENCE = {"connect_timeout": "10", "keepalives_idle": "30", "keepalives_interval": "10", "keepalives_count": "3"}
 
 
 class Database:
@@ -34,35 +37,59 @@ class Database:
         if self.file:
             event.listen(self.engine, "connect", _prepare_sqlite)
             event.listen(self.engine, "begin", _begin_sqlite)
-        self._writer = self.engine.execution_options(writes=True)
+            self._reader, self._writer = self.engine, self.engine.execution_options(writes=True)
+        else:
+            # A reader sees one moment, as on SQLite. A writer must see what was committed while it waited for its lock.
+            self._reader = self.engine.execution_options(isolation_level="REPEATABLE READ")
+            self._writer = self.engine.execution_options(isolation_level="READ COMMITTED")
+        self.sessions = sessionmaker(expire_on_commit=False)
 
     @contextmanager
     def session(self, *, writes: bool) -> Iterator[Session]:
         """One transaction. A writer holds a lock throughout, so it must make no network or model call."""
-        engine = self._writer if writes else self.engine
-        with self._reachable(), Session(engine, expire_on_commit=False) as session, session.begin():
+        with (
+            self._reachable(),
+            self.sessions(bind=self._writer if writes else self._reader) as session,
+            session.begin(),
+        ):
             yield session
+
+    @contextmanager
+    def connection(self, *, writes: bool) -> Iterator[Connection]:
+        """One transaction, for plain SQL."""
+        with self._reachable(), (self._writer if writes else self._reader).begin() as connection:
+            yield connection
 
     def open(self) -> None:
         """SQLite is created and upgraded on the spot; PostgreSQL only by its owner."""
-        if self._revision() == REVISION:
+        if self.file:
+            if self.revision() != REVISION:
+                self.upgrade()
             return
-        if not self.file:
+        with self.connection(writes=False) as connection:
+            isolation.check_role(connection)
+            self.check_revision()
+            isolation.check_tables(connection)
+
+    def check_revision(self) -> None:
+        if self.revision() != REVISION:
             raise SettingsError("The database does not fit this release. Run `noticedesk db upgrade` as its owner.")
-        self.upgrade()
 
-    def upgrade(self) -> None:
-        from alembic import command
-        from alembic.config import Config
-        from alembic.util import CommandError
-
-        with self._reachable(), self._writer.begin() as connection:
-            config = Config(attributes={"connection": connection})
-            config.set_main_option("script_location", str(_MIGRATIONS).replace("%", "%%"))
-            try:
-                command.upgrade(config, "head")
-            except CommandError:
-                raise SettingsError("The database was made by a later release. Upgrade noticedesk.") from None
+    def upgrade(self, grant_to: str | None = None) -> None:
+        """All or nothing. `grant_to` is the PostgreSQL role that the service runs as."""
+        self._create_file()
+        with self.connection(writes=True) as connection:
+            if self.file:
+                _migrate(connection)
+                return
+            connection.execute(select(func.pg_advisory_xact_lock(func.hashtext("noticedesk db upgrade"))))
+            if _revision_of(connection) != REVISION:
+                with isolation.lifted(connection):
+                    _migrate(connection)
+            isolation.confine(connection)
+            queue.install(connection)
+            if grant_to:
+                isolation.grant(connection, grant_to)
 
     def has_key(self) -> bool:
         if (self.file and not self.file.exists()) or self._revision() is None:
@@ -85,26 +112,30 @@ class Database:
                     "The secret key is not the one that this database was sealed with. Restore that one."
                 )
 
-    def _revision(self) -> str | None:
+    def revision(self) -> str | None:
+        self._create_file()
+        with self.connection(writes=False) as connection:
+            return _revision_of(connection)
+
+    def _create_file(self) -> None:
+        """For its owner alone, which SQLite would not see to."""
         with self._reachable():
             if self.file and not self.file.exists():
                 self.file.parent.mkdir(parents=True, exist_ok=True)
                 self.file.touch(mode=0o600)
-            with self.engine.connect() as connection:
-                if not inspect(connection).has_table("alembic_version"):
-                    return None
-                return connection.scalar(text("SELECT version_num FROM alembic_version"))  # type: ignore[no-any-return]
 
     @contextmanager
     def _reachable(self) -> Iterator[None]:
-        place = self.file or self.url.render_as_string(hide_password=True)
+        place = self.file or self.url.set(query={}).render_as_string(hide_password=True)
         try:
             yield
         except DBAPIError as error:
             # The first line only: PostgreSQL's further ones quote the row.
             cause = str(error.orig).partition("\n")[0]
+            if getattr(error.orig, "sqlstate", None) == "42501":
+                cause += ". Its owner gives the service its rights, with `noticedesk db upgrade --grant-to ROLE`"
             raise UnreachableError(f"Cannot use the database {place}: {cause}.") from None
-        except PermissionError as error:
+        except (PermissionError, FileExistsError, NotADirectoryError) as error:
             raise UnreachableError(f"Cannot use the database {place}: {error.strerror}.") from None
 
 
@@ -113,11 +144,30 @@ def _checked(text: str, folder: Path) -> URL:
         url = make_url(text)
     except (ArgumentError, ValueError):
         url = None
-    if url and url.get_backend_name() == "postgresql":
-        return url
+    if url and url.get_backend_name() in ("postgresql", "postgres"):  # Hosting services hand out the short name.
+        return url.set(drivername="postgresql+psycopg", query={**_PATIENCE, **url.query})
     if url and url.get_backend_name() == "sqlite" and url.database not in (None, "", ":memory:"):
         return url.set(database=str(folder / Path(url.database or "").expanduser()))
     raise SettingsError("database must be like sqlite:///noticedesk.db or postgresql://user@host/name.")
+
+
+def _revision_of(connection: Connection) -> str | None:
+    if not inspect(connection).has_table("alembic_version"):
+        return None
+    return connection.scalar(text("SELECT version_num FROM alembic_version"))  # type: ignore[no-any-return]
+
+
+def _migrate(connection: Connection) -> None:
+    from alembic import command
+    from alembic.config import Config
+    from alembic.util import CommandError
+
+    config = Config(attributes={"connection": connection})
+    config.set_main_option("script_location", str(_MIGRATIONS).replace("%", "%%"))
+    try:
+        command.upgrade(config, "head")
+    except CommandError:
+        raise SettingsError("The database was made by a later release. Upgrade noticedesk.") from None
 
 
 def _prepare_sqlite(connection: sqlite3.Connection, _: object) -> None:

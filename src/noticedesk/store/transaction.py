@@ -12,6 +12,7 @@ from sqlalchemy.orm import InstrumentedAttribute, ORMExecuteState, Session, with
 
 from noticedesk.core.review.people import SYSTEM
 from noticedesk.secret_key import SecretKey
+from noticedesk.store import isolation
 from noticedesk.store.columns import DeskRow
 from noticedesk.store.database import Database
 from noticedesk.store.tables import DeskState
@@ -98,6 +99,14 @@ class Store:
             yield tx
 
     @contextmanager
+    def bookkeeping(self) -> Iterator[Transaction]:
+        """For a cursor or a counter. It does not wait for the desk's writer, so it must touch no case and no audit."""
+        with self._transaction(SYSTEM, writes=True) as tx:
+            yield tx
+
+    @contextmanager
     def _transaction(self, actor: str, *, writes: bool) -> Iterator[Transaction]:
         with self.database.session(writes=writes) as session:
+            if not self.database.file:
+                isolation.enter(session.connection(), self.desk_id, writes=writes)
             yield Transaction(session, self, actor)
