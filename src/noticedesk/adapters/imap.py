@@ -79,7 +79,7 @@ class ImapMailbox:
     @contextmanager
     def _folder(self) -> Iterator[tuple[IMAPClient, dict[bytes, int]]]:
         settings = self._settings
-        trust = verifying(settings.ca_file)
+        trust = None if settings.security == "none" else verifying(settings.ca_file)
         client = None
         try:
             is_tls = settings.security == "tls"

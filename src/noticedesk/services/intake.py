@@ -2,31 +2,38 @@
 
 from sqlalchemy import select
 
-from noticedesk.core.reasons import Refusal
+from noticedesk.core.reasons import Reason, Refusal
 from noticedesk.core.review.people import Person, Right
 from noticedesk.core.review.states import State
+from noticedesk.core.routing import addressees
 from noticedesk.ports import Cursor, Fetched, UnreachableError
 from noticedesk.services.access import require
 from noticedesk.services.desk import Desk
+from noticedesk.settings.mail import InboxSettings
 from noticedesk.store import troubles
 from noticedesk.store.audit import Action, record
 from noticedesk.store.cases import move, open_case
 from noticedesk.store.tables import Inbox, Notice
 from noticedesk.store.transaction import Transaction
 
+_TO_NO_DESK = Refusal(
+    Reason.UNREADABLE,
+    "This message is addressed to no desk, so it was left in the inbox. If it is ours, save it and import it.",
+)
+
 
 def poll(desk: Desk, inbox: str) -> int:
     """How many messages were new. Raises UnreachableError, and keeps whatever was fetched until then."""
-    with desk.store.writing() as tx:
-        row = tx.get(Inbox, inbox) or tx.add(Inbox(name=inbox, quiet_since=tx.now))
-        cursor = None if row.uid_validity is None else Cursor(row.uid_validity, row.uid)
+    routed = next((each for each in desk.settings.inbox if each.name == inbox and each.addresses), None)
+    cursor = _cursor_of(desk, inbox)
     try:
-        new = sum(_take(desk, inbox, fetched) for fetched in desk.mailboxes[inbox].fetch(cursor))
+        mail = desk.mailboxes[inbox].fetch(cursor)
+        new = sum(_take(desk, inbox, fetched.cursor, _share_of(fetched, routed)) for fetched in mail)
     except UnreachableError as error:
         troubles.report(desk.store, f"inbox {inbox}", f"The inbox {inbox} cannot be read. {error}")
         raise
     troubles.report(desk.store, f"inbox {inbox}", None)
-    with desk.store.writing() as tx:
+    with desk.store.bookkeeping() as tx:
         tx.one(Inbox, inbox).read_at = tx.now
     return new
 
@@ -44,12 +51,32 @@ def import_message(desk: Desk, person: Person, raw: bytes, origin: str, vouched_
         return notice.id, True
 
 
-def _take(desk: Desk, inbox: str, fetched: Fetched) -> bool:
-    with desk.store.writing() as tx:
-        row, cursor = tx.one(Inbox, inbox), fetched.cursor
+def _cursor_of(desk: Desk, inbox: str) -> Cursor | None:
+    with desk.store.reading() as tx:
+        row = tx.get(Inbox, inbox)
+    if row is None:
+        with desk.store.writing() as tx:
+            row = tx.get(Inbox, inbox) or tx.add(Inbox(name=inbox, quiet_since=tx.now))
+    return None if row.uid_validity is None else Cursor(row.uid_validity, row.uid)
+
+
+def _share_of(fetched: Fetched, routed: InboxSettings | None) -> Fetched | None:
+    """What the desk may store. Mail to no desk could be any desk's, so each is told of it and none keeps it."""
+    if routed is None or not fetched.raw:
+        return fetched
+    if found := addressees(fetched.raw, routed.known_addresses):
+        return None if found.isdisjoint(routed.addresses) else fetched
+    return Fetched(fetched.cursor, b"", _TO_NO_DESK)
+
+
+def _take(desk: Desk, inbox: str, cursor: Cursor, fetched: Fetched | None) -> bool:
+    with desk.store.writing() if fetched else desk.store.bookkeeping() as tx:
+        row = tx.session.get_one(Inbox, (tx.desk_id, inbox), with_for_update=True)
         # Another poller may be further on.
         row.uid = max(row.uid, cursor.uid) if row.uid_validity == cursor.uid_validity else cursor.uid
         row.uid_validity = cursor.uid_validity
+        if fetched is None:
+            return False
         origin = f"{inbox}, UID {cursor.uid}"
         digest = _digest(tx, fetched.raw or f"{origin} of {cursor.uid_validity}".encode())
         if _notice_with(tx, digest):

@@ -1,5 +1,6 @@
 """A desk's mail servers."""
 
+from collections.abc import Iterable
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
@@ -50,11 +51,26 @@ class InboxSettings(ServerSettings):
     user: Text
     folder: Text = "INBOX"
     poll_seconds: float = Field(default=30, ge=0.1, le=3600)
+    addresses: list[Address] = []  # With none, all of the folder's mail is the desk's.
+    _addresses_of_others: frozenset[str] = frozenset()
 
     @property
     def name(self) -> str:
         """A UID means something only in this account and folder."""
         return f"{self.user}/{self.folder} at {self.host}"
+
+    @property
+    def known_addresses(self) -> frozenset[str]:
+        """Of all the desks that read this folder."""
+        return self._addresses_of_others.union(self.addresses)
+
+    def shared_with(self, inboxes_of_others: Iterable["InboxSettings"]) -> Self:
+        same = (other for other in inboxes_of_others if other.name.lower() == self.name.lower())
+        shared = self.model_copy()
+        shared._addresses_of_others = frozenset(address for other in same for address in other.addresses)
+        if shared.known_addresses and not self.addresses:
+            raise ValueError(f"inbox: another desk reads {self.name} by address, so this one needs `addresses` too")
+        return shared
 
 
 class OutgoingSettings(ServerSettings):
