@@ -27,6 +27,9 @@ def poll(
         deployment = Deployment(config)
         desks = [deployment.desk(desk)] if desk else list(deployment.desks().values())
     status = 0
+    for name, why in ({} if desk else deployment.settings.broken_desks).items():
+        typer.echo(f"{name}: {why}", err=True)
+        status = BAD_SETTINGS
     for each in desks:
         if not each.mailboxes:
             typer.echo(f"{each.name}: no inbox is set, so there is no mail to fetch.", err=True)

@@ -3,12 +3,13 @@
 import codecs
 import tomllib
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Self
 
-from pydantic import Field, StringConstraints, ValidationError
+from pydantic import Field, StringConstraints, ValidationError, ValidationInfo, model_validator
 
 from noticedesk.core.validation import problems_in
 from noticedesk.settings.desk import DeskSettings
+from noticedesk.settings.desks import Table, read_desks
 from noticedesk.settings.section import Location, Section, SettingsError, Text
 from noticedesk.settings.web import WebSettings
 
@@ -22,14 +23,37 @@ class Settings(Section):
     key_file: Location = Path("noticedesk.key")
     model_folder: Location | None = None
     web: WebSettings = WebSettings()
-    desks: dict[_DeskName, DeskSettings] = Field(min_length=1)
+    tools: dict[str, dict[str, Table]] = Field(default={}, repr=False)
+    desk_tables: dict[_DeskName, Table] = Field(alias="desks", min_length=1, repr=False)
+    _desks: dict[str, DeskSettings]
+    _broken: dict[str, str]
+
+    @model_validator(mode="after")
+    def _read_desks(self, info: ValidationInfo) -> Self:
+        if unknown := self.tools.keys() - DeskSettings.model_fields.keys():
+            raise ValueError(f"tools.{min(unknown)}: unknown key")
+        self._desks, self._broken = read_desks(self.desk_tables, self.tools, info.context)
+        if not self._desks:
+            raise ValueError("; ".join(self._broken.values()))
+        return self
+
+    @property
+    def desks(self) -> dict[str, DeskSettings]:
+        """The sound ones."""
+        return self._desks
+
+    @property
+    def broken_desks(self) -> dict[str, str]:
+        return {name: f"The desk's settings are bad: {why}." for name, why in self._broken.items()}
 
     def desk_name(self, name: str | None) -> str:
-        if name is None and len(self.desks) == 1:
+        if name in self._broken:
+            raise SettingsError(self.broken_desks[name])
+        if name is None and len(self.desk_tables) == 1:
             return next(iter(self.desks))
         if name is None or name not in self.desks:
             problem = "The settings hold several desks" if name is None else f"There is no desk named {name}"
-            raise SettingsError(f"{problem}. Choose one with --desk: {', '.join(self.desks)}.")
+            raise SettingsError(f"{problem}. Choose one with --desk: {', '.join(self.desk_tables)}.")
         return name
 
     def desk(self, name: str | None) -> DeskSettings:

@@ -87,8 +87,13 @@ class Deployment:
             raise SettingsError("The database setting has changed. Restart noticedesk.")
         self.database.bind_to(load_key(new.key_file, create=False))
         self.settings = new
-        is_same = {name: old.desks.get(name) == desk for name, desk in new.desks.items()}
-        self._desks = {name: self._desks[name] if is_same[name] else self._desk(name) for name in new.desks}
+        # A desk whose table has gone bad is kept, switched off, so that its mail is still taken in.
+        kept = {
+            name: desk
+            for name, desk in self._desks.items()
+            if name in new.broken_desks or new.desks.get(name) == desk.settings
+        }
+        self._desks = {name: kept.get(name) or self._desk(name) for name in new.desks} | kept
 
     def _desk(self, name: str) -> Desk:
         settings = self.settings.desks[name]
@@ -99,8 +104,8 @@ class Deployment:
 
         def gate() -> Gate:
             self._refresh()
-            if self._fault:
-                raise SettingsError(self._fault)
+            if fault := self._fault or self.settings.broken_desks.get(name):
+                raise SettingsError(fault)
             if self._desks.get(name) is not desk:
                 raise SettingsError("The desk's settings have just changed.")
             return self._gate(current.get())

@@ -34,6 +34,8 @@ def examine(config: Path, desk_name: str | None) -> Iterator[Check]:
         yield Check("settings, database and key", str(error), error)
         return
     yield Check("settings, database and key", "They open, and belong together.")
+    for name, why in ({} if desk_name else deployment.settings.broken_desks).items():
+        yield Check(f"{name}: settings", why, SettingsError(why))
     for desk in desks:
         for part, trial in _trials(deployment.settings, desk):
             part = f"{desk.name}: {part}"
