@@ -12,10 +12,11 @@ from noticedesk.services import alarms, alerts, delivery, drafting, intake, rete
 from noticedesk.services.desk import Desk
 from noticedesk.settings import SettingsError
 from noticedesk.store import troubles
+from noticedesk.store.queue import ALERT
 
 _log = structlog.get_logger()
 _LONGEST_WAIT = 300.0
-_GRACE = 30.0  # seconds given to a letter that is on its way when the service is stopped
+GRACE = 30.0  # seconds given to a letter that is on its way when the service is stopped
 
 
 @dataclass(frozen=True)
@@ -25,14 +26,15 @@ class Job:
 
 
 def jobs_of(desk: Desk) -> dict[str, Job]:
+    """Their names go into the queue, which all desks share, so an inbox is known by its place in the settings."""
     polls = {
-        f"poll {inbox.name}": Job(partial(intake.poll, inbox=inbox.name), inbox.poll_seconds)
-        for inbox in desk.settings.inbox
+        f"poll {place}": Job(partial(intake.poll, inbox=inbox.name), inbox.poll_seconds)
+        for place, inbox in enumerate(desk.settings.inbox, 1)
     }
     return polls | {
         "draft": Job(drafting.draft_waiting, 0.2),
         "deliver": Job(delivery.deliver_due, 0.5),
-        "alert": Job(alerts.send_alerts, 2),
+        ALERT: Job(alerts.send_alerts, 2),
         "check": Job(check_settings, 2),
         "recover": Job(delivery.recover, 60),
         "alarm": Job(alarms.sound_alarms, 60),
@@ -48,6 +50,33 @@ def check_settings(desk: Desk) -> None:
         troubles.report(desk.store, "settings", f"Drafting and sending are off. {error}")
         raise
     troubles.report(desk.store, "settings", None)
+
+
+class Pace:
+    """Runs a job, backs off while it fails, and logs a failure once."""
+
+    def __init__(self) -> None:
+        self._wait = 0.0
+        self._failure: str | None = None
+
+    def attempt(self, desk: Desk, name: str, job: Job) -> float:
+        """Gives the seconds until the next attempt."""
+        failure = None
+        try:
+            job.run(desk)
+            self._wait = job.every
+        except SettingsError as error:  # Nothing was asked of a server, so there is no need to back off.
+            failure, self._wait = str(error), max(job.every, 1)
+        except Exception as error:
+            # Only our own errors are known not to quote a notice.
+            failure = str(error) if isinstance(error, UnreachableError) else type(error).__name__
+            self._wait = max(job.every, min(2 * self._wait + 1, _LONGEST_WAIT))
+        if failure and failure != self._failure:
+            _log.error("failed", desk=desk.name, job=name, why=failure)
+        elif self._failure and not failure:
+            _log.info("works again", desk=desk.name, job=name)
+        self._failure = failure
+        return self._wait
 
 
 class Runner:
@@ -70,7 +99,7 @@ class Runner:
         self._stopping.set()
         self._starter.join()
         for (_desk, job), thread in self._threads.items():
-            thread.join(_GRACE if job == "deliver" else 1)  # Any other job can be cut off at no cost.
+            thread.join(GRACE if job == "deliver" else 1)  # Any other job can be cut off at no cost.
 
     def _start_jobs(self) -> None:
         while not self._stopping.is_set():
@@ -81,24 +110,10 @@ class Runner:
             self._stopping.wait(2)
 
     def _repeat(self, desk_name: str, job_name: str) -> None:
-        wait, last_failure = 0.0, None
+        wait, pace = 0.0, Pace()
         while not self._stopping.wait(wait):
             desk = self._desks().get(desk_name)
             job = jobs_of(desk).get(job_name) if desk else None
             if desk is None or job is None:
                 return
-            failure = None
-            try:
-                job.run(desk)
-                wait = job.every
-            except SettingsError as error:  # Nothing was asked of a server, so there is no need to back off.
-                failure, wait = str(error), max(job.every, 1)
-            except Exception as error:
-                # Only our own errors are known not to quote a notice.
-                failure = str(error) if isinstance(error, UnreachableError) else type(error).__name__
-                wait = max(job.every, min(2 * wait + 1, _LONGEST_WAIT))
-            if failure and failure != last_failure:
-                _log.error("failed", desk=desk_name, job=job_name, why=failure)
-            elif last_failure and not failure:
-                _log.info("works again", desk=desk_name, job=job_name)
-            last_failure = failure
+            wait = pace.attempt(desk, job_name, job)

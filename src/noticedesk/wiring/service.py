@@ -1,27 +1,65 @@
 """Running a deployment's jobs inside this process."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from datetime import timedelta
+from pathlib import Path
 
+import structlog
 from filelock import FileLock, Timeout
 
 from noticedesk.ports import UnreachableError
 from noticedesk.services import delivery
 from noticedesk.services.running import Runner
+from noticedesk.settings import SettingsError
+from noticedesk.store import queue
 from noticedesk.wiring.deployment import Deployment
+
+_log = structlog.get_logger()
 
 
 @contextmanager
 def working(deployment: Deployment) -> Iterator[None]:
-    with ExitStack() as stack:
-        if file := deployment.database.file:
-            try:
-                stack.enter_context(FileLock(f"{file}.lock", blocking=False))
-            except Timeout:
-                raise UnreachableError(f"Another `noticedesk serve` is running on {file}.") from None
-            # The lock shows that nobody else is sending, so whoever was has died.
-            for desk in deployment.desks().values():
-                delivery.recover(desk, older_than=timedelta(0))
-        stack.enter_context(Runner(deployment.desks))
+    """On SQLite as the only process that sends; on PostgreSQL as one worker of any number."""
+    if not deployment.database.file:
+        with as_worker(deployment):
+            yield
+        return
+    with alone_on(deployment.database.file):
+        _name_broken_desks(deployment)
+        for desk in deployment.desks().values():
+            delivery.recover(desk, older_than=timedelta(0))  # Nobody else is sending, so whoever was has died.
+        with Runner(deployment.desks):
+            yield
+
+
+@contextmanager
+def as_worker(deployment: Deployment, only: str | None = None, stalled_after: float = 30) -> Iterator[None]:
+    if deployment.database.file:
+        raise SettingsError("Workers need PostgreSQL. On SQLite, `noticedesk serve` does all the work.")
+    with deployment.database.connection(writes=False) as connection:
+        queue.check_installed(connection)
+    from noticedesk.wiring.worker import Worker  # It needs the `postgres` extra.
+
+    _name_broken_desks(deployment)
+    queue.follow(deployment.database.sessions)
+    with Worker(deployment, only and deployment.desk(only).name, stalled_after):
         yield
+
+
+@contextmanager
+def alone_on(file: Path) -> Iterator[None]:
+    lock = FileLock(f"{file}.lock", blocking=False)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise UnreachableError(f"`noticedesk serve` is already running on {file}. Stop it first.") from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def _name_broken_desks(deployment: Deployment) -> None:
+    for name, why in deployment.settings.broken_desks.items():
+        _log.error("desk is off", desk=name, why=why)
