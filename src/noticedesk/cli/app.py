@@ -23,6 +23,7 @@ from noticedesk.cli import (
     serve,
     switch,
     templates,
+    worker,
 )
 
 app = typer.Typer(
@@ -38,6 +39,7 @@ app.command()(init.init)
 app.command()(draft.draft)
 app.command()(check.check)
 app.command()(serve.serve)
+app.command()(worker.worker)
 app.command()(intake.poll)
 app.command("import")(intake.import_files)
 app.command()(cases.cases)

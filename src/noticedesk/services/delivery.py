@@ -1,6 +1,7 @@
 """Sending approved letters, each at most once."""
 
 import hmac
+import time
 from datetime import timedelta
 
 import structlog
@@ -10,7 +11,7 @@ from noticedesk.core.pipeline import Drafter
 from noticedesk.core.review.holds import Hold
 from noticedesk.core.review.outgoing import Addressing, message_of
 from noticedesk.core.review.states import State
-from noticedesk.ports import Fate, Receipt
+from noticedesk.ports import Fate, Receipt, UnreachableError
 from noticedesk.secret_key import BrokenSealError
 from noticedesk.services.access import RejectedError
 from noticedesk.services.approval import addressing_for, digest_of, recipient_for, still_holds
@@ -26,6 +27,7 @@ LONGEST_SEND = timedelta(minutes=20)  # Beyond every time-out of one attempt tog
 _FIRST_WAIT = timedelta(minutes=1)
 _LONGEST_WAIT = timedelta(hours=1)
 _GIVE_UP_AFTER = timedelta(days=2)
+_TRIES_TO_RECORD = 120
 
 
 def due(desk: Desk) -> list[int]:
@@ -56,8 +58,7 @@ def deliver(desk: Desk, case_id: int) -> None:
         receipt = desk.sender.send(message, addressing.from_address, addressing.recipient)
     except Exception as error:
         receipt = Receipt(Fate.UNKNOWN, f"noticedesk failed while sending ({type(error).__name__}).")
-    with desk.store.writing() as tx:
-        _finish(tx, tx.one(Case, case_id), tx.one(Send, send.approval_id, send.attempt), receipt)
+    _put_on_record(desk, case_id, send, receipt)
     troubles.report(
         desk.store, "outgoing", f"Letters cannot be sent. {receipt.why}" if receipt.concerns_server else None
     )
@@ -104,6 +105,21 @@ def _begin(tx: Transaction, case: Case) -> Send:
     case.send_at = tx.now
     record(tx, Action.SENDING, case, approval=case.approval_id, attempt=attempts + 1)
     return tx.add(Send(approval_id=case.approval_id, attempt=attempts + 1, started_at=tx.now))
+
+
+def _put_on_record(desk: Desk, case_id: int, send: Send, receipt: Receipt) -> None:
+    """Only this process knows the letter's fate, so it waits out a restart of the database."""
+    for tries_left in reversed(range(_TRIES_TO_RECORD)):
+        try:
+            with desk.store.writing() as tx:
+                attempt = tx.one(Send, send.approval_id, send.attempt)
+                if attempt.fate is Fate.UNKNOWN:  # Else a commit went through, and only its answer was lost.
+                    _finish(tx, tx.one(Case, case_id), attempt, receipt)
+            return
+        except UnreachableError:
+            if not tries_left:
+                raise
+            time.sleep(1)
 
 
 def _finish(tx: Transaction, case: Case, send: Send, receipt: Receipt) -> None:

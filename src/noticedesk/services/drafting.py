@@ -48,7 +48,7 @@ def draft_notice(desk: Desk, notice_id: int) -> bool:
     """False when there was nothing to do. Raises UnreachableError when the model is out; the cases stay received."""
     gate = desk.gate()
     desk.warm_up()  # Before the attempt is counted: being stopped during a slow start is not the message's fault.
-    with desk.store.writing() as tx:
+    with desk.store.bookkeeping() as tx:
         notice = tx.one(Notice, notice_id)
         if tx.desk.paused_at or not filing.waiting_cases(tx, notice):
             return False
