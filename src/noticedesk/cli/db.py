@@ -1,18 +1,122 @@
 """`noticedesk db`"""
 
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
 import typer
 
-from noticedesk.cli.common import DEFAULT_CONFIG, Config, Desk, plain_errors
+from noticedesk.cli.common import BAD_SETTINGS, DEFAULT_CONFIG, UNREACHABLE, Config, Desk, fail, operator, plain_errors
 
-app = typer.Typer(help="The database.", no_args_is_help=True, rich_markup_mode=None)
+if TYPE_CHECKING:
+    from noticedesk.settings import Settings
+    from noticedesk.store.database import Database
+
+app = typer.Typer(help="The database, which all desks share.", no_args_is_help=True, rich_markup_mode=None)
+
+_OWNER_HELP = "The environment variable that holds the URL of PostgreSQL's owner; by default `database` is the owner's."
+Owner = Annotated[str | None, typer.Option("--owner-env", metavar="VARIABLE", help=_OWNER_HELP)]
+_GRANT_HELP = "The PostgreSQL role that the service runs as. With --owner-env, by default the one in `database`."
+GrantTo = Annotated[str | None, typer.Option(metavar="ROLE", help=_GRANT_HELP)]
 
 
 @app.command()
-def upgrade(config: Config = DEFAULT_CONFIG, desk: Desk = None) -> None:
-    """Create or migrate the database, as its owner. All desks share it."""
-    from noticedesk.settings import load_settings
+def upgrade(owner: Owner = None, grant_to: GrantTo = None, config: Config = DEFAULT_CONFIG, desk: Desk = None) -> None:
+    """Create or migrate the database, as its owner. On PostgreSQL, also set up row-level security and grants."""
+    with _as_owner(config, owner, desk) as (_, database, role):
+        if grant_to and database.file:
+            fail("--grant-to is for PostgreSQL. SQLite has no roles.", BAD_SETTINGS)
+        role = grant_to or role
+        database.upgrade(role)
+    typer.echo(f"The database is up to date{f', and {role} may use it' if role else ''}.")
+
+
+@app.command()
+def backup(
+    file: Annotated[Path, typer.Argument(help="The file to write, which must not exist.")],
+    owner: Owner = None,
+    config: Config = DEFAULT_CONFIG,
+    desk: Desk = None,
+) -> None:
+    """Copy every desk, as of one moment, into a file. The desks may go on working."""
+    from noticedesk.store.copying import back_up
+
+    with _as_owner(config, owner, desk) as (settings, database, _):
+        if database.file and not database.file.exists():
+            fail(f"There is no database at {database.file}.", UNREACHABLE)
+        database.check_revision()
+        back_up(database, file)
+    typer.echo(f"Backed up to {file}. It opens only with the secret key, {settings.key_file}: keep a copy elsewhere.")
+
+
+@app.command()
+def restore(
+    file: Annotated[Path, typer.Argument(help="A file written by `db backup`, from either kind of database.")],
+    owner: Owner = None,
+    config: Config = DEFAULT_CONFIG,
+    desk: Desk = None,
+) -> None:
+    """Fill a new, empty database from a backup. The desks come back paused."""
+    from noticedesk.adapters.secret_key import load_key
+    from noticedesk.services import restoring
+    from noticedesk.store.copying import scratch_copy
+
+    with _as_owner(config, owner, desk) as (settings, database, role), scratch_copy(file) as source:
+        key = load_key(settings.key_file, create=False)
+        database.upgrade(role)
+        desks = restoring.restore(source, database, key, operator())
+    typer.echo(
+        f"Restored and paused: {', '.join(desks) or 'no desk'}. Letters sent since the backup are not on record: "
+        "find them in the mail server's log and close their cases. Then run `noticedesk resume` for each desk."
+    )
+
+
+@app.command()
+def move(
+    file: Annotated[Path, typer.Argument(help="The SQLite database that was in use until now.")],
+    owner: Owner = None,
+    config: Config = DEFAULT_CONFIG,
+    desk: Desk = None,
+) -> None:
+    """Move from SQLite into the new, empty database that the settings name. Stop `serve` first."""
+    from noticedesk.adapters.secret_key import load_key
+    from noticedesk.services import restoring
+    from noticedesk.store.copying import existing
+    from noticedesk.wiring.service import alone_on
+
+    with _as_owner(config, owner, desk) as (settings, database, role):
+        if database.file and database.file.resolve() == file.resolve():
+            fail(f"The settings still name {file}. Set `database` to the new one first.", BAD_SETTINGS)
+        key = load_key(settings.key_file, create=False)
+        with existing(file) as source, alone_on(file):
+            database.upgrade(role)
+            desks = restoring.move(source, database, key, operator())
+    typer.echo(f"Moved: {', '.join(desks) or 'no desk'}. They are left paused in {file}, which is no longer needed.")
+
+
+@contextmanager
+def _as_owner(
+    config: Path, variable: str | None, desk: str | None
+) -> Iterator[tuple["Settings", "Database", str | None]]:
+    """The settings, the database as its owner, and the service's role if that is another."""
+    from noticedesk.settings import SettingsError, load_settings
+    from noticedesk.store.database import Database
     from noticedesk.wiring.deployment import database_for
 
     with plain_errors():
-        database_for(load_settings(config), config).upgrade()
-    typer.echo("The database is up to date.")
+        try:
+            settings = load_settings(config)
+            if desk:
+                settings.desk(desk)
+            database = service = database_for(settings, config)
+            if variable:
+                if not os.environ.get(variable):
+                    fail("--owner-env must name an environment variable that is set.", BAD_SETTINGS)
+                database = Database(os.environ[variable], Path())
+                if service.file or database.url.database != service.url.database:
+                    fail("The owner's URL and `database` must name the same PostgreSQL database.", BAD_SETTINGS)
+            yield settings, database, service.url.username if service.url.username != database.url.username else None
+        except SettingsError as error:  # Not worded as by `plain_errors`: the desks may well be running.
+            fail(str(error), BAD_SETTINGS)
