@@ -157,7 +157,7 @@ def test_a_desk_that_breaks_while_running_keeps_its_mail_and_stops_no_other(sett
     deployment = Deployment(tables())
     tables("colour = 1")
     dovecot.deliver(tmp_path.name, payout(1, NORTH), payout(2, SOUTH))
-    north, south = deployment.desks()["north"], deployment.desks()["south"]
+    north, south = deployment.desk("north"), deployment.desk("south")
     with working(deployment):
         wait_for(lambda: states_at(south)["ready"] and states_at(north)["received"], 180)
         with pytest.raises(SettingsError, match="colour"):

@@ -169,6 +169,14 @@ def test_an_admin_cannot_raise_themselves_or_take_over_another_desks_account(sit
     assert client.submit(f"{DESK}/people/link", name="you").status_code == 422
 
 
+def test_a_desk_that_is_broken_at_the_start_still_guards_its_accounts_and_shows_in_health(site, tmp_path):
+    config = tmp_path / "demo" / "noticedesk.toml"
+    config.write_text(config.read_text().replace("[desks.rentals]", "[desks.rentals]\ncolour = 1"))
+    client = Site(DemoDeployment(config)).client("ada", Role.ADMIN)
+    assert client.submit(f"{DESK}/people/link", name="you").status_code == 422
+    assert (client.get(DESK).status_code, client.get("/health").json()) == (200, {"status": "degraded"})
+
+
 def test_single_sign_on_admits_only_a_listed_and_verified_address(site, tmp_path, monkeypatch):
     monkeypatch.setenv("OIDC_SECRET", SECRET)
     with serving(IdentityProvider()) as provider:

@@ -78,11 +78,15 @@ def at_desk(config: Path, name: str | None) -> Iterator[tuple["OpenDesk", Person
 
 def operator_at(desk: "OpenDesk") -> Person:
     """Whoever runs the command. They can read the key, so no role is kept from them."""
+    return Person(operator(), desk.name, frozenset(Role))
+
+
+def operator() -> str:
     try:
         user = os.environ.get("SUDO_USER") or getpass.getuser()
     except (KeyError, OSError):  # A container's user may have no name.
         user = "someone"
-    return Person(f"{user} (command line)", desk.name, frozenset(Role))
+    return f"{user} (command line)"
 
 
 def log_to_stderr(level: str) -> None:

@@ -1,6 +1,7 @@
 """Who works at a desk, and in which roles."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 import regex
 from sqlalchemy import select
@@ -13,6 +14,7 @@ from noticedesk.store.audit import Action, record
 from noticedesk.store.tables import Membership
 
 _NAME = regex.compile(r"[a-z0-9][a-z0-9._+'@-]{0,99}")
+_NOT_OURS_ALONE = "That account is not this desk's alone. Use `noticedesk people` on the server."
 
 
 def person_at(desk: Desk, name: str) -> Person | None:
@@ -63,10 +65,12 @@ def invite(desk: Desk, admin: Person, accounts: Accounts, name: str) -> str:
     return accounts.issue(name, Purpose.INVITATION)
 
 
-def require_own(desk: Desk, name: str, desks: Iterable[Desk]) -> None:
-    """An admin who could set the password of someone at another desk could get into that desk."""
-    if any(other.name != desk.name and person_at(other, name) for other in desks):
-        raise RejectedError("That account is not this desk's alone. Use `noticedesk people` on the server.", "name")
+def require_own(desk: Desk, name: str, desk_names: Iterable[str]) -> None:
+    """An admin who could set the password of someone at another desk could get into that desk, now or once mended."""
+    for other in set(desk_names) - {desk.name}:
+        with replace(desk.store, desk_id=other).reading() as tx:
+            if tx.get(Membership, name):
+                raise RejectedError(_NOT_OURS_ALONE, "name")
 
 
 def _person(membership: Membership) -> Person:

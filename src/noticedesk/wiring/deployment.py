@@ -57,7 +57,7 @@ class Deployment:
 
     def desk(self, name: str | None) -> Desk:
         desks = self.desks()
-        return desks[self.settings.desk_name(name)]
+        return desks[name if name and name in desks else self.settings.desk_name(name)]
 
     def folder(self, desk_name: str | None, folder: str) -> Mailbox:
         """Another folder of the account that holds the desk's first inbox."""

@@ -23,6 +23,7 @@ def health(request: Request) -> Response:
     except UnreachableError:
         return JSONResponse({"status": "down"}, 503)
     is_well = not any(standing.troubles or standing.paused_by for standing in standings)
+    is_well &= not deployment_of(request).settings.broken_desks
     return JSONResponse({"status": "ok" if is_well else "degraded"})
 
 

@@ -27,7 +27,7 @@ def add(visitor: AtDesk, form: Form) -> Response:
             raise RejectedError("Choose at least one role.", "roles")
         if staffing.person_at(visitor.desk, name):
             raise RejectedError(f"{name} already works at this desk.", "name")
-        staffing.require_own(visitor.desk, name, deployment.desks().values())
+        staffing.require_own(visitor.desk, name, deployment.settings.desk_tables)
         deployment.accounts.ensure(name)
         staffing.set_roles(visitor.desk, visitor.person, name, _roles(form))
         if deployment.settings.web.signs_in_by_provider(name):
@@ -51,7 +51,7 @@ def set_roles(visitor: AtDesk, form: Form) -> Response:
 @router.post("/link")
 def new_link(visitor: AtDesk, form: Form) -> Response:
     def attempt(name: str) -> Response:
-        staffing.require_own(visitor.desk, name, deployment_of(visitor.request).desks().values())
+        staffing.require_own(visitor.desk, name, deployment_of(visitor.request).settings.desk_tables)
         return _invite(visitor, name)
 
     return _or_again(attempt, visitor, form)
