@@ -4,6 +4,8 @@ import argparse
 import logging
 import os
 import random
+import signal
+import sys
 import tempfile
 import time
 from collections import Counter
@@ -21,7 +23,7 @@ from noticedesk.cli.common import log_to_stderr
 from noticedesk.core.review.people import Role
 from noticedesk.services import approving, delivery, viewing
 from noticedesk.services.access import Seen
-from noticedesk.store import audit, queue
+from noticedesk.store import audit, jobs
 from noticedesk.store.database import Database
 from noticedesk.store.tables import Case
 from noticedesk.wiring.deployment import Deployment
@@ -72,7 +74,7 @@ class _Run:
         self.config = write_settings(folder, self.postgresql.url(name), *tables)
         deployment = Deployment(self.config)
         stack.callback(deployment.database.engine.dispose)
-        queue.follow(deployment.database.sessions)  # As the pages do.
+        jobs.follow(deployment.database.sessions)  # As the pages do.
         self.desks = deployment.desks()
         self.desks["north"].warm_up()  # Fitted once here, and not by every worker.
         self.workers = [self._worker() for _ in range(3)]
@@ -195,6 +197,7 @@ def main():
     options = parser.parse_args()
     os.environ["MAIL_PASSWORD"] = servers.PASSWORD
     log_to_stderr("warning")
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit("Stopped."))  # So that the servers are stopped too.
     logging.getLogger("mail.log").setLevel(logging.ERROR)  # aiosmtpd warns of its own deprecation at each sign-in.
     folder, start = Path(tempfile.mkdtemp(prefix="noticedesk-faults-")), time.monotonic()
     print(f"The workers' logs are in {folder}", flush=True)

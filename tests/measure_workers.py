@@ -15,7 +15,8 @@ from fleet import Process, desk_table, payout, states_at, write_settings
 from office import person
 
 from noticedesk.core.review.people import Role
-from noticedesk.services import intake, queueing, switch
+from noticedesk.services import intake, switch
+from noticedesk.services.clerk import sweep
 from noticedesk.store.database import Database
 from noticedesk.wiring.deployment import Deployment
 
@@ -40,7 +41,7 @@ def _backlog(desks, notices):
 def _draft(desks):
     _pause(desks, paused=False)
     for desk in desks:
-        queueing.sweep(desk, stalled_after=30)
+        sweep(desk, stalled_after=30)
     while any(states_at(desk)["received"] for desk in desks):
         time.sleep(0.2)
 

@@ -2,6 +2,7 @@
 
 import csv
 import io
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
@@ -17,11 +18,13 @@ from noticedesk.ports import UnreachableError
 from noticedesk.secret_key import BrokenSealError, SecretKey
 from noticedesk.services import deciding, editing, exporting, retention
 from noticedesk.services.access import ForbiddenError, RejectedError
+from noticedesk.services.accounts import Accounts
 from noticedesk.services.compliance import Period
 from noticedesk.settings import SettingsError
 from noticedesk.store.columns import Row
 from noticedesk.store.database import REVISION, Database
 from noticedesk.store.tables import Notice
+from noticedesk.store.transaction import utc_now
 
 ALWAYS = Period(date.min, date.max)
 
@@ -81,6 +84,12 @@ def test_a_database_is_bound_to_its_first_key(database):
     database.bind_to(SecretKey(b"a" * 32))
     with pytest.raises(SettingsError, match="not the one"):
         database.bind_to(SecretKey(b"b" * 32))
+
+
+def test_the_shared_tables_have_one_writer_at_a_time(database):
+    accounts = Accounts(database, SecretKey(b"a" * 32), utc_now)
+    with ThreadPoolExecutor(8) as pool:
+        assert sum(pool.map(accounts.ensure, [f"person{number // 8}" for number in range(40)])) == 5
 
 
 def test_retention_purges_finished_sources_and_keeps_letters_and_the_audit(office):

@@ -14,13 +14,13 @@ from servers import PASSWORD, wait_for
 from sqlalchemy import text
 
 from noticedesk.ports import UnreachableError
-from noticedesk.services import approving, deciding, delivery, intake, queueing, switch
+from noticedesk.services import approving, deciding, delivery, intake, switch
 from noticedesk.services.access import Seen
-from noticedesk.services.queueing import Clerk
+from noticedesk.services.clerk import Clerk, sweep
 from noticedesk.settings import SettingsError
-from noticedesk.store import queue
+from noticedesk.store import jobs
 from noticedesk.store.database import Database
-from noticedesk.store.queue import Lane
+from noticedesk.store.jobs import Queue
 from noticedesk.store.tables import Case
 from noticedesk.store.transaction import Store
 from noticedesk.wiring.deployment import Deployment
@@ -40,68 +40,68 @@ def sql(database):
 
 
 @pytest.fixture
-def jobs(database, sql):
-    """From here on work is queued. Gives the jobs of one lane, each with the whole seconds until it is due."""
-    queue.follow(database.sessions)
+def queued(database, sql):
+    """From here on work is queued. Gives the jobs of one queue, each with the whole seconds until it is due."""
+    jobs.follow(database.sessions)
     query = """SELECT args, ceil(extract(epoch FROM scheduled_at - now()) / 10) * 10 FROM procrastinate_jobs
                WHERE queue_name = 'payments/{}' ORDER BY id"""
-    return lambda lane: [(args["item"], wait) for args, wait in sql(query.format(lane))]
+    return lambda queue: [(args["item"], wait) for args, wait in sql(query.format(queue))]
 
 
 def take_in(office, raw=None):
     return intake.import_message(office.desk, SUPERVISOR, raw or unique(), "saved.eml", "Priya Nair")[0]
 
 
-def test_work_is_queued_with_ids_alone_by_the_transaction_that_makes_it(office, jobs, sql):
+def test_work_is_queued_with_ids_alone_by_the_transaction_that_makes_it(office, queued, sql):
     take_in(office)
     assert sql("SELECT args FROM procrastinate_jobs") == [({"desk": "payments", "item": 1},)]
     office.draft()
     office.do(approving.approve, MERCHANT)
-    assert [jobs(lane) for lane in Lane] == [[(1, None)], [(1, 20)], [("alert", None)]]
+    assert [queued(queue) for queue in Queue] == [[(1, None)], [(1, 20)], [("alert", None)]]
 
 
-def test_a_transaction_that_is_undone_queues_nothing(office, jobs, monkeypatch):
+def test_a_transaction_that_is_undone_queues_nothing(office, queued, monkeypatch):
     monkeypatch.setattr(intake, "record", lambda *_, **__: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         take_in(office)
-    assert (office.views, jobs(Lane.DRAFTS)) == ([], [])
+    assert (office.views, queued(Queue.DRAFTS)) == ([], [])
 
 
-def test_work_whose_job_cannot_be_queued_is_not_stored(office, jobs, database, postgresql):
+def test_work_whose_job_cannot_be_queued_is_not_stored(office, queued, database, postgresql):
     postgresql.sql("REVOKE INSERT ON procrastinate_jobs FROM app", database.url.database)
     with pytest.raises(UnreachableError, match="--grant-to"):
         take_in(office)
     assert office.views == []
 
 
-def test_a_waiting_twin_costs_the_transaction_nothing_and_takes_the_new_time(office, jobs):
+def test_a_waiting_twin_costs_the_transaction_nothing_and_takes_the_new_time(office, queued):
     office.receive()
     office.do(approving.approve, MERCHANT)
     office.do(approving.undo)
     office.change(outgoing=office.desk.settings.outgoing.model_copy(update={"undo_seconds": 600}))
     office.do(approving.approve, MERCHANT)
-    assert (office.states, jobs(Lane.LETTERS)) == (["approved"], [(1, 600)])
+    assert (office.states, queued(Queue.LETTERS)) == (["approved"], [(1, 600)])
 
 
-def test_vouching_queues_the_notice_again(office, jobs, sql):
+def test_vouching_queues_the_notice_again(office, queued, sql):
     office.receive(headers=("From: anyone@elsewhere.example",))
     sql("DELETE FROM procrastinate_jobs")
     office.do(deciding.vouch, "Called them", by=SUPERVISOR)
-    assert jobs(Lane.DRAFTS) == [(1, None)]
+    assert queued(Queue.DRAFTS) == [(1, None)]
 
 
-def test_a_sweep_frees_a_dead_workers_job_and_leaves_a_living_ones(office, jobs, sql):
+def test_a_sweep_frees_a_dead_workers_job_and_leaves_a_living_ones(office, queued, sql):
     for number in range(3):
         take_in(office, payout(number))
     sql("INSERT INTO procrastinate_workers (last_heartbeat) VALUES (now()), (now() - interval '1 minute')")
     sql("UPDATE procrastinate_jobs SET status = 'doing', worker_id = NULLIF(id, 3)")
     for _ in range(2):
-        queueing.sweep(office.desk, stalled_after=30)
+        sweep(office.desk, stalled_after=30)
     drafts = sql("SELECT args['item'], status FROM procrastinate_jobs WHERE queue_name LIKE '%drafts' ORDER BY 1")
     assert drafts == [(1, "doing"), (2, "todo"), (3, "todo")]
 
 
-def test_a_sweep_finds_the_work_that_came_during_a_pause(office, jobs, sql, smtp):
+def test_a_sweep_finds_the_work_that_came_during_a_pause(office, queued, sql, smtp):
     office.receive()
     office.do(approving.approve, MERCHANT)
     switch.set_paused(office.desk, SUPERVISOR, paused=True)
@@ -109,20 +109,20 @@ def test_a_sweep_finds_the_work_that_came_during_a_pause(office, jobs, sql, smtp
     office.clock.advance(minutes=1)
     sql("DELETE FROM procrastinate_jobs")
     switch.set_paused(office.desk, SUPERVISOR, paused=False)
-    queueing.sweep(office.desk, stalled_after=30)
+    sweep(office.desk, stalled_after=30)
     clerk = Clerk(lambda: office.desk, threading.Event())
-    for lane in (Lane.DRAFTS, Lane.LETTERS):
-        for item, _ in jobs(lane) * 2:  # A job may be run again from its start.
-            clerk.do(lane, item)
+    for queue in (Queue.DRAFTS, Queue.LETTERS):
+        for item, _ in queued(queue) * 2:  # A job may be run again from its start.
+            clerk.do(queue, item)
     assert (office.states, len(smtp.letters)) == (["sent", "ready"], 1)
 
 
-def test_a_failing_chore_comes_again_later_and_later(office, inbox, jobs, monkeypatch):
+def test_a_failing_chore_comes_again_later_and_later(office, inbox, queued, monkeypatch):
     monkeypatch.delenv("MAIL_PASSWORD")
     clerk, waits = Clerk(lambda: office.desk, threading.Event()), []
     for _ in range(3):
-        clerk.do(Lane.CHORES, "poll 1")
-        waits += jobs(Lane.CHORES)
+        clerk.do(Queue.CHORES, "poll 1")
+        waits += queued(Queue.CHORES)
     assert waits[0][1] < waits[1][1] < waits[2][1]
 
 
@@ -169,13 +169,13 @@ def test_a_reader_sees_one_moment(office):
 def test_an_upgrade_applies_the_queues_later_migrations(database, postgresql, tmp_path, monkeypatch):
     later = tmp_path / "99.00.00_01_later.sql"
     later.write_text("ALTER TABLE procrastinate_jobs ADD COLUMN later text DEFAULT '100%'")
-    monkeypatch.setattr(queue, "_migrations", lambda known=queue._migrations(): [*known, later])  # noqa: B008
+    monkeypatch.setattr(jobs, "_migrations", lambda known=jobs._migrations(): [*known, later])  # noqa: B008
     with database.connection(writes=False) as connection, pytest.raises(SettingsError, match="db upgrade"):
-        queue.check_installed(connection)
+        jobs.check_installed(connection)
     for _ in range(2):
         Database(postgresql.url(database.url.database, "owner"), tmp_path).upgrade()
     with database.connection(writes=False) as connection:
-        queue.check_installed(connection)
+        jobs.check_installed(connection)
 
 
 def test_serve_works_alone_beside_a_desk_whose_server_hangs(database, dovecot, smtp, keys, tmp_path, monkeypatch):

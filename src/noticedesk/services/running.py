@@ -12,7 +12,7 @@ from noticedesk.services import alarms, alerts, delivery, drafting, intake, rete
 from noticedesk.services.desk import Desk
 from noticedesk.settings import SettingsError
 from noticedesk.store import troubles
-from noticedesk.store.queue import ALERT
+from noticedesk.store.jobs import ALERT
 
 _log = structlog.get_logger()
 _LONGEST_WAIT = 300.0

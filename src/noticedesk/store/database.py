@@ -7,14 +7,14 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import URL, Connection, create_engine, event, func, inspect, make_url, select, text
-from sqlalchemy.exc import ArgumentError, DBAPIError, IntegrityError, NoSuchModuleError
+from sqlalchemy import URL, Connection, Executable, create_engine, event, func, inspect, make_url, select, text
+from sqlalchemy.exc import ArgumentError, DBAPIError, NoSuchModuleError
 from sqlalchemy.orm import Session, sessionmaker
 
 from noticedesk.ports import UnreachableError
 from noticedesk.secret_key import SecretKey
 from noticedesk.settings import SettingsError
-from noticedesk.store import isolation, queue
+from noticedesk.store import isolation, jobs
 from noticedesk.store.shared_tables import Installation
 
 REVISION = "0001"  # The newest migration. Known here, so that a start need not import Alembic.
@@ -45,13 +45,14 @@ class Database:
         self.sessions = sessionmaker(expire_on_commit=False)
 
     @contextmanager
-    def session(self, *, writes: bool) -> Iterator[Session]:
+    def session(self, *, writes: bool, desk_id: str | None = None) -> Iterator[Session]:
         """One transaction. A writer holds a lock throughout, so it must make no network or model call."""
-        with (
-            self._reachable(),
-            self.sessions(bind=self._writer if writes else self._reader) as session,
-            session.begin(),
-        ):
+        engine = self._writer if writes else self._reader
+        with self._reachable(), self.sessions(bind=engine) as session, session.begin():
+            if desk_id and not self.file:
+                isolation.enter(session.connection(), desk_id, writes=writes)
+            elif writes and not self.file:  # The shared tables have one writer at a time, as on SQLite.
+                session.execute(_lock("noticedesk shared tables"))
             yield session
 
     @contextmanager
@@ -82,12 +83,12 @@ class Database:
             if self.file:
                 _migrate(connection)
                 return
-            connection.execute(select(func.pg_advisory_xact_lock(func.hashtext("noticedesk db upgrade"))))
+            connection.execute(_lock("noticedesk db upgrade"))
             if _revision_of(connection) != REVISION:
                 with isolation.lifted(connection):
                     _migrate(connection)
             isolation.confine(connection)
-            queue.install(connection)
+            jobs.install(connection)
             if grant_to:
                 isolation.grant(connection, grant_to)
 
@@ -101,11 +102,8 @@ class Database:
         check = key.mac("key check", b"")
         if not self.has_key():
             with self.session(writes=True) as session:
-                try:
-                    with session.begin_nested():
-                        session.add(Installation(id=1, key_check=check))
-                except IntegrityError:
-                    pass  # Another process was first.
+                if session.get(Installation, 1) is None:  # Else another process was first.
+                    session.add(Installation(id=1, key_check=check))
         with self.session(writes=False) as session:
             if session.scalar(select(Installation.key_check)) != check:
                 raise SettingsError(
@@ -149,6 +147,11 @@ def _checked(text: str, folder: Path) -> URL:
     if url and url.get_backend_name() == "sqlite" and url.database not in (None, "", ":memory:"):
         return url.set(database=str(folder / Path(url.database or "").expanduser()))
     raise SettingsError("database must be like sqlite:///noticedesk.db or postgresql://user@host/name.")
+
+
+def _lock(name: str) -> Executable:
+    """Held until the transaction ends."""
+    return select(func.pg_advisory_xact_lock(func.hashtext(name)))
 
 
 def _revision_of(connection: Connection) -> str | None:

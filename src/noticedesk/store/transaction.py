@@ -12,7 +12,6 @@ from sqlalchemy.orm import InstrumentedAttribute, ORMExecuteState, Session, with
 
 from noticedesk.core.review.people import SYSTEM
 from noticedesk.secret_key import SecretKey
-from noticedesk.store import isolation
 from noticedesk.store.columns import DeskRow
 from noticedesk.store.database import Database
 from noticedesk.store.tables import DeskState
@@ -106,7 +105,5 @@ class Store:
 
     @contextmanager
     def _transaction(self, actor: str, *, writes: bool) -> Iterator[Transaction]:
-        with self.database.session(writes=writes) as session:
-            if not self.database.file:
-                isolation.enter(session.connection(), self.desk_id, writes=writes)
+        with self.database.session(writes=writes, desk_id=self.desk_id) as session:
             yield Transaction(session, self, actor)

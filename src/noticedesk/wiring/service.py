@@ -12,7 +12,7 @@ from noticedesk.ports import UnreachableError
 from noticedesk.services import delivery
 from noticedesk.services.running import Runner
 from noticedesk.settings import SettingsError
-from noticedesk.store import queue
+from noticedesk.store import jobs
 from noticedesk.wiring.deployment import Deployment
 
 _log = structlog.get_logger()
@@ -38,11 +38,11 @@ def as_worker(deployment: Deployment, only: str | None = None, stalled_after: fl
     if deployment.database.file:
         raise SettingsError("Workers need PostgreSQL. On SQLite, `noticedesk serve` does all the work.")
     with deployment.database.connection(writes=False) as connection:
-        queue.check_installed(connection)
+        jobs.check_installed(connection)
     from noticedesk.wiring.worker import Worker  # It needs the `postgres` extra.
 
     _name_broken_desks(deployment)
-    queue.follow(deployment.database.sessions)
+    jobs.follow(deployment.database.sessions)
     with Worker(deployment, only and deployment.desk(only).name, stalled_after):
         yield
 

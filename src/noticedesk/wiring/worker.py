@@ -12,20 +12,20 @@ import structlog
 from procrastinate import App, PsycopgConnector
 from procrastinate.exceptions import ConnectorException
 from procrastinate.manager import JobManager
-from procrastinate.worker import Worker as LaneWorker
+from procrastinate.worker import Worker as QueueWorker
 
 from noticedesk.ports import UnreachableError
-from noticedesk.services.queueing import Clerk
+from noticedesk.services.clerk import Clerk
 from noticedesk.services.running import GRACE
-from noticedesk.store.queue import TASK, Lane
+from noticedesk.store.jobs import TASK, Queue
 from noticedesk.wiring.deployment import Deployment
 
 T = TypeVar("T")
 _log = structlog.get_logger()
-for _noisy in ("procrastinate", "psycopg"):  # They would report an outage as a traceback for every lane.
+for _noisy in ("procrastinate", "psycopg"):  # They would report an outage as a traceback for every queue.
     logging.getLogger(_noisy).setLevel(logging.CRITICAL)
 
-_AT_ONCE = {Lane.DRAFTS: 1, Lane.LETTERS: 1, Lane.CHORES: 16}  # Chores mostly wait for a server.
+_AT_ONCE = {Queue.DRAFTS: 1, Queue.LETTERS: 1, Queue.CHORES: 16}  # Chores mostly wait for a server.
 _LOOK_SECONDS = 0.5  # between looks at an empty queue
 
 
@@ -38,7 +38,7 @@ class Worker:
     def __init__(self, deployment: Deployment, only: str | None = None, stalled_after: float = 30) -> None:
         self._deployment, self._only, self._stalled_after = deployment, only, stalled_after
         self._stopping = threading.Event()
-        self._lanes: set[LaneWorker] = set()
+        self._queues: set[QueueWorker] = set()
         self._thread = threading.Thread(target=lambda: asyncio.run(self._work()), daemon=True)
 
     def __enter__(self) -> "Worker":
@@ -57,47 +57,49 @@ class Worker:
                     desks[name] = asyncio.create_task(self._work_for(name))
             await self._rest(2)
         while not all(task.done() for task in desks.values()):
-            for lane in self._lanes:
-                lane.stop()  # type: ignore[no-untyped-call]
+            for queue in self._queues:
+                queue.stop()  # type: ignore[no-untyped-call]
             await asyncio.sleep(0.05)
 
     async def _work_for(self, desk: str) -> None:
         clerk = Clerk(lambda: self._deployment.desks().get(desk), self._stopping)
         url = self._deployment.database.url.set(drivername="postgresql").render_as_string(hide_password=False)
-        lanes = asyncio.gather(*(self._keep_open(url, desk, lane, clerk) for lane in Lane))
+        queues = asyncio.gather(*(self._keep_open(url, desk, queue, clerk) for queue in Queue))
         while not self._stopping.is_set():
             await _in_thread(partial(clerk.sweep, self._stalled_after))
             await self._rest(self._stalled_after / 3)
-        await lanes
+        await queues
 
-    async def _keep_open(self, url: str, desk: str, lane: Lane, clerk: Clerk) -> None:
+    async def _keep_open(self, url: str, desk: str, queue: Queue, clerk: Clerk) -> None:
         """Procrastinate's worker stops when it loses the database, so another is started."""
         while not self._stopping.is_set():
             try:
                 await _in_thread(self._deployment.database.revision)  # A pool would wait 30 s to find that it is down.
-                await self._open(url, desk, lane, clerk)
+                await self._open(url, desk, queue, clerk)
             except UnreachableError:
                 pass  # The sweep logs that, and once only.
             except Exception as error:
-                _log.error("lost the queue", desk=desk, lane=str(lane), why=type(error).__name__)
+                _log.error("lost the queue", desk=desk, queue=str(queue), why=type(error).__name__)
             await self._rest(1)
 
-    async def _open(self, url: str, desk: str, lane: Lane, clerk: Clerk) -> None:
+    async def _open(self, url: str, desk: str, queue: Queue, clerk: Clerk) -> None:
         # A short time-out, as a pool that is left to reconnect by itself waits longer and longer.
         connector = PsycopgConnector(conninfo=url, min_size=1, max_size=1, timeout=5)
         app = App(connector=connector)
 
         @app.task(name=TASK)
         async def run(desk: str, item: int | str) -> None:
-            await _in_thread(partial(clerk.do, lane, item))
+            await _in_thread(partial(clerk.do, queue, item))
 
-        worker = LaneWorker(
+        worker = QueueWorker(
             app,
-            queues=[lane.queue_of(desk)],
-            concurrency=_AT_ONCE[lane],
-            listen_notify=False,  # It would take a second connection for every lane.
+            queues=[queue.of(desk)],
+            concurrency=_AT_ONCE[queue],
+            listen_notify=False,  # It would take a second connection for every queue.
             fetch_job_polling_interval=_LOOK_SECONDS,
-            shutdown_graceful_timeout=GRACE if lane is Lane.LETTERS else 1,  # Any other job can be cut off at no cost.
+            shutdown_graceful_timeout=GRACE
+            if queue is Queue.LETTERS
+            else 1,  # Any other job can be cut off at no cost.
             delete_jobs="always",
             install_signal_handlers=False,
             update_heartbeat_interval=self._stalled_after / 3,
@@ -105,11 +107,11 @@ class Worker:
         )
         app.job_manager = _Jobs(connector, worker.stop)
         async with app.open_async():
-            self._lanes.add(worker)
+            self._queues.add(worker)
             try:
                 await worker.run()  # type: ignore[no-untyped-call]
             finally:
-                self._lanes.discard(worker)
+                self._queues.discard(worker)
 
     async def _rest(self, seconds: float) -> None:
         await _in_thread(partial(self._stopping.wait, seconds))

@@ -10,13 +10,13 @@ import structlog
 from noticedesk.services import delivery, drafting
 from noticedesk.services.desk import Desk
 from noticedesk.services.running import Job, Pace, jobs_of
-from noticedesk.store import queue
-from noticedesk.store.queue import Lane, Ticket
+from noticedesk.store import jobs
+from noticedesk.store.jobs import Queue, Ticket
 
 _log = structlog.get_logger()
 _ONE_BY_ONE = ("draft", "deliver")  # These are no chores: each notice and each letter has a job of its own.
 _OLDEST = 500  # of each kind are looked at in a sweep, so that a backlog does not make it slow
-_LONGEST_REST = 30.0  # seconds for which a lane rests after a failure, as the next job would likely fail too
+_LONGEST_REST = 30.0  # seconds for which a queue rests after a failure, as the next job would likely fail too
 
 
 class Clerk:
@@ -26,16 +26,16 @@ class Clerk:
         self._desk, self._stopping = desk, stopping
         self._paces: dict[str, Pace] = defaultdict(Pace)
 
-    def do(self, lane: Lane, item: int | str) -> None:
+    def do(self, queue: Queue, item: int | str) -> None:
         """Never fails. Work that is still due afterwards is found by the next sweep."""
         if (desk := self._desk()) is None:
             return
-        if lane is not Lane.CHORES:
-            work = drafting.draft_notice if lane is Lane.DRAFTS else delivery.deliver
-            wait = self._attempt(desk, lane, Job(lambda desk: work(desk, int(item)), 0))
+        if queue is not Queue.CHORES:
+            work = drafting.draft_notice if queue is Queue.DRAFTS else delivery.deliver
+            wait = self._attempt(desk, queue, Job(lambda desk: work(desk, int(item)), 0))
             self._stopping.wait(min(wait, _LONGEST_REST))
         elif chore := _chores_of(desk).get(str(item)):
-            again = Ticket(desk.name, lane, item, self._attempt(desk, str(item), chore))
+            again = Ticket(desk.name, queue, item, self._attempt(desk, str(item), chore))
             self._attempt(desk, "queue", Job(partial(_queue, ticket=again), 0))
 
     def sweep(self, stalled_after: float) -> None:
@@ -50,13 +50,13 @@ def sweep(desk: Desk, stalled_after: float) -> None:
     """Queues whatever is due and has no job: its worker died, it failed, or it came while the desk was paused."""
     database = desk.store.database
     with database.connection(writes=True) as connection:
-        if stalled := queue.drop_stalled(connection, stalled_after):
+        if stalled := jobs.drop_stalled(connection, stalled_after):
             _log.warning("swept stalled jobs", jobs=stalled)
-    tickets = [Ticket(desk.name, Lane.CHORES, name) for name in _chores_of(desk)]
-    tickets += (Ticket(desk.name, Lane.DRAFTS, notice) for notice in drafting.undrafted(desk)[:_OLDEST])
-    tickets += (Ticket(desk.name, Lane.LETTERS, case, 0) for case in delivery.due(desk)[:_OLDEST])
+    tickets = [Ticket(desk.name, Queue.CHORES, name) for name in _chores_of(desk)]
+    tickets += (Ticket(desk.name, Queue.DRAFTS, notice) for notice in drafting.undrafted(desk)[:_OLDEST])
+    tickets += (Ticket(desk.name, Queue.LETTERS, case, 0) for case in delivery.due(desk)[:_OLDEST])
     with database.connection(writes=True) as connection:
-        queue.add(connection, tickets, unless_running=True)
+        jobs.add(connection, tickets, unless_running=True)
 
 
 def _chores_of(desk: Desk) -> dict[str, Job]:
@@ -65,4 +65,4 @@ def _chores_of(desk: Desk) -> dict[str, Job]:
 
 def _queue(desk: Desk, ticket: Ticket) -> None:
     with desk.store.database.connection(writes=True) as connection:
-        queue.add(connection, [ticket])
+        jobs.add(connection, [ticket])

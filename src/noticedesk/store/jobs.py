@@ -35,21 +35,21 @@ _DROP_STALLED = text("""
 """)
 
 
-class Lane(StrEnum):
+class Queue(StrEnum):
     """Each desk has a queue of each kind, so that its backlog or its slow server holds up nothing else."""
 
     DRAFTS = "drafts"
     LETTERS = "letters"
     CHORES = "chores"
 
-    def queue_of(self, desk: str) -> str:
+    def of(self, desk: str) -> str:
         return f"{desk}/{self}"
 
 
 @dataclass(frozen=True)
 class Ticket:
     desk: str
-    lane: Lane
+    queue: Queue
     item: int | str  # A notice's number, a case's number, or a chore's name.
     wait: float | None = None  # seconds
 
@@ -106,7 +106,7 @@ def _last_migration(connection: Connection) -> str | None:
 
 
 def _job(ticket: Ticket) -> dict[str, object]:
-    queue = ticket.lane.queue_of(ticket.desk)
+    queue = ticket.queue.of(ticket.desk)
     args = {"desk": ticket.desk, "item": ticket.item}
     return {"queue": queue, "key": f"{queue}/{ticket.item}", "args": args, "wait": ticket.wait}
 
@@ -128,8 +128,8 @@ def _queue_the_work(session: Session) -> None:
 
 def _tickets_for(case: Case, changed: set[str]) -> Iterator[Ticket]:
     if "state" in changed and case.state is State.RECEIVED:
-        yield Ticket(case.desk_id, Lane.DRAFTS, case.notice_id)
+        yield Ticket(case.desk_id, Queue.DRAFTS, case.notice_id)
     if "state" in changed and case.state is State.APPROVED and case.send_at:
-        yield Ticket(case.desk_id, Lane.LETTERS, case.id, (case.send_at - case.changed_at).total_seconds())
+        yield Ticket(case.desk_id, Queue.LETTERS, case.id, (case.send_at - case.changed_at).total_seconds())
     if "alert_at" in changed and case.alert_at:
-        yield Ticket(case.desk_id, Lane.CHORES, ALERT)
+        yield Ticket(case.desk_id, Queue.CHORES, ALERT)
