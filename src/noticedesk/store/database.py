@@ -93,7 +93,7 @@ class Database:
                 isolation.grant(connection, grant_to)
 
     def has_key(self) -> bool:
-        if (self.file and not self.file.exists()) or self._revision() is None:
+        if (self.file and not self.file.exists()) or self.revision() is None:
             return False
         with self.session(writes=False) as session:
             return session.scalar(select(Installation)) is not None
