@@ -198,7 +198,7 @@ def main():
     os.environ["MAIL_PASSWORD"] = servers.PASSWORD
     log_to_stderr("warning")
     signal.signal(signal.SIGTERM, lambda *_: sys.exit("Stopped."))  # So that the servers are stopped too.
-    logging.getLogger("mail.log").setLevel(logging.ERROR)  # aiosmtpd warns of its own deprecation at each sign-in.
+    logging.getLogger("mail.log").setLevel(logging.CRITICAL)  # aiosmtpd reports each cut link.
     folder, start = Path(tempfile.mkdtemp(prefix="noticedesk-faults-")), time.monotonic()
     print(f"The workers' logs are in {folder}", flush=True)
     outcome = run(folder, options.notices, options.rounds, options.seed)

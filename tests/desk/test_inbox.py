@@ -1,5 +1,6 @@
 """Polling a real Dovecot."""
 
+import socket
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
@@ -8,7 +9,7 @@ from imapclient import IMAPClient
 from imapclient.exceptions import IMAPClientAbortError, IMAPClientError
 from making import message, returned
 from office import SUPERVISOR, unique
-from servers import PASSWORD, free_port
+from servers import PASSWORD, Relay, free_port, serving
 
 from noticedesk.adapters import imap
 from noticedesk.adapters.imap import ImapMailbox
@@ -137,6 +138,16 @@ def test_a_link_that_drops_once_costs_no_message(office, inbox, monkeypatch):
     office.poll()
     office.draft()
     assert office.states == ["ready", "ready"]
+
+
+def test_a_link_cut_at_the_sign_in_is_not_blamed_on_the_password(office, inbox, dovecot):
+    with socket.create_connection(("127.0.0.1", dovecot.port)) as link:
+        greeting = link.recv(4096)
+    with serving(Relay(dovecot.port)) as relay:
+        for further in range(20, 400, 40):  # bytes, from the first command to the answer to LOGIN
+            relay.cuts[:] = [len(greeting) + further]
+            with pytest.raises(UnreachableError, match=r"broke off|Cannot talk"):
+                mailbox(office, security="none", port=relay.port).count()
 
 
 def test_a_server_that_serves_nothing_is_an_outage(office, inbox, monkeypatch):

@@ -174,7 +174,7 @@ def test_a_desk_that_is_broken_at_the_start_still_guards_its_accounts_and_shows_
     config.write_text(config.read_text().replace("[desks.rentals]", "[desks.rentals]\ncolour = 1"))
     client = Site(DemoDeployment(config)).client("ada", Role.ADMIN)
     assert client.submit(f"{DESK}/people/link", name="you").status_code == 422
-    assert (client.get(DESK).status_code, client.get("/health").json()) == (200, {"status": "degraded"})
+    assert (client.get(f"{DESK}/people").status_code, client.get("/health").json()) == (200, {"status": "degraded"})
 
 
 def test_single_sign_on_admits_only_a_listed_and_verified_address(site, tmp_path, monkeypatch):

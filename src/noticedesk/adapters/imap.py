@@ -107,7 +107,9 @@ class ImapMailbox:
                 client.login(user, password)
             else:
                 client.plain_login(user, password)  # LOGIN takes only ASCII.
-        except LoginError:
+        except LoginError as error:
+            if isinstance(error.__context__, IMAPClientAbortError):  # A lost link is reported as a refusal too.
+                raise error.__context__ from None
             if self._tokens:
                 self._tokens.discard()
             secret = self._settings.password_env or "the oauth settings"

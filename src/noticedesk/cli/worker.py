@@ -24,8 +24,8 @@ def worker(
     with plain_errors():
         deployment = Deployment(config)
         log_to_stderr("info")
-        for number in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(number, lambda *_: stop.set())
         with as_worker(deployment, desk, stalled_after):
+            for number in (signal.SIGINT, signal.SIGTERM):
+                signal.signal(number, lambda *_: stop.set())
             typer.echo("The worker is running.")
             stop.wait()
