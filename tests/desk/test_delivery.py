@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
+from functools import partialmethod
 from itertools import count
 from types import SimpleNamespace
 
@@ -301,7 +302,7 @@ def _killed_at(step, office, recipient):
         return Watched()
 
     try:
-        Store.writing = watch_commits
+        Store.writing, Store.bookkeeping = watch_commits, partialmethod(watch_commits, real=Store.bookkeeping)
         office.desk.sender.send = around(office.desk.sender.send)
         _work(office, recipient)
     finally:

@@ -2,11 +2,12 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from datetime import date
 from pathlib import Path
 
 import pytest
 from making import returned
-from office import MERCHANT, REVIEWER, Office, person, unique
+from office import AUDITOR, MERCHANT, REVIEWER, Office, person, unique
 from sqlalchemy import delete, exists, func, insert, select, text, union, update
 from sqlalchemy.orm import aliased
 
@@ -16,6 +17,7 @@ from noticedesk.ports import UnreachableError
 from noticedesk.secret_key import BrokenSealError
 from noticedesk.services import approving, deciding, exporting, retention, switch
 from noticedesk.services.access import ForbiddenError, NotFoundError, Seen
+from noticedesk.services.compliance import Period
 from noticedesk.settings import SettingsError
 from noticedesk.store import database as databases
 from noticedesk.store import lookups
@@ -60,7 +62,7 @@ def test_a_person_reaches_no_case_of_another_desk(office, other, both):
         other.do(deciding.close, "Mine now", by=REVIEWER, case=2)
     with pytest.raises(NotFoundError):
         deciding.close(office.desk, REVIEWER, Seen(2, other.case(2).revision), "Mine now")
-    assert MERCHANT not in exporting.export(office.desk, person("al", Role.AUDITOR), None, None)[0]
+    assert MERCHANT not in exporting.export(office.desk, AUDITOR, Period(date.min, date.max))[0]
 
 
 def test_a_correction_a_pause_and_a_purge_stay_in_their_desk(office, other, both):
