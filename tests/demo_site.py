@@ -8,8 +8,11 @@ from selectolax.lexbor import LexborHTMLParser
 from noticedesk.core.review.people import Person, Role
 from noticedesk.demo.samples import Sample
 from noticedesk.demo.staging import demo_app
-from noticedesk.services import delivery, drafting, intake, staffing, viewing
-from noticedesk.services.accounts import Purpose
+from noticedesk.services.incoming import drafting, intake
+from noticedesk.services.outgoing import delivery
+from noticedesk.services.people import staffing
+from noticedesk.services.people.accounts import Purpose
+from noticedesk.services.showing import viewing
 from noticedesk.web.visitor import COOKIE
 
 DESK = "/desks/payments"

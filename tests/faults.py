@@ -21,8 +21,10 @@ from sqlalchemy import select, update
 
 from noticedesk.cli.common import log_to_stderr
 from noticedesk.core.review.people import Role
-from noticedesk.services import approving, delivery, viewing
 from noticedesk.services.access import Seen
+from noticedesk.services.outgoing import delivery
+from noticedesk.services.review import approving
+from noticedesk.services.showing import viewing
 from noticedesk.store import audit, jobs
 from noticedesk.store.database import Database
 from noticedesk.store.tables import Case

@@ -15,8 +15,9 @@ from fleet import Process, desk_table, payout, states_at, write_settings
 from office import person
 
 from noticedesk.core.review.people import Role
-from noticedesk.services import intake, switch
-from noticedesk.services.clerk import sweep
+from noticedesk.services.incoming import intake
+from noticedesk.services.operations import switch
+from noticedesk.services.operations.clerk import sweep
 from noticedesk.store.database import Database
 from noticedesk.wiring.deployment import Deployment
 

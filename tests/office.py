@@ -12,8 +12,11 @@ from noticedesk import wiring
 from noticedesk.core.gate import Gate
 from noticedesk.core.review.people import Person, Role
 from noticedesk.ports import Cursor, Fetched
-from noticedesk.services import approving, delivery, drafting, intake, viewing
 from noticedesk.services.access import Seen
+from noticedesk.services.incoming import drafting, intake
+from noticedesk.services.outgoing import delivery
+from noticedesk.services.review import approving
+from noticedesk.services.showing import viewing
 from noticedesk.store import audit
 from noticedesk.store.tables import AuditEntry
 

@@ -21,9 +21,9 @@ from noticedesk.core.reasons import Reason
 from noticedesk.scrubbing.answers import letter_answer, refusal_answer
 from noticedesk.scrubbing.scrubber import Scrubber
 from noticedesk.secret_key import SecretKey
-from noticedesk.services.fixture_answers import Declined
-from noticedesk.services.fixture_leaks import Record, listed_values
-from noticedesk.services.fixtures import Shelf, propose
+from noticedesk.services.teaching.fixture_answers import Declined
+from noticedesk.services.teaching.fixture_leaks import Record, listed_values
+from noticedesk.services.teaching.fixtures import Shelf, propose
 
 REAL = message(customer_return("Trace: 174039262724694"))
 ANSWER = ["--template", "ach_return.customer_payment"]

@@ -9,8 +9,8 @@ from office import unique
 
 from noticedesk.adapters.slack import SlackWebhook
 from noticedesk.ports import UnreachableError
-from noticedesk.services.alarms import sound_alarms
-from noticedesk.services.alerts import send_alerts
+from noticedesk.services.outgoing.alarms import sound_alarms
+from noticedesk.services.outgoing.alerts import send_alerts
 
 
 def posted(office, slack, job=send_alerts):

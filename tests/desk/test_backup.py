@@ -12,7 +12,7 @@ from sqlalchemy import select
 from typer.testing import CliRunner
 
 from noticedesk.cli.app import app
-from noticedesk.services import approving, deciding
+from noticedesk.services.review import approving, deciding
 from noticedesk.store import isolation
 from noticedesk.store.columns import Row
 from noticedesk.store.database import Database

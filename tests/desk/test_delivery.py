@@ -22,8 +22,11 @@ from noticedesk import Guard
 from noticedesk.adapters.smtp import SmtpSender
 from noticedesk.core.review.outgoing import Addressing, message_of
 from noticedesk.core.review.version import Letter
-from noticedesk.services import approving, deciding, delivery, drafting, editing, switch
 from noticedesk.services.access import RejectedError, StaleError
+from noticedesk.services.incoming import drafting
+from noticedesk.services.operations import switch
+from noticedesk.services.outgoing import delivery
+from noticedesk.services.review import approving, deciding, editing
 from noticedesk.settings import SettingsError
 from noticedesk.store.tables import Approval, Case
 from noticedesk.store.transaction import Store

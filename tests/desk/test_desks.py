@@ -10,7 +10,7 @@ from typer.testing import CliRunner
 
 from noticedesk.cli.app import app
 from noticedesk.core.routing import addressees
-from noticedesk.services import intake
+from noticedesk.services.incoming import intake
 from noticedesk.settings import SettingsError, load_settings
 from noticedesk.store.tables import Notice
 from noticedesk.wiring import deployment as deployments

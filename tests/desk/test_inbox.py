@@ -16,8 +16,9 @@ from noticedesk.adapters.imap import ImapMailbox
 from noticedesk.adapters.oauth import AccessTokens
 from noticedesk.adapters.smtp import SmtpSender
 from noticedesk.ports import UnreachableError
-from noticedesk.services import deciding, intake
 from noticedesk.services.access import RejectedError
+from noticedesk.services.incoming import intake
+from noticedesk.services.review import deciding
 from noticedesk.settings.mail import OAuthSettings
 from noticedesk.store.tables import Notice
 from noticedesk.store.tokens import StoredTokens

@@ -15,9 +15,11 @@ from noticedesk.core.policy import Field
 from noticedesk.core.review.people import Role
 from noticedesk.ports import UnreachableError
 from noticedesk.secret_key import BrokenSealError
-from noticedesk.services import approving, deciding, exporting, retention, switch
 from noticedesk.services.access import ForbiddenError, NotFoundError, Seen
-from noticedesk.services.compliance import Period
+from noticedesk.services.operations import retention, switch
+from noticedesk.services.oversight import exporting
+from noticedesk.services.oversight.compliance import Period
+from noticedesk.services.review import approving, deciding
 from noticedesk.settings import SettingsError
 from noticedesk.store import database as databases
 from noticedesk.store import lookups

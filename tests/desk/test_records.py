@@ -10,10 +10,11 @@ from office import MERCHANT, REVIEWER, unique
 from noticedesk.adapters.records import RecordSource
 from noticedesk.core.policy import Field
 from noticedesk.ports import UnreachableError
-from noticedesk.services import approving, deciding, editing, queue
 from noticedesk.services.access import RejectedError, StaleError
-from noticedesk.services.approving import Confirmation, UnconfirmedError
-from noticedesk.services.editing import Edit
+from noticedesk.services.review import approving, deciding, editing
+from noticedesk.services.review.approving import Confirmation, UnconfirmedError
+from noticedesk.services.review.editing import Edit
+from noticedesk.services.showing import queue
 from noticedesk.settings.desk import RecordSettings
 
 ROW = {

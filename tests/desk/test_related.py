@@ -8,7 +8,8 @@ from sqlalchemy import select
 from noticedesk.core.extraction.answer import ModelUnavailableError
 from noticedesk.core.policy import Field
 from noticedesk.ports import UnreachableError
-from noticedesk.services import approving, deciding, editing, switch
+from noticedesk.services.operations import switch
+from noticedesk.services.review import approving, deciding, editing
 from noticedesk.store.tables import Link
 
 CORRECTION = "Correction: this notice replaces our earlier one."

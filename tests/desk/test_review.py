@@ -12,9 +12,11 @@ from noticedesk.core.review.people import Role
 from noticedesk.core.review.segments import Part, segments_of
 from noticedesk.core.review.states import MOVES, State
 from noticedesk.ports import UnreachableError
-from noticedesk.services import approving, deciding, editing, intake, retention
 from noticedesk.services.access import ForbiddenError, RejectedError, StaleError
-from noticedesk.services.editing import Edit
+from noticedesk.services.incoming import intake
+from noticedesk.services.operations import retention
+from noticedesk.services.review import approving, deciding, editing
+from noticedesk.services.review.editing import Edit
 
 CHARGEBACK = "A chargeback of $90.00 was filed on the Visa card ending in 4242."
 NEWSLETTER = "Join our webinar next week to learn about new dashboard features."

@@ -16,10 +16,12 @@ from sqlalchemy import UniqueConstraint, text
 
 from noticedesk.ports import UnreachableError
 from noticedesk.secret_key import BrokenSealError, SecretKey
-from noticedesk.services import deciding, editing, exporting, retention
 from noticedesk.services.access import ForbiddenError, RejectedError
-from noticedesk.services.accounts import Accounts
-from noticedesk.services.compliance import Period
+from noticedesk.services.operations import retention
+from noticedesk.services.oversight import exporting
+from noticedesk.services.oversight.compliance import Period
+from noticedesk.services.people.accounts import Accounts
+from noticedesk.services.review import deciding, editing
 from noticedesk.settings import SettingsError
 from noticedesk.store.columns import Row
 from noticedesk.store.database import REVISION, Database

@@ -14,9 +14,12 @@ from servers import PASSWORD, wait_for
 from sqlalchemy import text
 
 from noticedesk.ports import UnreachableError
-from noticedesk.services import approving, deciding, delivery, intake, switch
 from noticedesk.services.access import Seen
-from noticedesk.services.clerk import Clerk, sweep
+from noticedesk.services.incoming import intake
+from noticedesk.services.operations import switch
+from noticedesk.services.operations.clerk import Clerk, sweep
+from noticedesk.services.outgoing import delivery
+from noticedesk.services.review import approving, deciding
 from noticedesk.settings import SettingsError
 from noticedesk.store import jobs
 from noticedesk.store.database import Database

@@ -11,8 +11,8 @@ from sqlalchemy import select
 
 from noticedesk.core.review.people import Role
 from noticedesk.demo.staging import DemoDeployment
-from noticedesk.services import staffing
-from noticedesk.services.accounts import Purpose
+from noticedesk.services.people import staffing
+from noticedesk.services.people.accounts import Purpose
 from noticedesk.store.shared_tables import Account
 from noticedesk.web.pages.case_actions import ACTS
 

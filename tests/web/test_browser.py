@@ -26,7 +26,7 @@ from playwright.sync_api import expect, sync_playwright
 from servers import needs
 
 from noticedesk.core.review.people import Role
-from noticedesk.services.accounts import Purpose
+from noticedesk.services.people.accounts import Purpose
 from noticedesk.web.server import listen, server_for
 from noticedesk.web.visitor import COOKIE
 

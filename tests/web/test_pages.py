@@ -11,7 +11,7 @@ from noticedesk.core.review.holds import Hold
 from noticedesk.core.review.masking import masked
 from noticedesk.core.review.people import Role
 from noticedesk.core.review.states import State
-from noticedesk.services import queue
+from noticedesk.services.showing import queue
 from noticedesk.store.audit import Action
 from noticedesk.web import wording
 

@@ -41,7 +41,7 @@ def export(
     desk: Desk = None,
 ) -> None:
     """Who sent what to whom, and each guard hit and override, as CSV."""
-    from noticedesk.services import compliance, exporting
+    from noticedesk.services.oversight import compliance, exporting
 
     with at_desk(config, desk) as (chosen, operator):
         period = compliance.Period((first or datetime.min).date(), (last or datetime.max).date())

@@ -18,7 +18,7 @@ def cases(
     """List the stored cases, oldest first."""
     from noticedesk.cli.lines import case_line
     from noticedesk.cli.report import case_text
-    from noticedesk.services.viewing import all_cases
+    from noticedesk.services.showing.viewing import all_cases
 
     listed = False
     with at_desk(config, desk) as (chosen, operator):

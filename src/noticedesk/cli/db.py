@@ -60,7 +60,7 @@ def restore(
 ) -> None:
     """Fill a new, empty database from a backup. The desks come back paused."""
     from noticedesk.adapters.secret_key import load_key
-    from noticedesk.services import restoring
+    from noticedesk.services.operations import restoring
     from noticedesk.store.copying import scratch_copy
 
     with _as_owner(config, owner, desk) as (settings, database, role), scratch_copy(file) as source:
@@ -82,7 +82,7 @@ def move(
 ) -> None:
     """Move from SQLite into the new, empty database that the settings name. Stop `serve` first."""
     from noticedesk.adapters.secret_key import load_key
-    from noticedesk.services import restoring
+    from noticedesk.services.operations import restoring
     from noticedesk.store.copying import existing
     from noticedesk.wiring.service import alone_on
 

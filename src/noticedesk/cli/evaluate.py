@@ -29,7 +29,7 @@ def evaluate(
 ) -> None:
     """Score the desk's model on fixtures, each left out while it is tried. Exits 3 if any comes out wrong."""
     from noticedesk import wiring
-    from noticedesk.services.evaluation import evaluate_bundled, evaluate_own
+    from noticedesk.services.teaching.evaluation import evaluate_bundled, evaluate_own
 
     drafter = gate_of(config, desk).drafter
     trials = []

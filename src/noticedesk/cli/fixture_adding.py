@@ -18,9 +18,9 @@ from noticedesk.core.fixture import Expected
 from noticedesk.core.reasons import Reason
 from noticedesk.core.review.people import Person
 from noticedesk.scrubbing.answers import letter_answer, refusal_answer
-from noticedesk.services.fixture_answers import FAULTS, Declined
-from noticedesk.services.fixture_leaks import Record, record_file
-from noticedesk.services.fixtures import Proposal, Saved, Shelf, propose, save
+from noticedesk.services.teaching.fixture_answers import FAULTS, Declined
+from noticedesk.services.teaching.fixture_leaks import Record, record_file
+from noticedesk.services.teaching.fixtures import Proposal, Saved, Shelf, propose, save
 from noticedesk.settings import DeskSettings, Settings
 
 if TYPE_CHECKING:
@@ -82,7 +82,7 @@ def add(raw: bytes, answer: Expected | None, shelf: Shelf, *, row: int | None, h
 def add_case(
     desk: "Desk", person: Person, settings: Settings, case: int, answer: Expected | None, *, hide: list[str], yes: bool
 ) -> None:
-    from noticedesk.services.case_fixtures import CaseFixtures
+    from noticedesk.services.teaching.case_fixtures import CaseFixtures
 
     maker = CaseFixtures(desk, person, settings.key_file)
     proposal = maker.propose(case, answer, hide)

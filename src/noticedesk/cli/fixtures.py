@@ -72,7 +72,7 @@ def check(
     """Search the fixtures for real names and numbers. Exits with 3 when one is found."""
     from noticedesk.adapters.secret_key import load_key
     from noticedesk.cli.report import printable
-    from noticedesk.services.fixture_leaks import Record, fixture_files, leaks_in, record_file
+    from noticedesk.services.teaching.fixture_leaks import Record, fixture_files, leaks_in, record_file
     from noticedesk.settings import load_settings
 
     values, record = _values_in(listed) if listed else {}, None
@@ -102,7 +102,7 @@ def check(
 
 
 def _values_in(path: Path) -> dict[str, int]:
-    from noticedesk.services.fixture_leaks import listed_values
+    from noticedesk.services.teaching.fixture_leaks import listed_values
 
     try:
         values = listed_values(path.read_bytes())

@@ -18,7 +18,7 @@ def poll(
     desk: Annotated[str | None, typer.Option("--desk", help="Only this desk; by default all.")] = None,
 ) -> None:
     """Take in all new mail, draft it, post the alerts that are due, and exit. Sends no letter."""
-    from noticedesk.services import intake
+    from noticedesk.services.incoming import intake
     from noticedesk.wiring.deployment import Deployment
 
     if not once:
@@ -49,7 +49,7 @@ def import_files(
     """Store files as notices and draft them. A person vouches for them, in place of the sender check."""
     from noticedesk.adapters.mail_files import files_under, messages_in
     from noticedesk.cli.report import printable
-    from noticedesk.services import intake
+    from noticedesk.services.incoming import intake
 
     name = " ".join(vouched_by.split())
     if not (0 < len(name) <= 100 and name.isprintable()):
@@ -70,7 +70,9 @@ def import_files(
 def _round(desk: "OpenDesk", *polls: Callable[[], object]) -> int:
     """Every step is tried, whatever became of those before it. Gives the exit status."""
     from noticedesk.ports import UnreachableError
-    from noticedesk.services import alarms, alerts, drafting, retention, running
+    from noticedesk.services.incoming import drafting
+    from noticedesk.services.operations import retention, running
+    from noticedesk.services.outgoing import alarms, alerts
     from noticedesk.settings import SettingsError
 
     def draft(desk: "OpenDesk") -> None:

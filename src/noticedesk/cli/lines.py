@@ -7,7 +7,7 @@ from noticedesk.core.guard.findings import Finding
 from noticedesk.core.result import Result
 
 if TYPE_CHECKING:
-    from noticedesk.services.viewing import CaseView
+    from noticedesk.services.showing.viewing import CaseView
 
 
 def finding_line(finding: Finding) -> dict[str, object]:

@@ -26,7 +26,7 @@ def add(
     desk: Desk = None,
 ) -> None:
     """Give someone roles at a desk. A new account gets a link with which to set its password."""
-    from noticedesk.services import staffing
+    from noticedesk.services.people import staffing
 
     with _managing(config, desk, name) as (deployment, chosen, account):
         is_new = deployment.accounts.ensure(account)
@@ -46,7 +46,7 @@ def link(name: Name, config: Config = DEFAULT_CONFIG, desk: Desk = None) -> None
 @app.command()
 def remove(name: Name, config: Config = DEFAULT_CONFIG, desk: Desk = None) -> None:
     """Take away someone's roles at a desk, at once."""
-    from noticedesk.services import staffing
+    from noticedesk.services.people import staffing
 
     with _managing(config, desk, name) as (_, chosen, account):
         staffing.set_roles(chosen, operator_at(chosen), account, [])
@@ -56,7 +56,7 @@ def remove(name: Name, config: Config = DEFAULT_CONFIG, desk: Desk = None) -> No
 @app.command("list")
 def list_people(config: Config = DEFAULT_CONFIG, desk: Desk = None) -> None:
     """List a desk's people and their roles."""
-    from noticedesk.services import staffing
+    from noticedesk.services.people import staffing
 
     with at_desk(config, desk) as (chosen, operator):
         lines = [f"{person.name}: {', '.join(sorted(person.roles))}" for person in staffing.staff(chosen, operator)]
@@ -65,7 +65,7 @@ def list_people(config: Config = DEFAULT_CONFIG, desk: Desk = None) -> None:
 
 @contextmanager
 def _managing(config: Path, desk: str | None, name: str) -> Iterator[tuple["Deployment", "OpenDesk", str]]:
-    from noticedesk.services.staffing import account_name
+    from noticedesk.services.people.staffing import account_name
     from noticedesk.wiring.deployment import Deployment
 
     with plain_errors():
@@ -74,7 +74,7 @@ def _managing(config: Path, desk: str | None, name: str) -> Iterator[tuple["Depl
 
 
 def _print_link(deployment: "Deployment", desk: "OpenDesk", name: str) -> None:
-    from noticedesk.services import staffing
+    from noticedesk.services.people import staffing
 
     token = staffing.invite(desk, operator_at(desk), deployment.accounts, name)
     typer.echo("With this link they set their password. It works once, for three days, while `noticedesk serve` runs:")

@@ -18,7 +18,7 @@ from noticedesk.core.review.masking import masked
 from noticedesk.core.values import Day, Money
 
 if TYPE_CHECKING:
-    from noticedesk.services.viewing import CaseView
+    from noticedesk.services.showing.viewing import CaseView
 
 _HEADINGS = {
     Outcome.DRAFT: ("✓ Draft", "bold green"),

@@ -7,7 +7,7 @@ from noticedesk.cli.common import DEFAULT_CONFIG, Config, Desk, at_desk
 
 def pause(config: Config = DEFAULT_CONFIG, desk: Desk = None) -> None:
     """Stop drafting and sending. Mail is still taken in, and approved letters wait."""
-    from noticedesk.services.switch import set_paused
+    from noticedesk.services.operations.switch import set_paused
 
     with at_desk(config, desk) as (chosen, operator):
         changed = set_paused(chosen, operator, paused=True)
@@ -16,7 +16,7 @@ def pause(config: Config = DEFAULT_CONFIG, desk: Desk = None) -> None:
 
 def resume(config: Config = DEFAULT_CONFIG, desk: Desk = None) -> None:
     """Start drafting and sending again."""
-    from noticedesk.services.switch import set_paused
+    from noticedesk.services.operations.switch import set_paused
 
     with at_desk(config, desk) as (chosen, operator):
         changed = set_paused(chosen, operator, paused=False)

@@ -16,10 +16,14 @@ from noticedesk.core.review.people import Person, Role
 from noticedesk.demo import post
 from noticedesk.demo.samples import Handling, Sample, samples_by_desk
 from noticedesk.ports import Mailbox, Sender
-from noticedesk.services import approving, delivery, drafting, editing, intake, staffing, viewing
 from noticedesk.services.access import Seen
-from noticedesk.services.accounts import Purpose
 from noticedesk.services.desk import Desk
+from noticedesk.services.incoming import drafting, intake
+from noticedesk.services.outgoing import delivery
+from noticedesk.services.people import staffing
+from noticedesk.services.people.accounts import Purpose
+from noticedesk.services.review import approving, editing
+from noticedesk.services.showing import viewing
 from noticedesk.settings.mail import InboxSettings, OutgoingSettings
 from noticedesk.store.transaction import Store, utc_now
 from noticedesk.web.app import create_app

@@ -19,9 +19,9 @@ from noticedesk.core.review.masking import masked
 from noticedesk.core.review.people import Right, Role
 from noticedesk.core.review.segments import segments_of
 from noticedesk.core.values import Day, DocumentKinds, Money
-from noticedesk.services import queue
 from noticedesk.services.access import ForbiddenError, NotFoundError, RejectedError, StaleError
-from noticedesk.services.accounts import ThrottledError
+from noticedesk.services.people.accounts import ThrottledError
+from noticedesk.services.showing import queue
 from noticedesk.web import wording
 from noticedesk.web.visitor import COOKIE, Visitor, deployment_of, form_token, set_cookie
 

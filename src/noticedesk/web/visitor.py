@@ -9,9 +9,9 @@ from starlette.datastructures import FormData
 
 from noticedesk.core.review.people import Person
 from noticedesk.services.access import ForbiddenError, NotFoundError
-from noticedesk.services.accounts import Purpose
 from noticedesk.services.desk import Desk
-from noticedesk.services.staffing import person_at
+from noticedesk.services.people.accounts import Purpose
+from noticedesk.services.people.staffing import person_at
 from noticedesk.web.hardening import is_https
 from noticedesk.wiring.deployment import Deployment
 

@@ -16,7 +16,7 @@ from noticedesk.core.pipeline import Drafter
 from noticedesk.core.policy import Field, Kind
 from noticedesk.models.embedded.model import EmbeddedModel
 from noticedesk.models.language.model import LanguageModel
-from noticedesk.services.learning import FixtureWatch
+from noticedesk.services.teaching.learning import FixtureWatch
 from noticedesk.settings import DeskSettings, Settings, SettingsError
 
 logging.getLogger("pypdf").setLevel(logging.CRITICAL)  # Its warnings quote the file.

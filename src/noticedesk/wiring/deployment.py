@@ -19,9 +19,9 @@ from noticedesk.core.gate import Gate
 from noticedesk.models.embedded.model import EmbeddedModel
 from noticedesk.models.language.model import LanguageModel
 from noticedesk.ports import Mailbox, Sender, UnreachableError
-from noticedesk.services.accounts import Accounts
 from noticedesk.services.desk import Desk, Meter
-from noticedesk.services.learning import FixtureWatch
+from noticedesk.services.people.accounts import Accounts
+from noticedesk.services.teaching.learning import FixtureWatch
 from noticedesk.settings import Settings, SettingsError, load_settings
 from noticedesk.settings.mail import InboxSettings, OutgoingSettings, ServerSettings
 from noticedesk.store.database import Database

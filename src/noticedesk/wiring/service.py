@@ -9,8 +9,8 @@ import structlog
 from filelock import FileLock, Timeout
 
 from noticedesk.ports import UnreachableError
-from noticedesk.services import delivery
-from noticedesk.services.running import Runner
+from noticedesk.services.operations.running import Runner
+from noticedesk.services.outgoing import delivery
 from noticedesk.settings import SettingsError
 from noticedesk.store import jobs
 from noticedesk.wiring.deployment import Deployment

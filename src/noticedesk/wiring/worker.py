@@ -15,8 +15,8 @@ from procrastinate.manager import JobManager
 from procrastinate.worker import Worker as QueueWorker
 
 from noticedesk.ports import UnreachableError
-from noticedesk.services.clerk import Clerk
-from noticedesk.services.running import GRACE
+from noticedesk.services.operations.clerk import Clerk
+from noticedesk.services.operations.running import GRACE
 from noticedesk.store.jobs import TASK, Queue
 from noticedesk.wiring.deployment import Deployment
 

@@ -11,8 +11,10 @@ from noticedesk.core.review import entries
 from noticedesk.core.review.people import Right
 from noticedesk.core.review.version import NEVER_WAIVED
 from noticedesk.core.values import Document
-from noticedesk.services import case_file, compliance, deciding
 from noticedesk.services.access import require
+from noticedesk.services.oversight import compliance
+from noticedesk.services.review import deciding
+from noticedesk.services.showing import case_file
 from noticedesk.settings import SettingsError
 from noticedesk.web.rendering import render
 from noticedesk.web.visitor import AtDesk, Visitor

@@ -5,8 +5,9 @@ from collections.abc import Callable
 from fastapi import APIRouter, Response
 
 from noticedesk.core.policy import Field
-from noticedesk.services import approving, deciding, editing, queue
 from noticedesk.services.access import ForbiddenError, NotFoundError, RejectedError, Seen, StaleError
+from noticedesk.services.review import approving, deciding, editing
+from noticedesk.services.showing import queue
 from noticedesk.web.pages.case import case_page
 from noticedesk.web.rendering import onward, status_of
 from noticedesk.web.visitor import AtDesk, Form, Posted, Visitor

@@ -7,9 +7,9 @@ from functools import partial
 from fastapi import APIRouter, Response
 
 from noticedesk.core.review.people import Right
-from noticedesk.services import compliance, exporting, registry
 from noticedesk.services.access import RejectedError, require
-from noticedesk.services.compliance import Period
+from noticedesk.services.oversight import compliance, exporting, registry
+from noticedesk.services.oversight.compliance import Period
 from noticedesk.store.audit import Action
 from noticedesk.web.chart import chart_of
 from noticedesk.web.rendering import onward, render

@@ -3,7 +3,7 @@
 from fastapi import APIRouter, Response
 
 from noticedesk.services.access import ForbiddenError, NotFoundError, RejectedError
-from noticedesk.services.case_fixtures import CaseFixtures, digest_of
+from noticedesk.services.teaching.case_fixtures import CaseFixtures, digest_of
 from noticedesk.web.pages.case import case_page
 from noticedesk.web.rendering import onward, render
 from noticedesk.web.visitor import AtDesk, Form, deployment_of

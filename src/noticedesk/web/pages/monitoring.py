@@ -8,7 +8,7 @@ from fastapi.responses import JSONResponse, PlainTextResponse
 from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, Gauge, generate_latest
 
 from noticedesk.ports import UnreachableError
-from noticedesk.services import queue
+from noticedesk.services.showing import queue
 from noticedesk.settings.web import WebSettings
 from noticedesk.web.visitor import deployment_of
 

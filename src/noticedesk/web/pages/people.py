@@ -6,8 +6,8 @@ from typing import Any
 from fastapi import APIRouter, Response
 
 from noticedesk.core.review.people import Right, Role
-from noticedesk.services import staffing
 from noticedesk.services.access import RejectedError, require
+from noticedesk.services.people import staffing
 from noticedesk.web.rendering import onward, render
 from noticedesk.web.visitor import AtDesk, Form, Posted, Visitor, deployment_of
 

@@ -6,8 +6,9 @@ from fastapi import APIRouter, Query, Request, Response
 
 from noticedesk.core.review.people import Right
 from noticedesk.core.review.states import Lane
-from noticedesk.services import queue, switch
 from noticedesk.services.access import ForbiddenError
+from noticedesk.services.operations import switch
+from noticedesk.services.showing import queue
 from noticedesk.web.rendering import onward, render
 from noticedesk.web.visitor import AtDesk, Form, Visitor, memberships
 

@@ -6,7 +6,7 @@ import regex
 from fastapi import APIRouter, Query, Request, Response
 
 from noticedesk.services.access import NotFoundError, RejectedError
-from noticedesk.services.accounts import SHORTEST_PASSWORD, Purpose
+from noticedesk.services.people.accounts import SHORTEST_PASSWORD, Purpose
 from noticedesk.web.rendering import onward, render, status_of
 from noticedesk.web.visitor import COOKIE, Form, deployment_of, set_cookie
 

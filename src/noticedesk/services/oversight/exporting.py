@@ -10,8 +10,8 @@ from sqlalchemy import select
 from noticedesk.core.guard.findings import Rule
 from noticedesk.core.review.people import Person, Right
 from noticedesk.services.access import require
-from noticedesk.services.compliance import Period
 from noticedesk.services.desk import Desk
+from noticedesk.services.oversight.compliance import Period
 from noticedesk.store import audit
 from noticedesk.store.audit import Action, Head
 from noticedesk.store.tables import Approval, AuditEntry, StoredVersion

@@ -9,7 +9,7 @@ from noticedesk.core.review.holds import Hold
 from noticedesk.core.review.relations import Payment, Relation, is_same_account
 from noticedesk.core.review.states import State
 from noticedesk.core.values import ReturnCode
-from noticedesk.services.relating import payment_of
+from noticedesk.services.incoming.relating import payment_of
 from noticedesk.store import lookups
 from noticedesk.store.tables import Case, Link
 from noticedesk.store.transaction import Transaction

@@ -10,9 +10,9 @@ from noticedesk.core.guard.harvest import Term
 from noticedesk.core.review.people import Person, Right
 from noticedesk.core.review.states import State
 from noticedesk.services.access import RejectedError, case_numbered, require, stated
-from noticedesk.services.case_file import Event, event_of
 from noticedesk.services.desk import Desk
-from noticedesk.services.viewing import CaseView, views_of
+from noticedesk.services.showing.case_file import Event, event_of
+from noticedesk.services.showing.viewing import CaseView, views_of
 from noticedesk.store import audit
 from noticedesk.store.audit import Action, Verdict
 from noticedesk.store.tables import Approval, AuditEntry, Case

@@ -9,8 +9,8 @@ from noticedesk.core.review.bounces import Bounce
 from noticedesk.core.review.holds import Hold
 from noticedesk.core.review.states import TOLD, State
 from noticedesk.services.desk import Desk
-from noticedesk.services.filing import waiting_cases
-from noticedesk.services.relating import hold_on_return
+from noticedesk.services.incoming.filing import waiting_cases
+from noticedesk.services.incoming.relating import hold_on_return
 from noticedesk.store.audit import Action, record
 from noticedesk.store.cases import move, version_of
 from noticedesk.store.tables import Approval, Case, Notice

@@ -12,12 +12,12 @@ from noticedesk.core.review.people import Person, Right
 from noticedesk.core.review.states import State
 from noticedesk.core.review.version import Version
 from noticedesk.scrubbing.answers import refusal_answer
-from noticedesk.services import fixtures
 from noticedesk.services.access import RejectedError, case_numbered, require
 from noticedesk.services.desk import Desk
-from noticedesk.services.fixture_answers import FAULTS, Declined
-from noticedesk.services.fixture_leaks import Record, record_file
-from noticedesk.services.fixtures import Proposal, Saved, Shelf
+from noticedesk.services.teaching import fixtures
+from noticedesk.services.teaching.fixture_answers import FAULTS, Declined
+from noticedesk.services.teaching.fixture_leaks import Record, record_file
+from noticedesk.services.teaching.fixtures import Proposal, Saved, Shelf
 from noticedesk.store.audit import Action, record
 from noticedesk.store.cases import version_of
 from noticedesk.store.tables import Case, Notice

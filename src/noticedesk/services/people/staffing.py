@@ -8,8 +8,8 @@ from sqlalchemy import select
 
 from noticedesk.core.review.people import SYSTEM, Person, Right, Role
 from noticedesk.services.access import RejectedError, require
-from noticedesk.services.accounts import Accounts, Purpose
 from noticedesk.services.desk import Desk
+from noticedesk.services.people.accounts import Accounts, Purpose
 from noticedesk.store.audit import Action, record
 from noticedesk.store.tables import Membership
 

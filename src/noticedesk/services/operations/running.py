@@ -8,8 +8,10 @@ from functools import partial
 import structlog
 
 from noticedesk.ports import UnreachableError
-from noticedesk.services import alarms, alerts, delivery, drafting, intake, retention
 from noticedesk.services.desk import Desk
+from noticedesk.services.incoming import drafting, intake
+from noticedesk.services.operations import retention
+from noticedesk.services.outgoing import alarms, alerts, delivery
 from noticedesk.settings import SettingsError
 from noticedesk.store import troubles
 from noticedesk.store.jobs import ALERT

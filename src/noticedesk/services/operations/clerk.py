@@ -7,9 +7,10 @@ from functools import partial
 
 import structlog
 
-from noticedesk.services import delivery, drafting
 from noticedesk.services.desk import Desk
-from noticedesk.services.running import Job, Pace, jobs_of
+from noticedesk.services.incoming import drafting
+from noticedesk.services.operations.running import Job, Pace, jobs_of
+from noticedesk.services.outgoing import delivery
 from noticedesk.store import jobs
 from noticedesk.store.jobs import Queue, Ticket
 

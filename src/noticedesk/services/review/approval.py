@@ -11,7 +11,7 @@ from noticedesk.core.review.recipient import typed_recipient
 from noticedesk.core.review.version import Version
 from noticedesk.services.access import RejectedError, checked, evidence_for_a_letter
 from noticedesk.services.desk import Desk
-from noticedesk.services.settling import settle
+from noticedesk.services.review.settling import settle
 from noticedesk.store.cases import add_version, version_of, withdraw
 from noticedesk.store.tables import Approval, Case
 from noticedesk.store.transaction import Transaction

@@ -11,7 +11,6 @@ from noticedesk.core.review.outgoing import message_of
 from noticedesk.core.review.people import Person, Right
 from noticedesk.core.review.states import State
 from noticedesk.core.review.version import Version
-from noticedesk.services import records, relating
 from noticedesk.services.access import (
     RejectedError,
     Seen,
@@ -23,9 +22,11 @@ from noticedesk.services.access import (
     require,
     stated,
 )
-from noticedesk.services.approval import addressing_for, digest_of, recipient_for, still_holds
 from noticedesk.services.desk import Desk
-from noticedesk.services.settling import settle
+from noticedesk.services.incoming import relating
+from noticedesk.services.review import records
+from noticedesk.services.review.approval import addressing_for, digest_of, recipient_for, still_holds
+from noticedesk.services.review.settling import settle
 from noticedesk.store.audit import Action, record
 from noticedesk.store.cases import add_version, move, version_of
 from noticedesk.store.tables import Approval, Case

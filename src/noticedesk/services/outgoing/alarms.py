@@ -6,7 +6,7 @@ from sqlalchemy import select
 
 from noticedesk.ports import UnreachableError
 from noticedesk.services.desk import Desk
-from noticedesk.services.queue import waiting_since
+from noticedesk.services.showing.queue import waiting_since
 from noticedesk.store import troubles
 from noticedesk.store.tables import Inbox, Trouble
 

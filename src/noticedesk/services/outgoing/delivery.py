@@ -14,9 +14,9 @@ from noticedesk.core.review.states import State
 from noticedesk.ports import Fate, Receipt, UnreachableError
 from noticedesk.secret_key import BrokenSealError
 from noticedesk.services.access import RejectedError
-from noticedesk.services.approval import addressing_for, digest_of, recipient_for, still_holds
 from noticedesk.services.desk import Desk
-from noticedesk.services.relating import may_be_overtaken
+from noticedesk.services.incoming.relating import may_be_overtaken
+from noticedesk.services.review.approval import addressing_for, digest_of, recipient_for, still_holds
 from noticedesk.store import troubles
 from noticedesk.store.audit import Action, record
 from noticedesk.store.cases import move, version_of, withdraw

@@ -8,8 +8,8 @@ from noticedesk.core.review.people import Person, Right
 from noticedesk.core.review.states import MOVES, NO_NOTICE, UNSENT, State, is_refused
 from noticedesk.services.access import RejectedError, Seen, acting, evidence_for_a_letter, stated
 from noticedesk.services.desk import Desk
-from noticedesk.services.relating import hold_on_return
-from noticedesk.services.settling import settle
+from noticedesk.services.incoming.relating import hold_on_return
+from noticedesk.services.review.settling import settle
 from noticedesk.store.audit import Action, record
 from noticedesk.store.cases import move, touch, version_of, vouch_for, withdraw
 from noticedesk.store.tables import Case, Notice

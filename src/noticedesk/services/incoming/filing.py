@@ -18,10 +18,11 @@ from noticedesk.core.review.holds import Hold
 from noticedesk.core.review.relations import Payment
 from noticedesk.core.review.states import NO_NOTICE, State, is_refused
 from noticedesk.core.review.version import Version
-from noticedesk.services import records, relating
 from noticedesk.services.desk import Desk
-from noticedesk.services.repeats import repeat_remark
-from noticedesk.services.settling import settle
+from noticedesk.services.incoming import relating
+from noticedesk.services.incoming.repeats import repeat_remark
+from noticedesk.services.review import records
+from noticedesk.services.review.settling import settle
 from noticedesk.store.audit import Action, record
 from noticedesk.store.cases import add_version, move, open_case, touch, version_of
 from noticedesk.store.tables import Case, Notice

@@ -10,8 +10,8 @@ from noticedesk.core.review.people import SYSTEM, Person, Right
 from noticedesk.core.review.relations import Relation
 from noticedesk.services.access import case_numbered, require
 from noticedesk.services.desk import Desk
-from noticedesk.services.queue import readers_of
-from noticedesk.services.viewing import CaseView, views_of
+from noticedesk.services.showing.queue import readers_of
+from noticedesk.services.showing.viewing import CaseView, views_of
 from noticedesk.store import audit
 from noticedesk.store.tables import Approval, AuditEntry, Case, Link, Notice, StoredVersion, Visit
 from noticedesk.store.transaction import Transaction

@@ -15,7 +15,7 @@ from noticedesk.core.review.people import Person, Right
 from noticedesk.core.review.states import OPEN_LANES, Lane, State
 from noticedesk.services.access import require
 from noticedesk.services.desk import Desk
-from noticedesk.services.viewing import CaseView, views_of
+from noticedesk.services.showing.viewing import CaseView, views_of
 from noticedesk.settings import SettingsError
 from noticedesk.store import lookups
 from noticedesk.store.audit import Action, details_of

@@ -12,8 +12,8 @@ from noticedesk.core.review.bounces import bounce_in
 from noticedesk.core.review.states import State
 from noticedesk.ports import UnreachableError
 from noticedesk.secret_key import BrokenSealError
-from noticedesk.services import bounces, filing
 from noticedesk.services.desk import Desk
+from noticedesk.services.incoming import bounces, filing
 from noticedesk.store import troubles
 from noticedesk.store.tables import Case, Notice
 

@@ -15,7 +15,6 @@ from noticedesk.core.review.evidence import Evidence
 from noticedesk.core.review.people import Person, Right
 from noticedesk.core.review.states import UNSENT, State
 from noticedesk.core.review.version import NEVER_WAIVED, Fact, Origin, Version
-from noticedesk.services import records, relating
 from noticedesk.services.access import (
     RejectedError,
     Seen,
@@ -27,7 +26,9 @@ from noticedesk.services.access import (
     stated,
 )
 from noticedesk.services.desk import Desk
-from noticedesk.services.settling import settle
+from noticedesk.services.incoming import relating
+from noticedesk.services.review import records
+from noticedesk.services.review.settling import settle
 from noticedesk.store.audit import Action, record
 from noticedesk.store.cases import add_version, version_of
 

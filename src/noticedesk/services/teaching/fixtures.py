@@ -22,8 +22,8 @@ from noticedesk.scrubbing.leaks import Haystack, decoded_text
 from noticedesk.scrubbing.message import shown_text
 from noticedesk.scrubbing.scrubber import House, Replacement, Scrubber
 from noticedesk.secret_key import SecretKey
-from noticedesk.services.fixture_answers import Declined, answers_for
-from noticedesk.services.fixture_leaks import Record
+from noticedesk.services.teaching.fixture_answers import Declined, answers_for
+from noticedesk.services.teaching.fixture_leaks import Record
 from noticedesk.settings import DeskSettings
 
 _LETTERS = str.maketrans("0123456789ae", "ghjkmnpqrstv")  # So that a file's name holds no number or word.

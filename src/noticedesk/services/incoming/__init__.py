@@ -1,0 +1,1 @@
+"""From a message in the inbox to its cases."""

@@ -1,0 +1,1 @@
+"""Accounts, and their roles at each desk."""

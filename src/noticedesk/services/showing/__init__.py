@@ -1,0 +1,1 @@
+"""Cases as the pages and commands read them."""

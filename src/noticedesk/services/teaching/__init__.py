@@ -1,0 +1,1 @@
+"""A desk's fixtures: making them, checking them, and learning from them."""
