@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
+from functools import partialmethod
 from itertools import count
 from types import SimpleNamespace
 
@@ -21,8 +22,11 @@ from noticedesk import Guard
 from noticedesk.adapters.smtp import SmtpSender
 from noticedesk.core.review.outgoing import Addressing, message_of
 from noticedesk.core.review.version import Letter
-from noticedesk.services import approving, deciding, delivery, drafting, editing, switch
 from noticedesk.services.access import RejectedError, StaleError
+from noticedesk.services.incoming import drafting
+from noticedesk.services.operations import switch
+from noticedesk.services.outgoing import delivery
+from noticedesk.services.review import approving, deciding, editing
 from noticedesk.settings import SettingsError
 from noticedesk.store.tables import Approval, Case
 from noticedesk.store.transaction import Store
@@ -301,7 +305,7 @@ def _killed_at(step, office, recipient):
         return Watched()
 
     try:
-        Store.writing = watch_commits
+        Store.writing, Store.bookkeeping = watch_commits, partialmethod(watch_commits, real=Store.bookkeeping)
         office.desk.sender.send = around(office.desk.sender.send)
         _work(office, recipient)
     finally:

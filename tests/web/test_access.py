@@ -11,8 +11,8 @@ from sqlalchemy import select
 
 from noticedesk.core.review.people import Role
 from noticedesk.demo.staging import DemoDeployment
-from noticedesk.services import staffing
-from noticedesk.services.accounts import Purpose
+from noticedesk.services.people import staffing
+from noticedesk.services.people.accounts import Purpose
 from noticedesk.store.shared_tables import Account
 from noticedesk.web.pages.case_actions import ACTS
 
@@ -167,6 +167,14 @@ def test_an_admin_cannot_raise_themselves_or_take_over_another_desks_account(sit
     client = site.client("ada", Role.ADMIN)
     assert client.submit(f"{DESK}/people/roles", name="ada", roles="supervisor").status_code == 422
     assert client.submit(f"{DESK}/people/link", name="you").status_code == 422
+
+
+def test_a_desk_that_is_broken_at_the_start_still_guards_its_accounts_and_shows_in_health(site, tmp_path):
+    config = tmp_path / "demo" / "noticedesk.toml"
+    config.write_text(config.read_text().replace("[desks.rentals]", "[desks.rentals]\ncolour = 1"))
+    client = Site(DemoDeployment(config)).client("ada", Role.ADMIN)
+    assert client.submit(f"{DESK}/people/link", name="you").status_code == 422
+    assert (client.get(f"{DESK}/people").status_code, client.get("/health").json()) == (200, {"status": "degraded"})
 
 
 def test_single_sign_on_admits_only_a_listed_and_verified_address(site, tmp_path, monkeypatch):

@@ -98,6 +98,12 @@ class Store:
             yield tx
 
     @contextmanager
+    def bookkeeping(self) -> Iterator[Transaction]:
+        """For a cursor or a counter. It does not wait for the desk's writer, so it must touch no case and no audit."""
+        with self._transaction(SYSTEM, writes=True) as tx:
+            yield tx
+
+    @contextmanager
     def _transaction(self, actor: str, *, writes: bool) -> Iterator[Transaction]:
-        with self.database.session(writes=writes) as session:
+        with self.database.session(writes=writes, desk_id=self.desk_id) as session:
             yield Transaction(session, self, actor)

@@ -16,7 +16,7 @@ from noticedesk.core.letters.registry import RegistryError, load_registry
 from noticedesk.core.pipeline import Drafter
 from noticedesk.core.policy import Field, Kind
 from noticedesk.models.embedded.model import EmbeddedModel
-from noticedesk.services.learning import FixtureWatch
+from noticedesk.services.teaching.learning import FixtureWatch
 from noticedesk.settings import DeskSettings, Settings, SettingsError
 
 if TYPE_CHECKING:

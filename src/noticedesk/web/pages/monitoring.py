@@ -8,7 +8,7 @@ from fastapi.responses import JSONResponse, PlainTextResponse
 from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, Gauge, generate_latest
 
 from noticedesk.ports import UnreachableError
-from noticedesk.services import queue
+from noticedesk.services.showing import queue
 from noticedesk.settings.web import WebSettings
 from noticedesk.web.visitor import deployment_of
 
@@ -23,6 +23,7 @@ def health(request: Request) -> Response:
     except UnreachableError:
         return JSONResponse({"status": "down"}, 503)
     is_well = not any(standing.troubles or standing.paused_by for standing in standings)
+    is_well &= not deployment_of(request).settings.broken_desks
     return JSONResponse({"status": "ok" if is_well else "degraded"})
 
 

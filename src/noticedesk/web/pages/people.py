@@ -6,8 +6,8 @@ from typing import Any
 from fastapi import APIRouter, Response
 
 from noticedesk.core.review.people import Right, Role
-from noticedesk.services import staffing
 from noticedesk.services.access import RejectedError, require
+from noticedesk.services.people import staffing
 from noticedesk.web.rendering import onward, render
 from noticedesk.web.visitor import AtDesk, Form, Posted, Visitor, deployment_of
 
@@ -27,7 +27,7 @@ def add(visitor: AtDesk, form: Form) -> Response:
             raise RejectedError("Choose at least one role.", "roles")
         if staffing.person_at(visitor.desk, name):
             raise RejectedError(f"{name} already works at this desk.", "name")
-        staffing.require_own(visitor.desk, name, deployment.desks().values())
+        staffing.require_own(visitor.desk, name, deployment.settings.desk_tables)
         deployment.accounts.ensure(name)
         staffing.set_roles(visitor.desk, visitor.person, name, _roles(form))
         if deployment.settings.web.signs_in_by_provider(name):
@@ -52,7 +52,7 @@ def set_roles(visitor: AtDesk, form: Form) -> Response:
 def new_link(visitor: AtDesk, form: Form) -> Response:
     def attempt(name: str) -> Response:
         deployment = deployment_of(visitor.request)
-        staffing.require_own(visitor.desk, name, deployment.desks().values())
+        staffing.require_own(visitor.desk, name, deployment.settings.desk_tables)
         if deployment.accounts.uses_provider(name):  # With a password beside it, they would never notice its use.
             raise RejectedError(f"{name} signs in through your organisation, and needs no password.")
         return _invite(visitor, name)

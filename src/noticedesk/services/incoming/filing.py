@@ -1,0 +1,132 @@
+"""Turning what the pipeline made of a notice into its cases."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from sqlalchemy import select
+
+from noticedesk.core.extraction.ownership import UNSAID_CREDIT, UNSAID_DEBIT
+from noticedesk.core.gate import Gate
+from noticedesk.core.guard.scan import Guard
+from noticedesk.core.reasons import Reason, Refusal
+from noticedesk.core.result import Result
+from noticedesk.core.review.checking import Comparison, Source
+from noticedesk.core.review.composing import carried_over, first_version
+from noticedesk.core.review.evidence import Evidence
+from noticedesk.core.review.gathering import evidence_of
+from noticedesk.core.review.holds import Hold
+from noticedesk.core.review.relations import Payment
+from noticedesk.core.review.states import NO_NOTICE, State, is_refused
+from noticedesk.core.review.version import Version
+from noticedesk.services.desk import Desk
+from noticedesk.services.incoming import relating
+from noticedesk.services.incoming.repeats import repeat_remark
+from noticedesk.services.review import records
+from noticedesk.services.review.settling import settle
+from noticedesk.store.audit import Action, record
+from noticedesk.store.cases import add_version, move, open_case, touch, version_of
+from noticedesk.store.tables import Case, Notice
+from noticedesk.store.transaction import Transaction
+
+_NOT_FOUND_AGAIN = Refusal(Reason.UNSURE, "This payment was not found when the notice was read again.")
+_MAY_BE_A_NOTICE = Refusal(Reason.UNSURE, "No letter was found for this message, so a person must choose one.")
+
+
+@dataclass(frozen=True)
+class _Reading:
+    """All that can be worked out about a payment before the desk is locked."""
+
+    result: Result
+    evidence: Evidence
+    version: Version
+    is_expected: bool  # It claims to be from a listed sender, or someone forwarded it.
+    guard: Guard
+    source: Source | None
+
+    def finished(self, version: Version, *, may_greet: bool) -> Version:
+        refusal = self.result.refusal
+        if refusal and refusal.reason is not Reason.GUARD:
+            return records.checked_against(self.source, version, self.evidence)
+        return records.written(version, self.evidence, self.guard, self.source, may_greet=may_greet)
+
+
+def is_outage(result: Result) -> bool:
+    return result.refusal is not None and result.refusal.reason is Reason.MODEL_UNAVAILABLE
+
+
+def waiting_cases(tx: Transaction, notice: Notice) -> Sequence[Case]:
+    return tx.all(select(Case).where(Case.notice_id == notice.id, Case.state == State.RECEIVED))
+
+
+def file_results(desk: Desk, gate: Gate, notice_id: int, results: list[Result], was_vouched: bool) -> list[Result]:
+    """All of a message's cases in one transaction; only those still `received` change. Gives the gated results."""
+    source = records.consult(desk)
+    readings = [_reading(gate, source, result) for result in results]
+    gated = [reading.result for reading in readings]
+    with desk.store.writing() as tx:
+        notice = tx.one(Notice, notice_id)
+        used_in, used_out = desk.meter.take()
+        notice.input_tokens += used_in
+        notice.output_tokens += used_out
+        notice.attempts = 0
+        if not waiting_cases(tx, notice) or was_vouched != (notice.vouched_by is not None):
+            return gated  # Another process was first, or a supervisor vouched meanwhile and it must be read again.
+        cases = list(tx.all(select(Case).where(Case.notice_id == notice_id).order_by(Case.position)))
+        cases += [open_case(tx, notice, position) for position in range(len(cases) + 1, len(results) + 1)]
+        lost = Result(_NOT_FOUND_AGAIN, is_trusted=results[0].is_trusted)
+        readings += [_reading(gate, source, lost) for _ in cases[len(results) :]]
+        for case, reading in zip(cases, readings, strict=True):
+            if case.state is State.RECEIVED:
+                _file(tx, case, reading)
+    return gated
+
+
+def _reading(gate: Gate, source: Source | None, result: Result) -> _Reading:
+    drafter, evidence = gate.drafter, evidence_of(result)
+    templates = {entry.id: entry for entry in drafter.registry.values()}
+    if source and result.refusal in (UNSAID_CREDIT, UNSAID_DEBIT):
+        kinds = Comparison(source, first_version(result, None, drafter.platform), evidence).kinds()
+        if len(said := [name for name in result.candidates if templates[name].kind in kinds]) == 1:
+            result = replace(result, refusal=None, template=said[0])
+            remark = f"The file does not say whose account it is. The {source.name} does."
+            evidence = evidence.model_copy(update={"candidates": (), "remarks": (*evidence.remarks, remark)})
+    result = gate.applied(result)
+    version = first_version(result, templates.get(result.template or ""), drafter.platform)
+    is_expected = result.sender in drafter.trust.senders | drafter.trust.groups or result.envelope.is_forwarded
+    reading = _Reading(result, evidence, version, is_expected, drafter.guard, source)
+    return replace(reading, version=reading.finished(version, may_greet=True))
+
+
+def _file(tx: Transaction, case: Case, reading: _Reading) -> None:
+    result, version, evidence = reading.result, reading.version, reading.evidence
+    if is_outage(result) and case.version:
+        return  # What was read before is better than nothing.
+    case.evidence = evidence
+    case.is_trusted, case.due_on = result.is_trusted, result.due
+    _give_reason(case, result.refusal)
+    if is_outage(result):
+        return
+    if case.version:
+        version = reading.finished(carried_over(version_of(tx, case), version, case.hole), may_greet=True)
+    add_version(tx, case, version, [case.hole] if case.hole else [])
+    if case.hole:
+        case.hold, case.hole = case.hold or Hold.REDRAFTED, None
+
+    is_related = case.is_trusted and relating.relate(tx, case, version, evidence)
+    if remark := repeat_remark(tx, case, Payment(version, evidence)):
+        case.evidence = evidence.model_copy(update={"repeat": remark})
+    if case.reason in NO_NOTICE and (is_related or case.is_said_to_be_notice):
+        _give_reason(case, _MAY_BE_A_NOTICE)
+    # A retraction that names no payment is no notice, and yet somebody has to find the letter that it is about.
+    case.wants_a_look = evidence.is_correction if case.is_trusted else reading.is_expected
+    if is_refused(case.reason, is_trusted=case.is_trusted):
+        move(tx, case, State.REFUSED)
+    else:
+        settle(tx, case, version)
+    case.alert_at = None if case.reason in NO_NOTICE and not case.wants_a_look else tx.now
+    touch(tx, case)
+    record(tx, Action.DRAFTED, case, state=case.state, reason=case.reason, template=case.template, version=case.version)
+
+
+def _give_reason(case: Case, refusal: Refusal | None) -> None:
+    case.reason, case.explanation = (refusal.reason, refusal.explanation) if refusal else (None, "")

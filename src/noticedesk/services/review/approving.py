@@ -1,0 +1,154 @@
+"""A person types the recipient and approves."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+
+from noticedesk.core.policy import Kind, Tier
+from noticedesk.core.review.checking import Comparison, Source
+from noticedesk.core.review.claims import Claim, Standing
+from noticedesk.core.review.holds import Hold
+from noticedesk.core.review.outgoing import message_of
+from noticedesk.core.review.people import Person, Right
+from noticedesk.core.review.states import State
+from noticedesk.core.review.version import Version
+from noticedesk.services.access import (
+    RejectedError,
+    Seen,
+    StaleError,
+    acting,
+    case_numbered,
+    checked,
+    evidence_for_a_letter,
+    require,
+    stated,
+)
+from noticedesk.services.desk import Desk
+from noticedesk.services.incoming import relating
+from noticedesk.services.review import records
+from noticedesk.services.review.approval import addressing_for, digest_of, recipient_for, still_holds
+from noticedesk.services.review.settling import settle
+from noticedesk.store.audit import Action, record
+from noticedesk.store.cases import add_version, move, version_of
+from noticedesk.store.tables import Approval, Case
+from noticedesk.store.transaction import Transaction
+
+
+@dataclass(frozen=True)
+class Confirmation:
+    """The person was shown that the address stands so against the records, and sends all the same."""
+
+    standing: str = ""
+    reason: str = ""
+
+
+class UnconfirmedError(RejectedError):
+    def __init__(self, claim: Claim, source: str, text: str = "", field: str | None = None) -> None:
+        super().__init__(text, field)
+        self.claim, self.source = claim, source
+
+
+def approve(desk: Desk, person: Person, seen: Seen, typed: str, confirmation: Confirmation | None = None) -> None:
+    require(desk, person, Right.REVIEW)
+    drafter, source = desk.drafter(), records.consult(desk)
+    with acting(desk, person, seen, Right.REVIEW, {State.READY}) as (tx, case):
+        recipient = recipient_for(desk, case, typed)
+        if not still_holds(tx, case, drafter):
+            why_not = Hold.CHANGED.explanation
+        elif (version := _checked_afresh(tx, case, source)).contradictions:
+            why_not = "The records have changed, and now contradict the letter."
+        else:
+            _check_recipient(tx, case, version, source, recipient, confirmation or Confirmation())
+            _approve(desk, tx, case, version, recipient)
+            return
+    raise StaleError(why_not)
+
+
+def undo(desk: Desk, person: Person, seen: Seen) -> None:
+    with acting(desk, person, seen, Right.REVIEW, {State.APPROVED}) as (tx, case):
+        record(tx, Action.UNDONE, case, approval=case.approval_id)
+        move(tx, case, State.READY)
+
+
+def try_recipient(desk: Desk, person: Person, case_id: int, typed: str) -> str | None:
+    """What the records would point out about this address. Rejects it as `approve` would, and changes nothing."""
+    require(desk, person, Right.REVIEW)
+    source = records.consult(desk)
+    with desk.store.reading() as tx:
+        case = case_numbered(tx, case_id)
+        recipient = recipient_for(desk, case, typed)
+        if source is None:
+            return None
+        claim = _recipient_claim(case, version_of(tx, case), source, recipient)
+    return {
+        Standing.MATCHES: f"The {source.name} has this address for this merchant.",
+        Standing.CONTRADICTS: f"The {source.name} has this address for another merchant.",
+        Standing.ABSENT: f"This address is new for this merchant: the {source.name} does not have it.",
+        Standing.UNCHECKED: f"The {source.name} cannot be read, so this address is unchecked.",
+    }[claim.standing]
+
+
+def _recipient_claim(case: Case, version: Version, source: Source, recipient: str) -> Claim:
+    claim, is_barred = Comparison(source, version, evidence_for_a_letter(case)).recipient(recipient)
+    if is_barred or (version.check and version.check.do_not_contact):
+        whom = "That address belongs to a merchant who" if is_barred else "This merchant"
+        raise RejectedError(f"{whom} is marked do-not-contact in the {source.name}.", "recipient")
+    return claim
+
+
+def _checked_afresh(tx: Transaction, case: Case, source: Source | None) -> Version:
+    """What the records say now goes on record with the letter."""
+    old = version_of(tx, case)
+    version = records.checked_against(source, old, evidence_for_a_letter(case))
+    if version != old:
+        add_version(tx, case, version)
+    if version.contradictions:
+        settle(tx, case, version)
+    return version
+
+
+def _check_recipient(
+    tx: Transaction, case: Case, version: Version, source: Source | None, recipient: str, confirmation: Confirmation
+) -> None:
+    if source is None or version.check is None:
+        return
+    claim = _recipient_claim(case, version, source, recipient)
+    # A new address just when a payout has failed is how an account is taken over.
+    is_payout = version.template is not None and version.template.kind is Kind.PAYOUT
+    is_doubtful = claim.standing is Standing.CONTRADICTS or (claim.standing is Standing.ABSENT and is_payout)
+    if is_doubtful and confirmation.standing != claim.standing:
+        raise UnconfirmedError(claim, source.name)
+    if claim.standing is Standing.CONTRADICTS:
+        try:
+            reason = stated(confirmation.reason, "Say why the letter should go to this address.")
+        except RejectedError as error:
+            raise UnconfirmedError(claim, source.name, str(error), error.field) from None
+        record(tx, Action.OVERRULED, case, reason, parts=claim.what, template=case.template)
+    elif claim.standing is Standing.ABSENT:
+        record(tx, Action.NEW_ADDRESS, case, template=case.template, approval=tx.next_number(Approval.id))
+    if unchecked := [found.what for found in (*version.check.claims, claim) if found.standing is Standing.UNCHECKED]:
+        record(tx, Action.UNCHECKED, case, parts=",".join(dict.fromkeys(unchecked)), template=case.template)
+
+
+def _approve(desk: Desk, tx: Transaction, case: Case, version: Version, recipient: str) -> None:
+    if version.tier is Tier.SENSITIVE and case.released_by is None:
+        raise RejectedError("A supervisor has to release this letter first.")
+    if desk.settings.second_person and case.released_by == tx.actor:
+        raise RejectedError("You released this letter, so at this desk someone else has to send it.")
+    addressing = addressing_for(desk, recipient)
+    if letter := version.letter:
+        checked("recipient", lambda: message_of(letter, addressing, tx.now))
+    approval = Approval(
+        id=tx.next_number(Approval.id),
+        case_id=case.id,
+        version=case.version,
+        approved_at=tx.now,
+        approved_by=tx.actor,
+        message_id=addressing.message_id,
+    )
+    approval.digest = digest_of(tx, case, approval, version, addressing)
+    tx.add(approval, addressing=addressing)
+    move(tx, case, State.APPROVED)
+    relating.hold_twins(tx, case)
+    delay = desk.settings.outgoing.undo_seconds if desk.settings.outgoing else 0
+    case.approval_id, case.send_at = approval.id, tx.now + timedelta(seconds=delay)
+    record(tx, Action.APPROVED, case, approval=approval.id, digest=approval.digest, template=case.template)
