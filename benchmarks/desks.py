@@ -4,7 +4,7 @@ import json
 
 from benchmarks.notices import layouts
 from noticedesk.demo.post import Outbox, Tray
-from noticedesk.services import drafting, intake
+from noticedesk.services.incoming import drafting, intake
 from noticedesk.wiring.deployment import Deployment
 
 DESK = "payments"

@@ -8,8 +8,10 @@ from benchmarks.desks import DESK
 from benchmarks.notices import distinct_notices
 from noticedesk.core.review.people import Person, Role
 from noticedesk.core.review.states import State
-from noticedesk.services import approving, deciding, delivery, viewing
 from noticedesk.services.access import Seen
+from noticedesk.services.outgoing import delivery
+from noticedesk.services.review import approving, deciding
+from noticedesk.services.showing import viewing
 from noticedesk.store.columns import Row
 
 OPERATOR = Person("operator", DESK, frozenset(Role))

@@ -9,7 +9,7 @@ from benchmarks.desks import DESK, Bench, settings_in
 from benchmarks.measuring import Figure
 from benchmarks.notices import distinct_notices
 from noticedesk.core.review.states import State
-from noticedesk.services.running import Runner
+from noticedesk.services.operations.running import Runner
 from noticedesk.store.tables import Case
 
 _MOST_SECONDS = 1

@@ -10,8 +10,9 @@ from benchmarks.desks import DESK, Bench, settings_in
 from benchmarks.measuring import Figure, timed
 from benchmarks.notices import COMMON_WORD, distinct_notices
 from noticedesk.core.review.people import Role
-from noticedesk.services import staffing, viewing
-from noticedesk.services.accounts import Purpose
+from noticedesk.services.people import staffing
+from noticedesk.services.people.accounts import Purpose
+from noticedesk.services.showing import viewing
 from noticedesk.store.tables import Case
 from noticedesk.web.app import create_app
 from noticedesk.web.visitor import COOKIE

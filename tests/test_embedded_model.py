@@ -1,4 +1,9 @@
+import subprocess
+import sys
+import threading
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 from making import SAMPLES, VALUES, customer_return, message
@@ -8,6 +13,7 @@ from noticedesk.adapters.folders import fixtures_in
 from noticedesk.core.extraction.answer import Answer, ModelUnavailableError, Question, parse_answer
 from noticedesk.core.policy import Kind
 from noticedesk.core.reading.message import read
+from noticedesk.models.embedded import cache
 from noticedesk.models.embedded.model import EmbeddedModel
 
 RETURN = message(customer_return("Transaction ID: ngt_q82ciZ2syaSk29"))
@@ -89,3 +95,23 @@ def test_each_bundled_fixture_is_marked_synthetic(fixtures):
 def test_each_template_has_at_least_two_fixtures(fixtures, kind):
     counts = Counter(name for fixture in fixtures for name in {item.template for item in fixture.labels.items})
     assert counts[kind] >= 2
+
+
+def test_the_heads_are_fitted_again_when_any_code_that_fits_them_changes():
+    listing = (
+        "import sys, noticedesk.models.embedded.fitting\n"
+        "for name, module in sys.modules.items():\n"
+        "    if name.startswith(('noticedesk.core.', 'noticedesk.models.')): print(module.__file__)"
+    )
+    used = subprocess.check_output([sys.executable, "-c", listing], text=True).splitlines()
+    assert {Path(file) for file in used} <= set(cache.sources())
+    assert len(used) > 20
+
+
+def test_those_that_start_together_fit_the_heads_once(tmp_path, monkeypatch):
+    fits, both_want_them = [], threading.Barrier(2, timeout=30)
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    monkeypatch.setattr(cache, "fit_heads", lambda *_: fits.append(1) or {})
+    with ThreadPoolExecutor(2) as threads:
+        assert list(threads.map(lambda _: cache.learnt([], None, both_want_them.wait), range(2))) == [{}, {}]
+    assert fits == [1]

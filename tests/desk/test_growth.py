@@ -9,8 +9,9 @@ from demo_site import DESK, DUPLICATE, OPERATOR, PAYOUT, SENT
 from making import customer_return
 from sqlalchemy import event, text
 
-from noticedesk.services import approving, queue
 from noticedesk.services.access import Seen
+from noticedesk.services.review import approving
+from noticedesk.services.showing import queue
 
 GROWING = "notices|cases|versions|approvals|sends|links|lookups|audit|comments|visits"
 WHOLE_DESK = re.compile(rf"SCAN ({GROWING})\b|SEARCH ({GROWING})\b.*\(desk_id=\?( AND \w+<\?| AND action=\?)?\)")

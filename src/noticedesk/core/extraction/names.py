@@ -13,6 +13,7 @@ PARTY_LABELS = ("merchant", "originator", "payer", "holder", "staff")
 
 _SHORTEST_CUT = 11  # letters
 
+_WORD_START, _WORD_END = regex.compile(r"(?<!\w)"), regex.compile(r"(?!\w)")
 _WORD = r"""(?:
       (?: St | Mt | Dr | Bros | \p{Lu} ) \. (?= [ ]\p{Lu} )
     | \p{Lu} [\p{L}\p{M}]*+ (?:
@@ -104,12 +105,24 @@ def is_house_name(name: str, platform: str, sender: str | None) -> bool:
 def with_roles(text: str, roles: dict[str, str]) -> str:
     """The text with each name replaced by its role."""
     for name in sorted(roles, key=len, reverse=True):
-        if name.lower() in text.lower():
-            text = _whole(name).sub(roles[name], text)
+        kept, done = [], 0
+        for start, end in places_of(name, text):
+            kept.append(text[done:start])
+            done = end
+        text = roles[name].join([*kept, text[done:]])
     return text
 
 
-@lru_cache(maxsize=256)
-def _whole(name: str) -> regex.Pattern[str]:
-    # Kept out of the library's own cache, where each day's names would push out the patterns that last.
-    return regex.compile(rf"(?i)(?<!\w){regex.escape(name)}(?!\w)", cache_pattern=False)
+def places_of(name: str, text: str, ending: regex.Pattern[str] = _WORD_END) -> Iterator[tuple[int, int]]:
+    """Where the name stands as whole words, in any case. A pattern for each name would take far longer to compile."""
+    name, lowered = _lowered(name), _lowered(text)
+    start = lowered.find(name)
+    while start >= 0:
+        end = _WORD_START.match(text, start) and ending.match(text, start + len(name))
+        if end:
+            yield start, end.end()
+        start = lowered.find(name, max(start + 1, end.end() if end else 0))
+
+
+def _lowered(text: str) -> str:
+    return text.replace("İ", "i").lower()  # The one letter that grows in lower case, and would shift what follows.

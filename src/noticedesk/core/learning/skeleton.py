@@ -18,6 +18,7 @@ from noticedesk.core.tokens.codes import codes_in
 from noticedesk.core.vocabulary import ends_with, is_exactly, mentions, pattern, plain, plain_label
 
 MOSTLY_ALIKE = 0.6
+_NUMBER_IN_A_KEY = regex.compile(r"\b[0-9]+\b(?<!last 4)")
 _MOST_NAMES = 12
 _SHORT = 3  # tokens
 _FIELD_CODE = regex.compile(r"(?:\D*+[0-9]){1,4}+\D*+")
@@ -157,7 +158,7 @@ def skeleton_of(question: Question, labelling: Labelling, known_names: Iterable[
     )
     lines: list[Line] = []
     for cell in cells:
-        key = regex.sub(r"\b[0-9]+\b(?<!last 4)", "#", cell.key)
+        key = _NUMBER_IN_A_KEY.sub("#", cell.key)
         tokens = tokens_of(cell, setting)
         if not key and lines and _is_bare_value(tokens, lines[-1]):
             key = lines[-1].key or " ".join(lines[-1].wording)

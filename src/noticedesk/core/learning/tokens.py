@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import date
+from functools import lru_cache
 
 import regex
 
+from noticedesk.core.extraction.names import places_of
 from noticedesk.core.notice import Cell, Span
 from noticedesk.core.tokens.accounts import accounts_in
 from noticedesk.core.tokens.amounts import amounts_in
@@ -19,6 +21,7 @@ AMOUNT, ACCOUNT, CODE, DAY, NUMBER, NAME, PLATFORM = "$", "<account>", "<code>",
 _LINK = regex.compile(r"(?:https?://|www\.)\S+|(?<!\S)[^\s@]++@\S+")
 _STREET = regex.compile(rf"\b[0-9]{{1,6}} (?:\p{{Lu}}[\p{{L}}.]*+ ){{1,3}}?(?i:{pattern('variation.street').pattern})")
 _PIECE = regex.compile(r"[^\W_]++(?:[-_'’:][^\W_]++)*+|[&✓✔✗✘✅❌☐☑☒]|^[+-]$")
+_NAME_END = regex.compile(r"(?i)(?:['’]s)?(?!\w)")
 _MASK = regex.compile(r"(?i)x{2,}+(?:-x++)*+")
 _REASON = regex.compile(pattern("variation.reason").pattern, regex.IGNORECASE)
 _BESIDE_CODE = regex.compile(
@@ -52,6 +55,13 @@ class Setting:
 
 def tokens_of(cell: Cell, setting: Setting) -> tuple[Token, ...]:
     """Less the bank's reason, articles, weekdays and the like."""
+    # Without the names that it lacks, a layout's standing line is the same question in each of a day's notices.
+    names = tuple(name for name in setting.names if any(places_of(name, cell.text, _NAME_END)))
+    return _tokens_of(cell, replace(setting, names=names))
+
+
+@lru_cache(maxsize=1024)
+def _tokens_of(cell: Cell, setting: Setting) -> tuple[Token, ...]:
     claimed = bytearray(len(cell.text))
     tokens = []
     for token in _gaps(cell, setting):
@@ -98,9 +108,7 @@ def _titles(cell: Cell) -> list[Span]:
 
 
 def _places(name: str, cell: Cell) -> Iterator[Span]:
-    if name.lower() in cell.text.lower():
-        for found in regex.finditer(rf"(?i)(?<!\w){regex.escape(name)}(?:['’]s)?(?!\w)", cell.text):
-            yield Span(cell, *found.span())
+    return (Span(cell, *place) for place in places_of(name, cell.text, _NAME_END))
 
 
 def _piece(span: Span) -> Token:
