@@ -2,6 +2,7 @@
 
 import email
 import email.policy
+import email.utils
 import functools
 import gc
 from itertools import islice
@@ -20,13 +21,12 @@ _SHARED = ROOT.parent / "shared" / "notices"
 
 
 def measure(folder, size):
-    sets = {"tests/notices/tuned.mbox": [mail.raw for mail in messages_in(str(ROOT / "tests/notices/tuned.mbox"))]}
-    if _SHARED.is_dir():
-        sets["../shared/notices"] = [path.read_bytes() for path in sorted(_SHARED.glob("*.eml"))]
-    for number, (name, notices) in enumerate(sets.items()):
-        senders = {email.utils.parseaddr(email.message_from_bytes(raw)["From"])[1].lower() for raw in notices}
-        yield _compared(name, settings_in(folder / str(number), senders - {""}), notices)
-    notices = list(islice(distinct_notices(), round(500 * size)))
+    source = _SHARED if _SHARED.is_dir() else ROOT / "tests" / "notices" / "tuned.mbox"
+    files = sorted(source.glob("*.eml")) or [source]
+    notices = [mail.raw for file in files for mail in messages_in(str(file))][:100]
+    senders = {email.utils.parseaddr(email.message_from_bytes(raw)["From"])[1].lower() for raw in notices}
+    yield _compared(f"varied notices from {source.name}", settings_in(folder / "new", senders - {""}), notices)
+    notices = list(islice(distinct_notices(), round(400 * size)))
     yield _compared("a desk's own layouts, with fixtures", settings_in(folder / "own"), notices)
 
 
