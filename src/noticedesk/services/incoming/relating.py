@@ -53,11 +53,11 @@ def payment_of(tx: Transaction, case: Case) -> Payment:
 
 def may_be_overtaken(tx: Transaction, case: Case) -> bool:
     """Whether mail that is stored but not drafted yet might withdraw this letter, as after a pause or an outage."""
-    unread = tx.all(select(Case).where(Case.state == State.RECEIVED).order_by(Case.id.desc()).limit(_MOST_CANDIDATES))
-    return len(unread) == _MOST_CANDIDATES or any(
-        other.reason is not Reason.MODEL_UNAVAILABLE or may_bear_on(other.evidence or Evidence(), payment_of(tx, case))
-        for other in unread
-    )
+    waiting = select(Case).where(Case.state == State.RECEIVED).order_by(Case.id.desc())
+    if tx.first(waiting.where(Case.reason.is_distinct_from(Reason.MODEL_UNAVAILABLE))):
+        return True  # Nothing is known of it yet.
+    unread, own = tx.all(waiting.limit(_MOST_CANDIDATES)), payment_of(tx, case)
+    return len(unread) == _MOST_CANDIDATES or any(may_bear_on(other.evidence or Evidence(), own) for other in unread)
 
 
 def hold_twins(tx: Transaction, case: Case) -> None:

@@ -77,7 +77,7 @@ def open_file(desk: Desk, person: Person, case_id: int) -> CaseFile:
 def still_open(desk: Desk, person: Person, case_id: int) -> int:
     """An open page reports in, and learns the case's revision."""
     require(desk, person, Right.READ)
-    with desk.store.writing(person.name) as tx:
+    with desk.store.bookkeeping() as tx:
         case = case_numbered(tx, case_id)
         if visit := tx.get(Visit, case_id, person.name):
             visit.seen_at = tx.now
