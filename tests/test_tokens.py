@@ -2,6 +2,7 @@ from datetime import date
 
 import pytest
 
+from noticedesk.core.extraction.names import with_roles
 from noticedesk.core.notice import Cell
 from noticedesk.core.tokens.accounts import accounts_in
 from noticedesk.core.tokens.amounts import amounts_in
@@ -145,3 +146,15 @@ def test_a_missing_year_comes_only_from_the_day_of_sending(text, sent_on, due):
 @pytest.mark.parametrize("text", ["February 30, 2026", "13/13/2026", "December 2026", "next Friday"])
 def test_no_day_is_invented(text):
     assert days(text) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "masked"),
+    [
+        ("ANN LEE paid, and ann lee's bank refused", "customer paid, and customer's bank refused"),
+        ("Joann Lee and Ann Leek know Ann Lee", "Joann Lee and Ann Leek know customer"),
+        ("İpek wrote to Ann Lee.", "İpek wrote to customer."),
+    ],
+)
+def test_a_name_gives_way_to_its_role_only_as_whole_words(text, masked):
+    assert with_roles(text, {"Ann Lee": "customer"}) == masked
