@@ -11,7 +11,7 @@ from types import SimpleNamespace
 
 import httpx2
 import pytest
-from making import SETTINGS, customer_return, message, returned
+from making import SAMPLES, SETTINGS, customer_return, message, returned
 from office import MERCHANT, unique
 from servers import PASSWORD, free_port, wait_for
 from typer.testing import CliRunner
@@ -105,6 +105,18 @@ def test_an_import_says_what_it_stored_and_what_it_could_not_read(desk):
     assert "already here as notice 1" in run("import", "a.eml", "--vouched-by", "Priya Nair")
     run("import", "a.eml", status=2)
     assert [case["file"] for case in cases()] == ["a.eml"]
+
+
+def test_each_entry_of_an_imported_nacha_file_is_a_case_for_a_person(desk):
+    run("import", SAMPLES.parent / "sample-returns.ach", "--vouched-by", "Priya Nair")
+    said, unsaid = cases()[:2]
+    assert (said["notice"], said["reason"], said["fields"]["amount"]) == (
+        unsaid["notice"],
+        "category_closed",
+        "1250.00",
+    )
+    assert "A file on its own" in said["explanation"]
+    assert (unsaid["state"], unsaid["reason"], unsaid["fields"]["last4"]) == ("needs_person", "unsure", "7718")
 
 
 def test_unreadable_templates_stop_drafting_but_lose_no_mail(desk, config):

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import pytest
-from making import FROM, StandInModel, answer, customer_return, message, returned
+from making import FROM, SENDER, StandInModel, answer, customer_return, message, returned
 from office import ADMIN, AUDITOR, MERCHANT, REVIEWER, SUPERVISOR, person, real_drafter, review
 
 from noticedesk.core.extraction.answer import ModelUnavailableError
@@ -14,7 +14,7 @@ from noticedesk.core.review.states import MOVES, State
 from noticedesk.ports import UnreachableError
 from noticedesk.services.access import ForbiddenError, RejectedError, StaleError
 from noticedesk.services.incoming import intake
-from noticedesk.services.operations import retention
+from noticedesk.services.operations import retention, running
 from noticedesk.services.review import approving, deciding, editing
 from noticedesk.services.review.editing import Edit
 
@@ -318,6 +318,26 @@ def test_an_outage_of_the_model_loses_nothing(office):
     office.use(model=real_drafter().model)
     office.draft()
     assert office.states == ["ready"]
+
+
+def test_a_notice_that_the_model_chokes_on_delays_no_new_one(office):
+    office.use(model=StandInModel(ModelUnavailableError("It is away.")))
+    with pytest.raises(UnreachableError):
+        office.receive()
+    jobs = running.jobs_of(office.desk)
+    assert jobs["draft"].run(office.desk) == 0
+    office.use(model=real_drafter().model)
+    assert jobs["draft again"].run(office.desk) == 1
+
+
+def test_a_sender_that_says_less_gets_a_letter_with_no_code_and_no_digits(office, smtp):
+    says_less = {SENDER: frozenset({Field.LAST4, Field.RETURN_CODE})}
+    office.use(trust=replace(real_drafter().trust, says_less=says_less))
+    office.receive(returned(account=None, code="account_closed"))
+    office.do(editing.edit, Edit(values={Field.LAST4: "", Field.RETURN_CODE: "account_closed"}, note="Call us."))
+    office.send()
+    body = smtp.letters[0].get_content()
+    assert "to your bank account, and" in body and "the account has been closed." in body and "R02" not in body
 
 
 def test_automation_leaves_a_case_alone_once_a_person_steps_in(office):

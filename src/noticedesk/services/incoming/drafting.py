@@ -23,18 +23,23 @@ _KILLS = Refusal(Reason.INTERNAL_ERROR, "Reading this message stopped noticedesk
 _ALTERED = Refusal(Reason.INTERNAL_ERROR, "The stored message was altered and cannot be opened. Find it in the inbox.")
 
 
-def undrafted(desk: Desk) -> list[int]:
+def undrafted(desk: Desk, *, met_outage: bool | None = None) -> list[int]:
     """Notices in order, but for those that were cut off twice, which go last: one of them may be the cause."""
     with desk.store.reading() as tx:
         waiting = select(Case.notice_id).where(Case.state == State.RECEIVED)
+        if met_outage is not None:
+            waiting = waiting.where(Case.reason.is_not_distinct_from(Reason.MODEL_UNAVAILABLE) == met_outage)
         query = select(Notice.id).where(Notice.id.in_(waiting)).order_by(Notice.attempts > 1, Notice.id)
         return [] if tx.desk.paused_at else list(tx.all(query))
 
 
-def draft_waiting(desk: Desk) -> int:
-    """How many notices were drafted. Raises UnreachableError at the end if the model was out."""
+def draft_waiting(desk: Desk, *, met_outage: bool | None = None) -> int:
+    """How many notices were drafted. Raises UnreachableError at the end if the model was out.
+
+    `met_outage` picks only those for which the model was out before, or only the others.
+    """
     drafted, outage = 0, None
-    for notice_id in undrafted(desk):
+    for notice_id in undrafted(desk, met_outage=met_outage):
         try:
             drafted += draft_notice(desk, notice_id)
         except UnreachableError as error:

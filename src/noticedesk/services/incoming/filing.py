@@ -99,9 +99,8 @@ def _reading(gate: Gate, source: Source | None, result: Result) -> _Reading:
 
 def _file(tx: Transaction, case: Case, reading: _Reading) -> None:
     result, version, evidence = reading.result, reading.version, reading.evidence
-    if is_outage(result) and case.version:
-        return  # What was read before is better than nothing.
-    case.evidence = evidence
+    if not (is_outage(result) and case.version):  # Else what was read before is better than nothing.
+        case.evidence = evidence
     case.is_trusted, case.due_on = result.is_trusted, result.due
     _give_reason(case, result.refusal)
     if is_outage(result):

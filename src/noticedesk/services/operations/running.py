@@ -34,7 +34,9 @@ def jobs_of(desk: Desk) -> dict[str, Job]:
         for place, inbox in enumerate(desk.settings.inbox, 1)
     }
     return polls | {
-        "draft": Job(drafting.draft_waiting, 0.2),
+        "draft": Job(partial(drafting.draft_waiting, met_outage=False), 0.2),
+        # Apart, so that backing off from a notice that the model chokes on delays no new one.
+        "draft again": Job(partial(drafting.draft_waiting, met_outage=True), 10),
         "deliver": Job(delivery.deliver_due, 0.5),
         ALERT: Job(alerts.send_alerts, 2),
         "check": Job(check_settings, 2),
