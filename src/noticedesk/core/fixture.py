@@ -34,6 +34,7 @@ class Labels(BaseModel):
     about: str = ""
     items: list[Expected]
     secrets: list[str] = []
+    stand_ins: list[str] = []  # The words and numbers that scrubbing made up, in lower case.
 
 
 @dataclass(frozen=True)

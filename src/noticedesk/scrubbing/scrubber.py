@@ -7,6 +7,7 @@ from random import Random
 import regex
 
 from noticedesk.core.extraction.names import names_in, party_label
+from noticedesk.core.learning.labels import is_telling
 from noticedesk.core.notice import Notice
 from noticedesk.core.reading.message import read
 from noticedesk.core.tokens.amounts import amounts_in
@@ -14,7 +15,7 @@ from noticedesk.core.vocabulary import mentions, plain
 from noticedesk.scrubbing.amounts import Amounts
 from noticedesk.scrubbing.fakes import Fakes
 from noticedesk.scrubbing.leaks import Haystack
-from noticedesk.scrubbing.lexicon import house_words, is_english, is_ordinary
+from noticedesk.scrubbing.lexicon import folded, house_words, is_english, is_ordinary, is_personal
 from noticedesk.scrubbing.message import rewritten, structure_of, views_of
 from noticedesk.scrubbing.names import Names, streets_in
 from noticedesk.scrubbing.tokens import Passage, Sort, Token, kept_pattern, passage_of
@@ -25,6 +26,7 @@ _POINTS_TO_A_NUMBER = regex.compile(
     r"(?ri)(?:[*•●#…]|\.\.\.(?! )|(?<![a-z])x+"
     r"|\b(?:ending(?: in)?|ext|suite|ste|apt|unit|box|id|invoice|inv|no)[.:]?) ?$"
 )
+_EVENT_NAME = regex.compile(r"[A-Z]++(?:[._][A-Z]++)++|[a-z]++(?:[._][a-z]++)++")
 
 
 @dataclass(frozen=True)
@@ -61,7 +63,8 @@ class Scrubber:
         passages = [passage_of(view, self.kept) for view in views_of(raw)]
         keys = {token.key for passage in passages for token in passage.tokens}
         own_words = house_words(house.platform, sender, keys)
-        self._names = Names(passages, own_words, [*names, *_labelled_names(notice)])
+        known = [*names, *_labelled_names(notice)]
+        self._names = Names(passages, own_words | _event_words(notice, known), known)
         self._amounts = Amounts(passages, set(cents), _bare_amounts(notice), random)
         self._fakes = Fakes(random, keys, self._names.trades())
         self._in_prose = {token.key for passage in passages if passage.place is Place.PROSE for token in passage.tokens}
@@ -79,6 +82,11 @@ class Scrubber:
 
     def last_four(self, digits: str) -> str:
         return self._fakes.number(digits)
+
+    def stand_ins(self) -> list[str]:
+        """Each made-up word and number. Some took the place of a label or a code, and must not be learnt as one."""
+        made_up = (f"{entry.new.lower()} {plain(entry.new)}" for entry in self.replacements if entry.kind != "amount")
+        return sorted({piece for text in made_up for piece in regex.findall(r"[^\W_]{2,}", text)})
 
     def originals(self) -> set[str]:
         """The real names, ids and numbers that are distinctive enough to be searched for."""
@@ -134,6 +142,14 @@ def _with_domains(addresses: set[str]) -> set[str]:
 def _labelled_names(notice: Notice) -> set[str]:
     cells = {cell for item in notice.items for cell in item.all_cells if party_label(cell)}
     return {span.text for cell in cells for span in names_in(cell) if _is_a_name(span.text)}
+
+
+def _event_words(notice: Notice, names: list[str]) -> set[str]:
+    """The parts of an event's name, such as RSK.HOLD.DOCREQ, which may be all that tells one template from another."""
+    cells = {cell for item in notice.items for cell in item.all_cells if cell.is_current and is_telling(cell.key)}
+    words = {word for cell in cells if _EVENT_NAME.fullmatch(cell.text) for word in regex.split("[._]", cell.text)}
+    named = folded(" ".join(names))
+    return {word for word in map(folded, words) if word not in named and not is_personal(word)}
 
 
 def _is_a_name(text: str) -> bool:

@@ -122,6 +122,7 @@ def _scrubbed(
         platform=desk.platform,
         items=items,
         secrets=_secrets(read_again, scrubber.replacements, items, desk.platform),
+        stand_ins=scrubber.stand_ins(),
     )
     return Proposal(
         Fixture(_name(raw, key), message, labels),

@@ -7,9 +7,10 @@ from noticedesk.core.facts import Sourced
 from noticedesk.core.notice import Cell, Zone
 from noticedesk.core.return_codes import TITLES
 from noticedesk.core.tokens.codes import CODE, codes_in
+from noticedesk.core.values import Value
 from noticedesk.core.vocabulary import ends_with, mentions, plain, starts_with
 
-_TITLES = {code: regex.compile(rf"\W*(?:{title})\b") for code, title in TITLES.items()}
+_TITLES: dict[Value, regex.Pattern[str]] = {code: regex.compile(rf"\W*(?:{title})\b") for code, title in TITLES.items()}
 
 
 def return_codes(cells: tuple[Cell, ...]) -> list[Sourced]:
@@ -22,14 +23,14 @@ def return_codes(cells: tuple[Cell, ...]) -> list[Sourced]:
 
 
 def strangely_labelled_codes(cells: tuple[Cell, ...]) -> list[Sourced]:
-    """The codes that open a field whose label says nothing against their being this return's."""
+    """The codes that open or close a field whose label says nothing against their being this return's."""
     return [
         code
         for cell in cells
         if cell.zone is Zone.BODY and cell.label
         if not any(mentions(f"labels.{other}", cell.key) for other in ("superseded", "other_code", "identifier"))
         for code in codes_in(cell)
-        if code.span.start == 0 and not _is_withdrawn(code)
+        if (code.span.start == 0 or not code.span.after().strip(")].")) and not _is_withdrawn(code)
     ]
 
 
@@ -37,6 +38,12 @@ def has_another_title(code: Sourced) -> bool:
     """As in "R01 (account closed)", where either the code or the words are wrong."""
     after = plain(code.span.after())
     return code.value in _TITLES and any(title.match(after) for other, title in _TITLES.items() if other != code.value)
+
+
+def _has_only_its_title(code: Sourced) -> bool:
+    """A field such as "Account frozen [R16]" tells what it is, whatever its label."""
+    title, rest = _TITLES.get(code.value), plain(f"{code.span.before()} {code.span.after()}")
+    return title is not None and title.match(rest) is not None and not mentions("labels.identifier", code.span.cell.key)
 
 
 def _is_withdrawn(code: Sourced) -> bool:
@@ -52,7 +59,7 @@ def _fits(code: Sourced) -> bool:
         return False
     if cell.label and len(cell.text.split()) < 12:
         is_named = mentions("labels.code", cell.key) or mentions("labels.event", cell.key)
-        return is_named and not mentions("labels.other_code", cell.key)
+        return (is_named or _has_only_its_title(code)) and not mentions("labels.other_code", cell.key)
     statement = statement_of(cell)
     is_about_a_return = cell.zone is Zone.SUBJECT or mentions("events.of_a_return", statement)
     return is_about_a_return and any(

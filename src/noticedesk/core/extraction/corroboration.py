@@ -13,6 +13,7 @@ from noticedesk.core.notice import Span
 from noticedesk.core.policy import OWN_ACCOUNT_RETURNS, RETURNS, REVIEWS, Field, Kind, optional_fields, required_fields
 from noticedesk.core.reasons import Reason, Refusal
 from noticedesk.core.values import Money, ReturnCode, Value
+from noticedesk.core.vocabulary import mentions, plain
 
 _IN_WORDS = {
     Field.AMOUNT: "the payment's amount",
@@ -130,6 +131,9 @@ def _merchant(name: str, question: Question, kind: Kind) -> Span | None:
     # Where there is a payer, only the likeliest name will do: the next one may be the payer's.
     merchants = parties.merchants if kind in OWN_ACCOUNT_RETURNS or parties.is_labelled else parties.merchants[:1]
     spans = [span for span in (*merchants, *holders) if same_name(span.text, name)]
+    if question.advice.choice and kind not in OWN_ACCOUNT_RETURNS and not parties.is_labelled:
+        # Under a label that only a fixture explains, a name with no mark of a business may be the payer's.
+        spans = [span for span in spans if not span.cell.label or mentions("variation.business", plain(span.text))]
     return max(spans, key=lambda span: span.text == name, default=None)
 
 

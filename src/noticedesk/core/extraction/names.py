@@ -33,12 +33,14 @@ _AFTER_NAME = regex.compile(
 
 
 def party_label(cell: Cell) -> str | None:
-    return _party_label(cell.key)
+    return _party_label(cell.label)
 
 
 @lru_cache(maxsize=4096)
-def _party_label(key: str) -> str | None:
-    return next((party for party in PARTY_LABELS if is_exactly(f"labels.{party}", key)), None)
+def _party_label(label: str) -> str | None:
+    party = next((party for party in PARTY_LABELS if is_exactly(f"labels.{party}", plain_label(label))), None)
+    parent, _, rest = label.partition(".")
+    return party or (_party_label(rest) if rest and is_exactly("labels.party_of", plain_label(parent)) else None)
 
 
 @lru_cache(maxsize=8192)

@@ -58,14 +58,18 @@ def _advice_from(precedents: list[Precedent]) -> Advice:
     best = max(one.likeness for one in precedents)
     alike = [one for one in precedents if one.likeness is best and best]
     if unopposed := [one for one in alike if not one.veto]:
-        return _following(unopposed[0]) if len({one.example.choice for one in unopposed}) == 1 else _DISPUTED
+        if len({one.example.choice for one in unopposed}) == 1:
+            return _following(unopposed[0])
+        # Fixtures that cannot be told apart, as when scrubbing took their codes, leave it to the general rules.
+        needs_no_help = all(one.example.kind and not one.is_misread for one in unopposed)
+        return _values_from(*unopposed) if needs_no_help else _DISPUTED
     if misread := next((one for one in alike if one.is_misread), None):
         return _overruling(misread)
     nearest = precedents[0]
     is_contradicted = any(one.contradicts_its_status for one in (*alike, nearest))
     if is_contradicted or nearest.has_unseen_status or any(map(_is_misread_alike, precedents)):
         return _DISPUTED
-    return Advice() if nearest.is_grave else _values_from(nearest)
+    return Advice() if nearest.is_grave else _values_from(*(one for one in precedents if not one.is_grave))
 
 
 def _overruling(precedent: Precedent) -> Advice:
@@ -103,10 +107,12 @@ def _following(precedent: Precedent) -> Advice:
     )
 
 
-def _values_from(precedent: Precedent) -> Advice:
-    example = precedent.example
-    values = example.values_in(precedent.question, precedent.comparison, precedent.familiar)
-    return Advice(
-        values={(kind, name): found for name, found in values for kind in example.kinds},
-        merchant=example.merchant_in(precedent.comparison),
-    )
+def _values_from(*precedents: Precedent) -> Advice:
+    """The nearest has the last word."""
+    values = {
+        (kind, name): found
+        for one in reversed(precedents)
+        for name, found in one.example.values_in(one.question, one.comparison, one.familiar)
+        for kind in one.example.kinds
+    }
+    return Advice(values=values, merchant=precedents[0].example.merchant_in(precedents[0].comparison))

@@ -84,7 +84,8 @@ class Comparison:
     def _changed(self, old: Line, new: Line) -> Weight:
         if (old.is_incidental and new.is_incidental) or old.cell.text == new.cell.text:
             return Weight.NONE
-        return max(self._changes(old, new), default=Weight.NONE)
+        weight = max(self._changes(old, new), default=Weight.NONE)
+        return min(weight, Weight.FIELD) if old.may_have_been(new) else weight
 
     def _changes(self, old: Line, new: Line) -> Iterator[Weight]:
         for change, start, end, new_start, new_end in _matcher(old.shapes, new.shapes).get_opcodes():
@@ -99,7 +100,9 @@ class Comparison:
                     yield Weight.GRAVE if old.is_telling else Weight.FIELD
 
     def _replaced(self, old: Line, new: Line, lost: Sequence[Token], gained: Sequence[Token]) -> Weight:
-        if (not old.is_telling and _are_names(lost, gained)) or self._are_documents(old, new):
+        if (not old.is_telling and not old.has_phrase(lost) and _are_names(lost, gained)) or self._are_documents(
+            old, new
+        ):
             return Weight.NONE
         was, now = (list(filter(None, map(line.fixed, tokens))) for line, tokens in ((old, lost), (new, gained)))
         if not was and not now:
@@ -157,7 +160,8 @@ class Comparison:
 def _likeness(old: Line, new: Line) -> float:
     if old.key != new.key or (old.cell.zone is Zone.SUBJECT) != (new.cell.zone is Zone.SUBJECT):
         return 0
-    shared = 1 if old.shapes == new.shapes else overlap(frozenset(old.shapes), frozenset(new.shapes)) * 0.99
+    is_same = old.shapes == new.shapes or old.may_have_been(new)
+    shared = 1 if is_same else overlap(frozenset(old.shapes), frozenset(new.shapes)) * 0.99
     return shared + (bool(old.key) or old.cell.zone is Zone.SUBJECT)
 
 

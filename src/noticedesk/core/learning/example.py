@@ -21,7 +21,7 @@ from noticedesk.core.learning.skeleton import MOSTLY_ALIKE, Skeleton, skeleton_o
 from noticedesk.core.learning.tokens import NAME, NUMBER, Token
 from noticedesk.core.notice import Cell, Span
 from noticedesk.core.policy import CUSTOMER_RETURNS, Field, Kind
-from noticedesk.core.reasons import Reason
+from noticedesk.core.reasons import Outcome, Reason
 from noticedesk.core.values import Day, LastFour, Money, ReturnCode, Value
 from noticedesk.core.vocabulary import mentions, plain
 
@@ -75,12 +75,12 @@ class Example:
         return frozenset(kind for kind in Kind if _merged(kind) == self.choice)
 
     @cached_property
-    def _read_as(self) -> frozenset[Choice]:
+    def read_as(self) -> frozenset[Choice]:
         return choices_read(self.question)
 
     def is_misread_as(self, read: frozenset[Choice]) -> bool:
         """Whether the second reading makes just this of the example, and wrongly."""
-        return self.kind is not None and bool(read) and self.kind not in read and read == self._read_as
+        return self.kind is not None and bool(read) and self.kind not in read and read == self.read_as
 
     def is_twin_of(self, other: "Example") -> bool:
         """Another example with this answer, in this layout."""
@@ -147,22 +147,25 @@ class Example:
                 for token in comparison.counterparts(place.token)
                 if token.span.cell in question.item.cells and (value := place.read(token))
             ]
-            yield name, taught + [entry for entry in general if entry.span not in decoys]
+            if taught or decoys:
+                yield name, taught + [entry for entry in general if entry.span not in decoys]
 
     def merchant_in(self, comparison: Comparison) -> Span | None:
         name = self.fields.get(Field.MERCHANT_NAME, "")
         for old, new in comparison.pairs:
             if old and old.cell.label and same_name(old.cell.text, name) and NAME in new.shapes:
-                return Span(new.cell, 0, len(new.cell.text))
+                return new.tokens[new.shapes.index(NAME)].span  # An id or an address may follow it.
         return None
 
 
 def examples_in(fixture: Fixture, platform: str, labelling: Labelling) -> Iterator[Example]:
+    stand_ins = frozenset(fixture.labels.stand_ins)
     for item, expected in fixture.payments:
         choice = expected.template or next((reason for reason in expected.reasons if reason in _OF_A_LAYOUT), None)
-        if choice and not item.fault:
+        is_unanswered = item.is_row and expected.outcome is Outcome.HELD
+        if choice and not item.fault and not is_unanswered:
             question = Question(fixture.notice.envelope, item, platform, {})
-            skeleton = skeleton_of(question, labelling, known_names(fixture, expected))
+            skeleton = skeleton_of(question, labelling, known_names(fixture, expected), stand_ins)
             yield Example(question, _merged(choice), expected.fields, skeleton)
 
 

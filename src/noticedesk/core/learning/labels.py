@@ -10,7 +10,8 @@ import regex
 from noticedesk.core.extraction.names import same_name
 from noticedesk.core.fixture import Fixture
 from noticedesk.core.guard.details import internal_details
-from noticedesk.core.learning.naming import is_name_shaped, is_trade_word, known_names
+from noticedesk.core.learning.naming import capitalised_in, is_name_shaped, is_trade_word, known_names
+from noticedesk.core.learning.stand_ins import BLANK, blanked, fills
 from noticedesk.core.notice import Cell
 from noticedesk.core.policy import Field
 from noticedesk.core.vocabulary import mentions, plain
@@ -18,12 +19,24 @@ from noticedesk.core.vocabulary import mentions, plain
 
 @dataclass(frozen=True)
 class Labelling:
-    """The labels under which any one value is as good as another."""
+    """All the labels, and those under which any one value is as good as another."""
 
+    keys: frozenset[str]
     names: frozenset[str]
     possible_names: frozenset[str]
     numbers: frozenset[str]
+    possible_numbers: frozenset[str]
     reasoning: frozenset[str]
+    phrases: frozenset[str]  # They look like names, but scrubbing left them, so they may be a status.
+
+    def key_of(self, cell: Cell, stand_ins: frozenset[str]) -> str:
+        """A label of which scrubbing replaced a word is known by what is left of it."""
+        key = blanked(cell.key, stand_ins)
+        return (
+            key
+            if key in self.keys
+            else min((own for own in self.keys if BLANK in own and fills(key, own)), default=key)
+        )
 
 
 @lru_cache(maxsize=4096)
@@ -41,18 +54,32 @@ def labelling_of(fixtures: Sequence[Fixture]) -> Labelling:
     texts: dict[str, list[str]] = defaultdict(list)
     names, numbers = set(), set()
     for fixture in fixtures:
+        stand_ins = frozenset(fixture.labels.stand_ins)
         for item, expected in fixture.payments:
             fields = [cell for cell in item.all_cells if cell.is_current and cell.label and cell.text]
+            known = known_names(fixture, expected)
             for cell in fields:
-                texts[cell.key].append(cell.text)
-            names |= {cell.key for cell in fields if _is_a_name(cell, fields, known_names(fixture, expected))}
-            numbers |= {cell.key for cell in fields if _is_a_value(cell.text, expected.fields)}
+                key = blanked(cell.key, stand_ins)
+                texts[key].append(cell.text)
+                if _is_a_name(cell, fields, known):
+                    names.add(key)
+                if _is_a_value(cell.text, expected.fields):
+                    numbers.add(key)
     return Labelling(
+        frozenset(texts),
         frozenset(names),
         frozenset(key for key in texts if key not in names and _may_be_names(texts[key])),
-        frozenset(numbers | {key for key in texts if not is_telling(key) and _are_serial_numbers(texts[key])}),
+        frozenset(numbers),
+        frozenset(key for key in texts if not is_telling(key) and _are_serial_numbers(texts[key])),
         frozenset(key for key in texts if 2 * sum(map(_is_reasoning, texts[key])) >= len(texts[key])),
+        frozenset(phrase for fixture in fixtures for phrase in _unscrubbed_phrases(fixture)),
     )
+
+
+def _unscrubbed_phrases(fixture: Fixture) -> set[str]:
+    stand_ins = frozenset(fixture.labels.stand_ins)
+    cells = {cell for item, _ in fixture.payments for cell in item.all_cells if stand_ins}
+    return {name for cell in cells for name in capitalised_in(cell) if BLANK not in blanked(name.lower(), stand_ins)}
 
 
 def _is_a_name(cell: Cell, fields: list[Cell], known: list[str]) -> bool:

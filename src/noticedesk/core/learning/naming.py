@@ -1,6 +1,6 @@
 """Which words of a notice are names. A name may be any other in the next notice, where a status may not."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 
 import regex
 
@@ -31,17 +31,23 @@ def is_trade_word(word: str) -> bool:
     )
 
 
-def names_among(cells: Iterable[Cell], name_labels: frozenset[str]) -> Iterator[str]:
-    """Those under a party's label, and those that stand out by their capitals in a sentence."""
+def names_among(cells: Iterable[Cell], known_as_names: Container[Cell], phrases: Container[str]) -> Iterator[str]:
+    """Those under a party's label, and those that stand out by their capitals and are not known as fixed `phrases`."""
     for cell in cells:
-        if cell.key in name_labels:
+        if cell in known_as_names:
             yield from [cell.text] if is_name_shaped(cell.text) else (span.text for span in names_in(cell))
         elif party_label(cell):
             yield from (span.text for span in names_in(cell))
-        elif _LOWER_CASE_WORD.search(cell.text) or (cell.zone is Zone.SUBJECT and not cell.text.isupper()):
-            for span in filter(_stands_as_a_name, names_in(cell)):
-                initials = _LEADING_INITIALS.search(span.before(4))
-                yield (initials[0] if initials else "") + span.text
+        else:
+            yield from (name for name in capitalised_in(cell) if name not in phrases)
+
+
+def capitalised_in(cell: Cell) -> Iterator[str]:
+    is_heading = cell.zone is Zone.SUBJECT or " | " in cell.text
+    if _LOWER_CASE_WORD.search(cell.text) or (is_heading and not cell.text.isupper()):
+        for span in filter(_stands_as_a_name, names_in(cell)):
+            initials = _LEADING_INITIALS.search(span.before(4))
+            yield (initials[0] if initials else "") + span.text
 
 
 def _stands_as_a_name(span: Span) -> bool:

@@ -44,14 +44,22 @@ class Precedent:
     @cached_property
     def differences(self) -> list[Difference]:
         """Those that neither the vocabulary nor the sender's other examples explain."""
-        return [found for found in self.comparison.differences if found.weight and not self._is_explained(found)]
+        return [found for found in self.comparison.differences if self._counts(found) and not self._is_explained(found)]
+
+    def _counts(self, found: Difference) -> bool:
+        """What scrubbing blanked does not, in a sentence common to several answers, or where the rest of it tells."""
+        old, new = found.old, found.new
+        if old and new and found.weight and old.may_have_been(new):
+            is_stock = found.weight is Weight.WORDING and len(self.sender.answers_with(old)) > 1
+            return not (is_stock or (self.sender.decides(old) and self.sender.stands_out(old)))
+        return bool(found.weight)
 
     @cached_property
     def _kept(self) -> list[tuple[Line, Line]]:
         return [
             (found.old, found.new)
             for found in self.comparison.differences
-            if found.old and found.new and not found.weight
+            if found.old and found.new and not self._counts(found)
         ]
 
     @property
@@ -75,14 +83,16 @@ class Precedent:
     @property
     def has_unseen_status(self) -> bool:
         """A code that no fixture has, in the field by which the sender's answers are told apart."""
-        return any(
+        return not any(line.is_telling for line in self._deciding) and any(
             found.new and found.new.is_code and not self.sender.answers_with(found.new)
             for found in self.differences
-            if found.old and found.old.key and self._is_the_status(found.old)
+            if found.old and found.old.key and not found.old.has_blanks and self._is_the_status(found.old)
         )
 
     def _is_the_status(self, line: Line) -> bool:
-        return line.is_telling or self.sender.surely_decides(line) or (self.sender.decides(line) and not self._deciding)
+        """Any number may differ from one fixture to the next, so it is taken for one only where no words will do."""
+        is_needed = not self._deciding and not self.sender.is_told_in_words
+        return line.is_telling or self.sender.surely_decides(line) or (is_needed and self.sender.decides(line))
 
     def _is_explained(self, found: Difference) -> bool:
         old, new = found.old, found.new
@@ -95,7 +105,7 @@ class Precedent:
 
     @cached_property
     def likeness(self) -> Likeness:
-        if self.is_grave:
+        if self.is_grave or self.sender.is_indistinct(self.example):
             return Likeness.UNSHOWN
         if not self.differences:
             return Likeness.SAME
@@ -141,7 +151,9 @@ class Precedent:
         return [
             old
             for old, new in self._kept
-            if old.wording == new.wording and not old.is_incidental and self.sender.decides(old)
+            if (old.wording == new.wording or old.may_have_been(new))
+            and not old.is_incidental
+            and self.sender.decides(old)
             if old.wording and (old.key or self.sender.stands_out(old))
         ]
 
@@ -153,6 +165,8 @@ class Precedent:
             return True
         if found.weight is not Weight.FIELD or old is None:
             return False
+        if old.has_blanks:
+            return not self._deciding and choices_read(self.question) != {self.example.choice}
         if self.sender.never_varies(old) or (old.key and self.sender.surely_decides(old)):
             return True
         if self.sender.decides(old) or not old.key:

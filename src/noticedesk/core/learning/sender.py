@@ -10,9 +10,16 @@ from noticedesk.core.fixture import Fixture
 from noticedesk.core.learning.example import Choice, Example, examples_in
 from noticedesk.core.learning.labels import Labelling, is_telling, labelling_of
 from noticedesk.core.learning.skeleton import Line
-from noticedesk.core.policy import RETURNS, REVIEWS, Field
+from noticedesk.core.learning.stand_ins import BLANK
+from noticedesk.core.policy import RETURNS, REVIEWS, Field, Kind
 
 _Wording = tuple[str, ...]
+# A deadline or a payer may rightly be all that one of these has over the other.
+_ONE_FIELD_APART = (
+    {Kind.OPENED, Kind.DOCUMENTS_REQUESTED},
+    {Kind.PAYOUT, Kind.CUSTOMER_PAYMENT},
+    {Kind.MERCHANT_DEBIT, Kind.CUSTOMER_PAYMENT},
+)
 
 
 @dataclass(frozen=True)
@@ -39,6 +46,11 @@ class Sender:
                 seen[place][wording].append(example.choice)
         return seen
 
+    @cached_property
+    def is_told_in_words(self) -> bool:
+        """Whether the second reading gets each of the letters right by itself."""
+        return all(example.read_as == {example.choice} for example in self.examples if example.kind)
+
     def answers_with(self, line: Line) -> set[Choice]:
         return set(self._seen.get(line.place, {}).get(line.wording, ()))
 
@@ -63,9 +75,20 @@ class Sender:
         """It is no chance that its wordings differ, as one answer has come twice with the same."""
         return self.decides(line) and any(len(choices) > 1 for choices in self._seen[line.place].values())
 
+    def is_indistinct(self, example: Example) -> bool:
+        """Only a field that one has and the other lacks tells it from a rival, so scrubbing took what really did."""
+        family = RETURNS if example.choice in RETURNS else REVIEWS
+        alike = {
+            other.choice
+            for other in self.examples
+            if other.choice in family and _are_confused(example, other) and _are_confused(other, example)
+        }
+        return bool(example.kind and alike) and {example.choice, *alike} not in _ONE_FIELD_APART
+
     def stands_out(self, line: Line) -> bool:
         """It has a word that each other wording of its place lacks, where those might only have had a word added."""
-        return all(wording == line.wording or set(line.wording) - set(wording) for wording in self._seen[line.place])
+        words = {word for word in line.wording if BLANK not in word}
+        return all(wording == line.wording or words - set(wording) for wording in self._seen[line.place])
 
     def never_varies(self, line: Line) -> bool:
         """Then it may be the very field that makes the message a notice."""
@@ -103,15 +126,16 @@ class Sender:
 
 
 def sender_of(fixtures: Sequence[Fixture], platform: str) -> Sender:
-    """A label that may hold names is taken to, unless nothing else would then tell two answers apart."""
+    """A label that may hold names or references is taken to, unless nothing else would then tell two answers apart."""
 
     def read_with(labelling: Labelling) -> Sender:
         return Sender([example for one in fixtures for example in examples_in(one, platform, labelling)], labelling)
 
     strict = labelling_of(fixtures)
     possible = {key for key in strict.possible_names if not is_telling(key)}
-    sender = read_with(replace(strict, names=strict.names | possible))
-    is_confused = possible and any(_are_confused(one, other) for one, other in combinations(sender.examples, 2))
+    lax = replace(strict, names=strict.names | possible, numbers=strict.numbers | strict.possible_numbers)
+    sender = read_with(lax)
+    is_confused = lax != strict and any(_are_confused(one, other) for one, other in combinations(sender.examples, 2))
     return read_with(strict) if is_confused else sender
 
 

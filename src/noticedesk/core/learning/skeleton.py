@@ -1,6 +1,6 @@
 """An item's skeleton: its lines, with whatever varies from one notice to the next taken out."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations, pairwise
@@ -11,6 +11,7 @@ from noticedesk.core.extraction.answer import Question
 from noticedesk.core.extraction.names import party_label, same_name
 from noticedesk.core.learning.labels import Labelling, is_telling
 from noticedesk.core.learning.naming import names_among
+from noticedesk.core.learning.stand_ins import BLANK, blanked, fills
 from noticedesk.core.learning.tokens import NAME, NUMBER, Setting, Token, tokens_of
 from noticedesk.core.notice import Cell, Zone
 from noticedesk.core.tokens.amounts import amounts_in
@@ -33,6 +34,7 @@ class Line:
     key: str
     tokens: tuple[Token, ...]
     labelling: Labelling
+    stand_ins: frozenset[str]
 
     @cached_property
     def shapes(self) -> tuple[str, ...]:
@@ -45,13 +47,27 @@ class Line:
 
     def fixed(self, token: Token) -> str | None:
         if token.is_word:
-            return token.shape
+            return blanked(token.shape, self.stand_ins)
         if token.shape == NUMBER and mentions("labels.direction", f"{self.key} {plain_label(token.span.before(20))}"):
             # A transaction code also tells checking from savings, which is of no matter.
             for side in ("credit", "debit"):
                 if is_exactly(f"parties.{side}", token.span.text):
                     return side
-        return token.span.text.lower() if token.shape == NUMBER and self._may_be_code(token) else None
+        is_code = token.shape == NUMBER and self._may_be_code(token)
+        return blanked(token.span.text.lower(), self.stand_ins) if is_code else None
+
+    @cached_property
+    def has_blanks(self) -> bool:
+        return any(BLANK in word for word in self.wording)
+
+    def may_have_been(self, other: "Line") -> bool:
+        """Before it was scrubbed. There is no telling whether it was."""
+        return self.has_blanks and fills(" ".join(other.wording), " ".join(self.wording))
+
+    def has_phrase(self, tokens: Sequence[Token]) -> bool:
+        """Whether the tokens hold capitalised words that are known to be no name."""
+        text = self.cell.text[tokens[0].span.start : tokens[-1].span.end] if tokens else ""
+        return any(phrase in text for phrase in self.labelling.phrases)
 
     def _may_be_code(self, token: Token) -> bool:
         text, before = token.span.text, token.span.before(30).lower()
@@ -102,7 +118,9 @@ class Line:
         if self.is_incidental:
             return frozenset()
         words = (*self.wording, *map(" ".join, pairwise(self.wording)))
-        return frozenset({f"{self.key}:{word}" for word in words} | ({self.key} if self.key else set()))
+        return frozenset(
+            {f"{self.key}:{word}" for word in words if BLANK not in word} | ({self.key} if self.key else set())
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -143,11 +161,13 @@ def overlap(one: frozenset[str], other: frozenset[str]) -> float:
     return 2 * len(one & other) / (len(one) + len(other) or 1)
 
 
-def skeleton_of(question: Question, labelling: Labelling, known_names: Iterable[str] = ()) -> Skeleton:
+def skeleton_of(
+    question: Question, labelling: Labelling, known_names: Iterable[str] = (), stand_ins: frozenset[str] = frozenset()
+) -> Skeleton:
     cells = _telling_cells(question.item.all_cells)
-    found = names_among(
-        (cell for cell in cells if cell.key in labelling.names or not is_telling(cell.key)), labelling.names
-    )
+    keys = {cell: labelling.key_of(cell, stand_ins) for cell in cells}
+    named = {cell for cell in cells if keys[cell] in labelling.names}
+    found = names_among((cell for cell in cells if cell in named or not is_telling(cell.key)), named, labelling.phrases)
     names = {name for name in (*found, *known_names) if not _is_the_platforms(name, question.platform)}
     setting = Setting(
         question.platform,
@@ -157,11 +177,11 @@ def skeleton_of(question: Question, labelling: Labelling, known_names: Iterable[
     )
     lines: list[Line] = []
     for cell in cells:
-        key = regex.sub(r"\b[0-9]+\b(?<!last 4)", "#", cell.key)
+        key = regex.sub(r"\b[0-9]+\b(?<!last 4)", "#", keys[cell])
         tokens = tokens_of(cell, setting)
         if not key and lines and _is_bare_value(tokens, lines[-1]):
             key = lines[-1].key or " ".join(lines[-1].wording)
-        lines.append(Line(cell, key, tokens, labelling))
+        lines.append(Line(cell, key, tokens, labelling, stand_ins))
     return Skeleton(tuple(lines))
 
 

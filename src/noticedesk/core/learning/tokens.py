@@ -6,6 +6,7 @@ from datetime import date
 
 import regex
 
+from noticedesk.core.learning.naming import is_trade_word
 from noticedesk.core.notice import Cell, Span
 from noticedesk.core.tokens.accounts import accounts_in
 from noticedesk.core.tokens.amounts import amounts_in
@@ -21,6 +22,9 @@ _STREET = regex.compile(rf"\b[0-9]{{1,6}} (?:\p{{Lu}}[\p{{L}}.]*+ ){{1,3}}?(?i:{
 _PIECE = regex.compile(r"[^\W_]++(?:[-_'’:][^\W_]++)*+|[&✓✔✗✘✅❌☐☑☒]|^[+-]$")
 _MASK = regex.compile(r"(?i)x{2,}+(?:-x++)*+")
 _REASON = regex.compile(pattern("variation.reason").pattern, regex.IGNORECASE)
+_BANK = regex.compile(
+    r"\b(?:\p{Lu}\p{Ll}++ ){1,3}(?:Bank|Credit Union|FCU)\b|^\p{Lu}\p{Ll}++(?: \p{Lu}\p{Ll}++)?(?= [*•●x]{2})"
+)
 _BESIDE_CODE = regex.compile(
     r"""(?x) R[0-9]{2} (?: [ ]?[,:/(–—-][ ]? | [ ](?=\p{Lu}) ) ["“]? (?P<title> [\p{L}'’/ -]{3,70}+ )
     | (?: ^ | ["“] ) (?P<title> [\p{L}'’/ -]{3,70}+ ) ["”]? [ ]? \( R[0-9]{2}"""
@@ -74,6 +78,9 @@ def _gaps(cell: Cell, setting: Setting) -> Iterator[Token]:
     yield from (
         Token(NUMBER, Span(cell, *found.span())) for sort in (_LINK, _STREET) for found in sort.finditer(cell.text)
     )
+    yield from (Token("", span) for span in _banks(cell))
+    if setting.has_code:
+        yield from (Token("", Span(cell, *found.span())) for found in _REASON.finditer(cell.text))
     yield from (Token(NAME, span) for name in setting.names for span in _places(name, cell))
     for figure in amounts_in(cell) or amounts_in(Cell("", cell.text)):
         span = Span(cell, figure.span.start, figure.span.end)
@@ -82,8 +89,13 @@ def _gaps(cell: Cell, setting: Setting) -> Iterator[Token]:
         yield from (Token(shape, found.span, found.value) for found in values)
     if setting.has_code:
         yield from (Token("", span) for span in _titles(cell))
-        yield from (Token("", Span(cell, *found.span())) for found in _REASON.finditer(cell.text))
     yield from (Token(PLATFORM, span) for span in _places(setting.platform, cell))
+
+
+def _banks(cell: Cell) -> list[Span]:
+    """Whichever bank keeps the account, as in "Cobble Point Credit Union ••0113". "Merchant Bank" names none."""
+    spans = (Span(cell, *found.span()) for found in _BANK.finditer(cell.text) if accounts_in(cell))
+    return [span for span in spans if not all(map(is_trade_word, span.text.split()))]
 
 
 def _titles(cell: Cell) -> list[Span]:

@@ -4,6 +4,7 @@ import regex
 
 from noticedesk.core.reading.blocks import Line, Pair, squeezed
 from noticedesk.core.reading.labels import could_be_label, is_known_label, is_memo_label
+from noticedesk.core.tokens.codes import CODE
 from noticedesk.core.vocabulary import mentions, plain_label
 
 _BULLET = regex.compile(r"^\s*(?:[-*+•▪◦]|#{1,6}|[0-9]{1,2}[.)])\s+(?:\[[ xX]\]\s+)?")
@@ -95,6 +96,8 @@ def _delimited(line: str) -> list[Line | Pair]:
         if label[:1].islower() and not is_known_label(label):
             return []
         value = squeezed(found[1] or found[2] or "")
+        if not pairs and CODE.fullmatch(value) and not mentions("labels.code", plain_label(label)):
+            return []  # In "Account frozen [R16]", the words are the code's title and no label.
         pairs.append(Pair(label, value) if label else Line(value))
         position = found.end()
     return [] if line[position:].strip() else pairs

@@ -78,6 +78,8 @@ class _Walk:
                 is_footnote = node.tag == "a" or child.css_first("a") is not None
                 before = "" if is_footnote else "".join(run[-6:]).replace(_JOINT, "")
                 run.append(_raised(visible(child.text()).strip(), before))
+            elif child.tag == "dd" and not "".join(run).strip():
+                blocks[-1:] = _defined([*blocks[-1:], *self.blocks(child, depth + 1)])
             elif is_block(child):
                 blocks += _lines(run)
                 run.clear()
@@ -151,6 +153,14 @@ def _lines(run: list[str]) -> list[Block]:
 def _is_short(text: str, words: int) -> bool:
     """Too short for a sentence, and not ended like one."""
     return len(text.split()) <= words and not regex.search(r"(?<!Inc|Co|Ltd)[.!?]$", text)
+
+
+def _defined(blocks: list[Block]) -> list[Block]:
+    """A term and its definition are a field, whatever the term."""
+    match blocks:
+        case [Line(term), Line(definition)] if could_be_label(term):
+            return [Pair(term, definition)]
+    return blocks
 
 
 def _paired(blocks: list[Block]) -> list[Block]:

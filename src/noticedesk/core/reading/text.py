@@ -11,6 +11,7 @@ from noticedesk.core.reading.blocks import Block, Gap, Pair, visible
 from noticedesk.core.reading.columns import aligned_fields, value_columns
 from noticedesk.core.reading.fields import has_fields, is_list_entry, split_fields
 from noticedesk.core.reading.labels import is_known_label
+from noticedesk.core.reading.structured import split_documents
 from noticedesk.core.reading.tables import is_rule, table_at
 from noticedesk.core.values import MONTHS
 
@@ -27,8 +28,9 @@ def text_blocks(text: str) -> list[Block]:
     limits.check(max(map(len, lines), default=0), limits.CELL_CHARACTERS, "characters in one line")
     blocks: list[Block] = []
     for quoted, run in groupby(lines, key=lambda line: QUOTE_MARKS.match(line) is not None):
-        found = _blocks([QUOTE_MARKS.sub("", line) for line in run])
-        blocks += (replace(block, quoted=1) for block in found) if quoted else found
+        for part in split_documents("\n".join(QUOTE_MARKS.sub("", line) for line in run)):
+            found = _blocks(part.split("\n")) if isinstance(part, str) else [*part, Gap()]
+            blocks += (replace(block, quoted=1) for block in found) if quoted else found
     return blocks
 
 
