@@ -12,7 +12,8 @@ from noticedesk.core.vocabulary import is_exactly, plain_label
 _DEEPEST = 12
 _OPENING = regex.compile(
     r"""(?mx) ^ [ ]*+ (?: (?= (?:\[\s*+)? \{ \s*+ " )
-    | (?: <\?xml [^<>]*+ > \s*+ )? (?= < (?! (?i:html|body|div|p|table)\b ) (?P<root> [\w:]++ ) [^<>]*+ > \s*+ <\w ) )"""
+    | (?: <\?xml [^<>]*+ > \s*+ )?
+      (?= < (?! (?i:html|body|div|p|table)\b ) (?P<root> [\w:]++ ) [^<>]*+ > \s*+ <\w ) )"""
 )
 _BARE_AMPERSAND = regex.compile(r"&(?!#?\w+;)")  # XML that was filled in as text has them.
 _LINE_END = regex.compile(r" *+(?:\n|$)")
