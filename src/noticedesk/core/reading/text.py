@@ -1,6 +1,6 @@
 """Plain text as blocks: quoted lines set apart, tables found, hard wraps undone."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import groupby
 
@@ -29,7 +29,7 @@ def text_blocks(text: str) -> list[Block]:
     blocks: list[Block] = []
     for quoted, run in groupby(lines, key=lambda line: QUOTE_MARKS.match(line) is not None):
         for part in split_documents("\n".join(QUOTE_MARKS.sub("", line) for line in run)):
-            found = _blocks(part.split("\n")) if isinstance(part, str) else [*part, Gap()]
+            found: Iterable[Block] = _blocks(part.split("\n")) if isinstance(part, str) else [*part, Gap()]
             blocks += (replace(block, quoted=1) for block in found) if quoted else found
     return blocks
 
