@@ -37,6 +37,8 @@ class Gate:
         kind = next((kind for kind, entry in self.drafter.registry.items() if entry.id == template_id), None)
         if kind is None:
             return _closed(f"The desk's registry has no template {template_id}. Add it to the templates folder.")
+        if sender is None:
+            return _closed("A file on its own has no sender, and so no category. A person confirms each letter.")
         if sender not in self.drafter.trust.senders:
             return _closed(
                 "The From address is not among the desk's senders. List it there, and add a fixture from it."
