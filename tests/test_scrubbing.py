@@ -316,3 +316,9 @@ def test_a_nacha_file_keeps_its_columns_codes_and_control_totals():
 def test_the_seed_settles_the_stand_ins():
     raw = message(returned())
     assert scrubbed(raw) == scrubbed(raw) != scrubbed(raw, "another")
+
+
+def test_abbreviated_column_headings_stay_and_the_names_under_them_go():
+    head = "MID | DBA | Tran Dt | Item Type | Rej Amt | Rej Fee | Rej Reason"
+    after = body(f"{head}\n418106140081 | Tran Spa | 10/30/26 | Payout | $9,072.50 | $7.50 | R02\n")
+    assert head in after and "Tran Spa" not in after

@@ -164,3 +164,9 @@ def test_a_long_number_is_blocked_however_it_is_grouped(digits, separator):
 def test_nothing_between_its_letters_hides_a_flagged_name(insertions):
     name = "".join(letter + insertion for letter, insertion in zip("Okafor", insertions, strict=True))
     assert Guard().scan(f"It was {name} today.", ["Dana Okafor"])
+
+
+def test_the_platforms_own_name_does_not_stand_for_a_flagged_term():
+    guard, terms = Guard(platform="Fieldstone"), ["Fieldstone Settlement Okafor"]
+    assert guard.scan("The Fieldstone team", terms) == []
+    assert [finding.quote for finding in guard.scan("Okafor, of the Fieldstone team", terms)] == ["Okafor"]

@@ -27,7 +27,7 @@ _TELLING = ("labels.word", "parties.not_a_name", "parties.institution", "terms.d
 def suspects_in(passage: Passage, house: frozenset[str]) -> Iterator[list[Token]]:
     for run in _runs(passage):
         strange = {word for word in run if word.key not in house and is_strange(word, passage)}
-        if _is_a_code(run, passage):
+        if _is_a_code(run, passage) or _is_a_short_heading(run, passage):
             continue
         if run[0].text.islower():
             going = _lower_case_names(run, strange, passage)
@@ -100,6 +100,13 @@ def _is_only_capitalised(word: Token, run: list[Token], passage: Passage) -> boo
         return False
     is_above_a_value = after.startswith("\n") and _OF_A_LABEL.search(word.key)
     return bool(is_above_a_value or _ONE_MORE_CELL.match(after) or regex.match(r",? \p{Ll}", after))
+
+
+def _is_a_short_heading(run: list[Token], passage: Passage) -> bool:
+    """Columns are headed by house abbreviations, such as "Rej Amt", and a fixture without them teaches nothing."""
+    is_short = all(len(word.key) <= 4 or is_ordinary(word.key) for word in run)
+    is_label = is_exactly("labels.word", plain_label(run[-1].text))
+    return is_short and is_label and not _is_a_person(run) and _is_in_table_head(run[0], passage)
 
 
 def _is_in_table_head(word: Token, passage: Passage) -> bool:

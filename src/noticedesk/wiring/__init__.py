@@ -26,7 +26,7 @@ logging.getLogger("pypdf").setLevel(logging.CRITICAL)  # Its warnings quote the 
 
 
 def guard_for(desk: DeskSettings) -> Guard:
-    return Guard(desk.contacts, desk.all_internal_domains)
+    return Guard(desk.contacts, desk.all_internal_domains, platform=desk.platform)
 
 
 def registry_for(desk: DeskSettings, guard: Guard) -> dict[Kind, Template]:

@@ -6,7 +6,7 @@ from noticedesk.core.guard.contacts import Contacts
 from noticedesk.core.guard.denylist import Denylist
 from noticedesk.core.guard.detection import find_details, in_original, joined
 from noticedesk.core.guard.findings import Finding, Hit, Rule
-from noticedesk.core.guard.folding import Folded
+from noticedesk.core.guard.folding import Folded, words_of
 from noticedesk.core.guard.requests import find_requests
 from noticedesk.core.guard.risk import find_remarks_on_payer
 from noticedesk.core.guard.vocabulary.leftovers import HIDING_CHARACTERS, LEFTOVERS
@@ -17,10 +17,14 @@ class Guard:
 
     `contacts` are the email addresses, URLs and phone numbers that a letter may give; anything else among them
     raises ValueError. Every other contact is blocked, whether or not it is on one of the `internal_domains`.
+    A word of `platform`, the name that signs the letters, never stands for a flagged term that holds it.
     """
 
-    def __init__(self, contacts: Iterable[str] = (), internal_domains: Iterable[str] = ()) -> None:
+    def __init__(
+        self, contacts: Iterable[str] = (), internal_domains: Iterable[str] = (), *, platform: str = ""
+    ) -> None:
         self._contacts = Contacts(_strings(contacts), _strings(internal_domains))
+        self._own_words = self._contacts.own_words | frozenset(words_of(platform))
 
     def scan(self, text: str, denylist: Iterable[str] = ()) -> list[Finding]:
         """The findings in order of position; empty when the text may go out. Never raises: a failure is a finding."""
@@ -40,7 +44,7 @@ class Guard:
     def _hits(self, text: str, terms: Iterable[str], by_rule: bool) -> list[Hit]:
         folded = Folded(text)
         hits = find_details(folded, self._contacts, LEFTOVERS)
-        hits += Denylist(terms, self._contacts.own_words).find(folded)
+        hits += Denylist(terms, self._own_words).find(folded)
         hits += find_requests(folded)
         # A remark is a whole sentence, and would swallow a more exact finding. It shows once those are fixed.
         if by_rule or not hits:
