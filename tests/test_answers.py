@@ -215,3 +215,10 @@ def test_whatever_a_model_returns_a_letter_is_literals_plus_values_from_the_sour
     assert seen[None] >= 10, "too few answers drafted for this to show anything"
     assert seen.keys() >= {"invalid_answer", "missing_field", "unsure"}
     assert "internal_error" not in seen
+
+
+def test_a_client_beside_the_business_is_never_the_merchant_hint():
+    body = returned("Client: Orchard Gate Rentals").replace("Merchant: ", "Business: ")
+    result = result_of(body, answer(merchant_name="Orchard Gate Rentals"))
+    assert "merchant_name" not in result.fields
+    assert "Orchard Gate Rentals" in {term.text for term in result.terms}

@@ -28,11 +28,12 @@ class Parties:
     platform_originated: bool
     platform_holds: bool  # The account is the platform's own.
     clients_pay: bool  # A processor's "client" is a merchant to some, and a merchant's customer to others.
+    doubtful: tuple[Span, ...]  # Not known to be payers, but never to be named.
 
     def outsiders(self) -> list[str]:
         """The payers, and whoever holds an account without being the merchant."""
         holders = [span for span in self.holders if self.merchants and not _is_among(span, self.merchants)]
-        return [span.text for span in (*self.payers, *holders)]
+        return [span.text for span in (*self.payers, *self.doubtful, *holders)]
 
     def masked(self, cell: Cell) -> Cell:
         """The cell with roles for names, so that "Clear Hold Plumbing" is no cue and "to the merchant" is one."""
@@ -62,7 +63,10 @@ def parties_of(item: Item, platform: str, sender: str | None) -> Parties:
     platform_originated = not labelled("originator") and any(
         is_entrys or "company" in span.cell.key for span in originators
     )
-    named = labelled("merchant") or labelled("originator")
+    # Beside a merchant under a plainer label, a "client" by another name may well be that merchant's own.
+    plainly = [span for span in labelled("merchant") if "client" not in span.cell.key]
+    doubtful = [span for span in labelled("merchant") if plainly and not _is_among(span, plainly[:_MOST_NAMES])]
+    named = [span for span in labelled("merchant") if span not in doubtful] or labelled("originator")
     prose = [span for span in spans if not party_label(span.cell) and not _is_among(span, named[:_MOST_NAMES])]
     prose = _first_few([span for span in prose if not item.is_row or span.cell in item.cells])
     staff = labelled("staff") + [span for span in prose if _is_staff(span)]
@@ -90,6 +94,7 @@ def parties_of(item: Item, platform: str, sender: str | None) -> Parties:
         platform_originated,
         platform_holds,
         clients_pay,
+        tuple(doubtful),
     )
 
 
