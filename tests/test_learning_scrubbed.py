@@ -7,8 +7,6 @@ from pathlib import Path
 import pytest
 from learning import LAYOUTS, kinds_of, layouts_in, notice, sender_of
 from making import DESK, message
-from noticedesk.services.fixture_leaks import Record
-from noticedesk.services.fixtures import Shelf, propose
 from scoring import verdicts
 
 from noticedesk import wiring
@@ -17,6 +15,8 @@ from noticedesk.core.learning.casebook import Casebook
 from noticedesk.core.policy import Field, Kind
 from noticedesk.core.reading.message import read
 from noticedesk.secret_key import SecretKey
+from noticedesk.services.teaching.fixture_leaks import Record
+from noticedesk.services.teaching.fixtures import Shelf, propose
 
 SCRUBBED = layouts_in(LAYOUTS / "scrubbed.toml")
 SETTINGS = DESK.model_copy(update={"senders": [*DESK.senders, *map(sender_of, [*SCRUBBED, "coded"])]})
