@@ -1,5 +1,6 @@
 """Templates and fixtures, as they lie in folders."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -27,8 +28,13 @@ def fixtures_in(folder: Path) -> list[Fixture]:
 
 def state_of(folder: Path) -> list[tuple[Path, int, int, int]]:
     """Differs whenever a fixture is added, changed or removed, and reads none of them."""
+    return stamp_of((*_listed(folder, "**/*.eml"), *_listed(folder, "**/*.json")))
+
+
+def stamp_of(paths: Iterable[Path]) -> list[tuple[Path, int, int, int]]:
+    """Differs whenever one of the files appears, changes or goes."""
     state = []
-    for path in (*_listed(folder, "**/*.eml"), *_listed(folder, "**/*.json")):
+    for path in paths:
         with suppress(OSError):  # It has just gone, and is then no part of the state.
             status = path.stat()
             state.append((path, status.st_size, status.st_mtime_ns, status.st_ctime_ns))

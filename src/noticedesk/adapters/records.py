@@ -12,6 +12,7 @@ from sqlalchemy import create_engine, make_url
 from sqlalchemy.exc import SQLAlchemyError
 from sqlalchemy.pool import NullPool
 
+from noticedesk.adapters.folders import stamp_of
 from noticedesk.core.reading.mime import decoded
 from noticedesk.core.review.ledger_rows import Reading, ledger_of
 from noticedesk.ports import UnreachableError
@@ -44,13 +45,7 @@ class RecordSource:
         return reading
 
     def _stamp(self) -> object:
-        if self._settings.file is None:
-            return time.monotonic() // _QUERY_KEPT
-        try:
-            status = self._settings.file.stat()
-        except OSError:
-            return None
-        return status.st_ctime_ns, status.st_mtime_ns, status.st_size
+        return stamp_of([self._settings.file]) if self._settings.file else time.monotonic() // _QUERY_KEPT
 
     def _reading(self) -> Reading | str:
         settings = self._settings

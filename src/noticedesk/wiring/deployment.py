@@ -1,13 +1,14 @@
 """A settings file brought to life: its database, its key and its desks, kept current while the process runs."""
 
 import threading
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 
 from noticedesk import bundled, wiring
+from noticedesk.adapters.folders import stamp_of
 from noticedesk.adapters.imap import ImapMailbox
 from noticedesk.adapters.oauth import AccessTokens
 from noticedesk.adapters.records import RecordSource
@@ -67,7 +68,7 @@ class Deployment:
         return self._mailbox(desk.settings.inbox[0].model_copy(update={"folder": folder}), desk.store)
 
     def _own_stamp(self) -> object:
-        return _stamp([self._config, self.settings.key_file])
+        return stamp_of([self._config, self.settings.key_file])
 
     def _refresh(self) -> None:
         with self._lock:
@@ -154,7 +155,7 @@ class _CurrentGate:
 
     def get(self) -> Gate:
         with self._lock:
-            stamp = _stamp(sorted((self._desk.templates or bundled.TEMPLATES).glob("*.toml")))
+            stamp = stamp_of(sorted((self._desk.templates or bundled.TEMPLATES).glob("*.toml")))
             if self._built is None or self._built[0] != stamp:
                 self._built = stamp, wiring.watch_for(self._desk, self._model)
             return self._built[1].gate()
@@ -163,12 +164,3 @@ class _CurrentGate:
         if isinstance(self._model, EmbeddedModel):
             with suppress(ModelUnavailableError):
                 self._model.load()
-
-
-def _stamp(paths: Iterable[Path]) -> list[object]:
-    stamps: list[object] = []
-    for path in paths:
-        with suppress(OSError):
-            status = path.stat()
-            stamps.append((path, status.st_mtime_ns, status.st_ctime_ns, status.st_size))
-    return stamps

@@ -5,14 +5,14 @@ import regex
 from noticedesk.core.guard.findings import Finding, Rule
 from noticedesk.core.letter import Draft, written_blanks
 
-_BLANK = regex.compile(r"\{\{ ?(\w+) ?\}\}")
+BLANK = regex.compile(r"\{\{ ?(\w+) ?\}\}")
 _QUOTED = 60
 
 
 def prove(draft: Draft) -> list[Finding]:
     """Empty when every character of the letter is accounted for."""
     written = written_blanks(draft.template, draft.values, draft.platform)
-    kept = [part for part in draft.template.body.split("\n\n") if written.keys() >= set(_BLANK.findall(part))]
+    kept = [part for part in draft.template.body.split("\n\n") if written.keys() >= set(BLANK.findall(part))]
     return [
         *_unaccounted(draft.subject, draft.template.subject, written),
         *_unaccounted(draft.body, "\n\n".join(kept), written),
@@ -22,7 +22,7 @@ def prove(draft: Draft) -> list[Finding]:
 def _unaccounted(text: str, source: str, written: dict[str, str]) -> list[Finding]:
     position = 0
     # Splitting gives literals and the names of blanks by turns.
-    for turn, piece in enumerate(_BLANK.split(source)):
+    for turn, piece in enumerate(BLANK.split(source)):
         due = written.get(piece) if turn % 2 else piece
         if due is None or not text.startswith(due, position):
             position += next(

@@ -4,13 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 
-import regex
-
+from noticedesk.core.guard.proof import BLANK
 from noticedesk.core.letter import FILLED_FROM, Template, written_blanks
 from noticedesk.core.policy import Field
 from noticedesk.core.review.version import Version
 
-_BLANK = regex.compile(r"\{\{ ?(\w+) ?\}\}")
 _BREAK = "\n\n"
 
 
@@ -34,7 +32,7 @@ def segments_of(version: Version) -> tuple[list[Segment], list[Segment]]:
         return [], []
     template = version.template.worded_for(version.facts)
     written = written_blanks(template, version.values, version.platform)
-    kept = [text for text in template.body.split(_BREAK) if written.keys() >= set(_BLANK.findall(text))]
+    kept = [text for text in template.body.split(_BREAK) if written.keys() >= set(BLANK.findall(text))]
     paragraphs = [list(_walk(text, template, written)) for text in kept]
     if version.greeting and template.has_salutation:
         paragraphs[0] = [Segment(kept[0][:-1]), Segment(f" {version.greeting.value}", Part.GREETING), Segment(",")]
@@ -46,6 +44,6 @@ def segments_of(version: Version) -> tuple[list[Segment], list[Segment]]:
 
 def _walk(source: str, template: Template, written: dict[str, str]) -> Iterator[Segment]:
     # Splitting gives literals and the names of blanks by turns.
-    for turn, piece in enumerate(_BLANK.split(source)):
+    for turn, piece in enumerate(BLANK.split(source)):
         field = FILLED_FROM.get(template.blanks[piece]) if turn % 2 else None
         yield Segment(written[piece] if turn % 2 else piece, Part.BLANK if field else Part.TEMPLATE, field)

@@ -12,14 +12,14 @@ from noticedesk.store import troubles
 
 def consult(desk: Desk) -> Source | None:
     """None when the desk has no records."""
-    source, trouble = None, None
-    if desk.records:
-        try:
-            source = Source(desk.records.name, desk.records.read().ledger)
-        except UnreachableError as error:
-            source, trouble = Source(desk.records.name, None), str(error)
-        troubles.report(desk.store, "records", trouble)
-    return source
+    if desk.records is None:
+        return None
+    try:
+        ledger, trouble = desk.records.read().ledger, None
+    except UnreachableError as error:
+        ledger, trouble = None, str(error)
+    troubles.report(desk.store, "records", trouble)
+    return Source(desk.records.name, ledger)
 
 
 def written(version: Version, evidence: Evidence, guard: Guard, source: Source | None, *, may_greet: bool) -> Version:
