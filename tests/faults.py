@@ -25,7 +25,7 @@ from noticedesk.services.access import Seen
 from noticedesk.services.outgoing import delivery
 from noticedesk.services.review import approving
 from noticedesk.services.showing import viewing
-from noticedesk.store import audit, jobs
+from noticedesk.store import audit
 from noticedesk.store.database import Database
 from noticedesk.store.tables import Case
 from noticedesk.wiring.deployment import Deployment
@@ -76,7 +76,7 @@ class _Run:
         self.config = write_settings(folder, self.postgresql.url(name), *tables)
         deployment = Deployment(self.config)
         stack.callback(deployment.database.engine.dispose)
-        jobs.follow(deployment.database.sessions)  # As the pages do.
+        deployment.database.queue_work()  # As the pages do.
         self.desks = deployment.desks()
         self.desks["north"].warm_up()  # Fitted once here, and not by every worker.
         self.workers = [self._worker() for _ in range(3)]

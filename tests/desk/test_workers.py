@@ -45,7 +45,7 @@ def sql(database):
 @pytest.fixture
 def queued(database, sql):
     """From here on work is queued. Gives the jobs of one queue, each with the whole seconds until it is due."""
-    jobs.follow(database.sessions)
+    database.queue_work()
     query = """SELECT args, ceil(extract(epoch FROM scheduled_at - now()) / 10) * 10 FROM procrastinate_jobs
                WHERE queue_name = 'payments/{}' ORDER BY id"""
     return lambda queue: [(args["item"], wait) for args, wait in sql(query.format(queue))]
@@ -61,6 +61,16 @@ def test_work_is_queued_with_ids_alone_by_the_transaction_that_makes_it(office, 
     office.draft()
     office.do(approving.approve, MERCHANT)
     assert [queued(queue) for queue in Queue] == [[(1, None)], [(1, 20)], [("alert", None)]]
+
+
+def test_work_is_queued_however_many_databases_the_process_has_opened_before(office, queued, database, tmp_path):
+    for number in range(12):
+        again = Database(database.url.render_as_string(hide_password=False), tmp_path)
+        again.queue_work()
+        office.desk = replace(office.desk, store=replace(office.desk.store, database=again))
+        take_in(office, payout(number))
+        again.engine.dispose()
+    assert len(queued(Queue.DRAFTS)) == 12
 
 
 def test_a_transaction_that_is_undone_queues_nothing(office, queued, monkeypatch):

@@ -9,7 +9,7 @@ from typing import Any
 
 from sqlalchemy import URL, Connection, Executable, create_engine, event, func, inspect, make_url, select, text
 from sqlalchemy.exc import ArgumentError, DBAPIError, NoSuchModuleError
-from sqlalchemy.orm import Session, sessionmaker
+from sqlalchemy.orm import Session
 
 from noticedesk.ports import UnreachableError
 from noticedesk.secret_key import SecretKey
@@ -42,13 +42,17 @@ class Database:
             # A reader sees one moment, as on SQLite. A writer must see what was committed while it waited for its lock.
             self._reader = self.engine.execution_options(isolation_level="REPEATABLE READ")
             self._writer = self.engine.execution_options(isolation_level="READ COMMITTED")
-        self.sessions = sessionmaker(expire_on_commit=False)
+        self._session_class = Session
+
+    def queue_work(self) -> None:
+        """From now on, each transaction queues the jobs that it gives rise to."""
+        self._session_class = jobs.QueueingSession
 
     @contextmanager
     def session(self, *, writes: bool, desk_id: str | None = None) -> Iterator[Session]:
         """One transaction. A writer holds a lock throughout, so it must make no network or model call."""
         engine = self._writer if writes else self._reader
-        with self._reachable(), self.sessions(bind=engine) as session, session.begin():
+        with self._reachable(), self._session_class(engine, expire_on_commit=False) as session, session.begin():
             if desk_id and not self.file:
                 isolation.enter(session.connection(), desk_id, writes=writes)
             elif writes and not self.file:  # The shared tables have one writer at a time, as on SQLite.

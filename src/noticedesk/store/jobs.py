@@ -7,7 +7,7 @@ from enum import StrEnum
 from pathlib import Path
 
 from sqlalchemy import Connection, event, inspect, text
-from sqlalchemy.orm import Session, sessionmaker
+from sqlalchemy.orm import Session
 
 from noticedesk.core.review.states import State
 from noticedesk.settings import SettingsError
@@ -54,6 +54,10 @@ class Ticket:
     wait: float | None = None  # seconds
 
 
+class QueueingSession(Session):
+    """A transaction that leaves a case with work to be done queues the job too."""
+
+
 def add(connection: Connection, tickets: Iterable[Ticket], *, unless_running: bool = False) -> None:
     """A job that is already waiting is not added again, but takes the new `wait` if there is one."""
     jobs = {job["key"]: job for job in map(_job, tickets)}
@@ -64,13 +68,6 @@ def add(connection: Connection, tickets: Iterable[Ticket], *, unless_running: bo
 def drop_stalled(connection: Connection, silent_seconds: float) -> int:
     """Takes away the jobs of workers that have died. Procrastinate leaves them running for ever."""
     return connection.execute(_DROP_STALLED, {"seconds": silent_seconds}).rowcount
-
-
-def follow(sessions: sessionmaker[Session]) -> None:
-    """From now on, a transaction that leaves a case with work to be done queues the job too."""
-    if not event.contains(sessions, "after_flush", _note_changes):
-        event.listen(sessions, "after_flush", _note_changes)
-        event.listen(sessions, "before_commit", _queue_the_work)
 
 
 def install(connection: Connection) -> None:
@@ -111,6 +108,7 @@ def _job(ticket: Ticket) -> dict[str, object]:
     return {"queue": queue, "key": f"{queue}/{ticket.item}", "args": args, "wait": ticket.wait}
 
 
+@event.listens_for(QueueingSession, "after_flush")
 def _note_changes(session: Session, _: object) -> None:
     for row in (*session.new, *session.dirty):
         if isinstance(row, Case):
@@ -119,6 +117,7 @@ def _note_changes(session: Session, _: object) -> None:
             session.info.setdefault("changes", {}).setdefault(row, set()).update(changed)
 
 
+@event.listens_for(QueueingSession, "before_commit")
 def _queue_the_work(session: Session) -> None:
     session.flush()
     changes: dict[Case, set[str]] = session.info.pop("changes", {})

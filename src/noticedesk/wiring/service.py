@@ -42,7 +42,7 @@ def as_worker(deployment: Deployment, only: str | None = None, stalled_after: fl
     from noticedesk.wiring.worker import Worker  # It needs the `postgres` extra.
 
     _name_broken_desks(deployment)
-    jobs.follow(deployment.database.sessions)
+    deployment.database.queue_work()
     with Worker(deployment, only and deployment.desk(only).name, stalled_after):
         yield
 
