@@ -57,10 +57,10 @@ def main(mbox):
             'authserv_id = "mx.fieldstone.example"\nfixtures = "fixtures"\n'
         )
         watch = wiring.watch_for(load_settings(config).desk(None), wiring.bundled_model())
-        print(f"with no fixtures: {scored(watch.current(), others)}")
+        print(f"with no fixtures: {scored(watch.gate().drafter, others)}")
         for example in examples:
             add_fixture(config, *example)
-        print(f"with {len(examples)} fixtures: {scored(watch.current(), others)}")
+        print(f"with {len(examples)} fixtures: {scored(watch.gate().drafter, others)}")
 
 
 if __name__ == "__main__":

@@ -91,9 +91,9 @@ def test_a_running_desk_follows_its_fixtures_folder(tmp_path):
     folder = tmp_path / "fixtures"
     watch = wiring.watch_for(DESK.model_copy(update={"fixtures": folder}), StandInModel(answer()))
     assert watch.gate() is watch.gate()
-    assert watch.current().draft(STRANGE)[0].refusal
+    assert watch.gate().drafter.draft(STRANGE)[0].refusal
     keep(fixture(raw=STRANGE), folder=folder)
-    assert watch.gate().applied(watch.current().draft(STRANGE)[0]).outcome == "draft"
+    assert watch.gate().applied(watch.gate().drafter.draft(STRANGE)[0]).outcome == "draft"
     (folder / "payout.json").write_text("{")
     with pytest.raises(SettingsError, match=r"payout\.json"):
         watch.gate()

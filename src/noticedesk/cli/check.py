@@ -20,13 +20,11 @@ def check(
     """Run the guard on any text. Exits with 3 when the text may not go out."""
     from noticedesk.cli.lines import finding_line
     from noticedesk.cli.report import finding_text
-    from noticedesk.core.guard.scan import Guard
     from noticedesk.core.reading.mime import decoded
     from noticedesk.settings import load_settings
 
     with settings_must_hold():
-        chosen = load_settings(config).desk(desk)
-    guard = Guard(chosen.contacts, chosen.all_internal_domains)  # Not through `wiring`, which imports the model.
+        guard = load_settings(config).desk(desk).guard()
     try:
         text = decoded(sys.stdin.buffer.read() if file == "-" else Path(file).read_bytes(), None).removeprefix("\ufeff")
     except OSError as error:

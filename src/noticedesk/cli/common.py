@@ -38,12 +38,14 @@ def say_fitting() -> None:
 
 @contextmanager
 def settings_must_hold() -> Iterator[None]:
-    from noticedesk.settings import SettingsError
+    from noticedesk.settings import SettingsError, UsageError
 
     try:
         yield
+    except UsageError as error:
+        fail(str(error), BAD_SETTINGS)
     except SettingsError as error:
-        fail(f"Drafting is off. {error}", BAD_SETTINGS)
+        fail(f"Drafting and sending are off. {error}", BAD_SETTINGS)
 
 
 @contextmanager
@@ -52,13 +54,11 @@ def plain_errors() -> Iterator[None]:
     from noticedesk.ports import UnreachableError
     from noticedesk.secret_key import BrokenSealError
     from noticedesk.services.access import RejectedError
-    from noticedesk.settings import SettingsError
 
     log_to_stderr("warning")
     try:
-        yield
-    except SettingsError as error:
-        fail(f"Drafting and sending are off. {error}", BAD_SETTINGS)
+        with settings_must_hold():
+            yield
     except RejectedError as error:
         fail(str(error), BAD_SETTINGS)
     except UnreachableError as error:

@@ -21,12 +21,11 @@ from noticedesk.core.letters.rendering import render
 from noticedesk.core.notice import Envelope, Item
 from noticedesk.core.policy import Field, Kind, tier_of
 from noticedesk.core.reading.message import read
-from noticedesk.core.reasons import Reason, Refusal
+from noticedesk.core.reasons import HELD_BY_GUARD, Reason, Refusal
 from noticedesk.core.result import Result
 from noticedesk.core.values import ReturnCode
 
 _AUTOMATIC_REPLY = Refusal(Reason.NOT_A_NOTICE, "The message is an automatic reply or a delivery report.")
-_HELD_BY_GUARD = Refusal(Reason.GUARD, "The guard found something in the letter that must not go out.")
 DRIFTED = (
     "This layout is unlike the desk's fixtures from this sender. Check the values with care, and if the layout is "
     "here to stay, add the notice with `noticedesk fixtures add`."
@@ -116,7 +115,7 @@ class Drafter:
             return result
         draft = render(template, values, self.platform, question.envelope.omits)
         findings = [Rule.SCAN_FAILED.finding("")] if terms is None else findings_in(draft, self.guard, denied(terms))
-        return replace(result, refusal=_HELD_BY_GUARD if findings else None, draft=draft, findings=tuple(findings))
+        return replace(result, refusal=HELD_BY_GUARD if findings else None, draft=draft, findings=tuple(findings))
 
 
 def _not_admitted(envelope: Envelope, item: Item, untrusted: Refusal | None) -> Refusal | None:

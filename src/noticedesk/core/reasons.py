@@ -31,11 +31,8 @@ class Reason(StrEnum):
 
     @property
     def outcome(self) -> Outcome:
-        return (
-            Outcome.HELD
-            if self in (Reason.UNSURE, Reason.GUARD, Reason.CATEGORY_CLOSED, Reason.RECORD)
-            else Outcome.NO_DRAFT
-        )
+        is_hold = self in (Reason.UNSURE, Reason.GUARD, Reason.CATEGORY_CLOSED, Reason.RECORD)
+        return Outcome.HELD if is_hold else Outcome.NO_DRAFT
 
 
 @dataclass(frozen=True)
@@ -45,3 +42,6 @@ class Refusal:
     reason: Reason
     explanation: str
     due: date | None = None  # For what is handed on: the day by which someone must act.
+
+
+HELD_BY_GUARD = Refusal(Reason.GUARD, "The guard found something in the letter that must not go out.")

@@ -1,5 +1,6 @@
 """What came of one payment."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import date
 
@@ -50,6 +51,11 @@ class Result:
 
     @property
     def fields(self) -> dict[str, str]:
-        """The supported values in their plain forms, with the hint of who the merchant is."""
-        fields = {str(name): str(fact.value) for name, fact in self.facts.items() if name is not Field.DOCUMENTS}
-        return fields | ({str(Field.MERCHANT_NAME): self.merchant.text} if self.merchant else {})
+        values = {name: fact.value for name, fact in self.facts.items()}
+        return plain_fields(values, self.merchant.text if self.merchant else None)
+
+
+def plain_fields(values: Mapping[Field, object], merchant: str | None) -> dict[str, str]:
+    """The values in their plain forms, with the hint of who the merchant is."""
+    fields = {str(name): str(value) for name, value in values.items() if name is not Field.DOCUMENTS}
+    return fields | ({str(Field.MERCHANT_NAME): merchant} if merchant else {})

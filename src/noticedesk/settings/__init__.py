@@ -10,10 +10,10 @@ from pydantic import Field, StringConstraints, ValidationError, ValidationInfo, 
 from noticedesk.core.validation import problems_in
 from noticedesk.settings.desk import DeskSettings
 from noticedesk.settings.desks import Table, read_desks
-from noticedesk.settings.section import Location, Section, SettingsError, Text
+from noticedesk.settings.section import Location, Section, SettingsError, Text, UsageError
 from noticedesk.settings.web import WebSettings
 
-__all__ = ["DeskSettings", "Settings", "SettingsError", "load_settings", "read_text"]
+__all__ = ["DeskSettings", "Settings", "SettingsError", "UsageError", "load_settings", "read_text"]
 
 _DeskName = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]{0,39}$")]
 
@@ -53,7 +53,7 @@ class Settings(Section):
             return next(iter(self.desks))
         if name is None or name not in self.desks:
             problem = "The settings hold several desks" if name is None else f"There is no desk named {name}"
-            raise SettingsError(f"{problem}. Choose one with --desk: {', '.join(self.desk_tables)}.")
+            raise UsageError(f"{problem}. Choose one with --desk: {', '.join(self.desk_tables)}.")
         return name
 
     def desk(self, name: str | None) -> DeskSettings:
@@ -64,7 +64,7 @@ def load_settings(path: Path) -> Settings:
     try:
         return Settings.model_validate(tomllib.loads(read_text(path)), context={"folder": path.absolute().parent})
     except FileNotFoundError:
-        raise SettingsError(
+        raise UsageError(
             f"There is no settings file at {path}. Write one with `noticedesk init`, or name yours with --config."
         ) from None
     except OSError as error:

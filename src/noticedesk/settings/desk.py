@@ -4,6 +4,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
+from noticedesk.core import policy
+from noticedesk.core.admission.sender import Trust
 from noticedesk.core.guard.scan import Guard
 from noticedesk.settings.mail import InboxSettings, OutgoingSettings
 from noticedesk.settings.model import ModelSettings
@@ -55,6 +57,14 @@ class DeskSettings(Section):
     @property
     def all_internal_domains(self) -> list[str]:
         return [*self.internal_domains, *(sender.partition("@")[2] for sender in self.senders)]
+
+    def guard(self) -> Guard:
+        return Guard(self.contacts, self.all_internal_domains, platform=self.platform)
+
+    def trust(self) -> Trust:
+        says_less = {sender: frozenset(map(policy.Field, names)) for sender, names in self.says_less.items()}
+        server = self.authserv_id.lower() if self.authserv_id else None
+        return Trust(frozenset(self.senders), server, frozenset(self.groups), says_less)
 
     @field_validator("platform")
     @classmethod

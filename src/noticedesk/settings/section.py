@@ -13,6 +13,10 @@ class SettingsError(Exception):
     """Its text names the cause and, where there is one, the cure."""
 
 
+class UsageError(SettingsError):
+    """A command asked for what the settings do not have. The desks themselves may be running well."""
+
+
 class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, validate_default=True)
 

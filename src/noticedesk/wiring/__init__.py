@@ -6,11 +6,9 @@ from typing import TYPE_CHECKING
 
 from noticedesk import bundled
 from noticedesk.adapters.folders import fixtures_in, template_files
-from noticedesk.core.admission.sender import Trust
 from noticedesk.core.extraction.answer import Model
 from noticedesk.core.fixture import Fixture
 from noticedesk.core.guard.clearance import findings_in
-from noticedesk.core.guard.scan import Guard
 from noticedesk.core.letter import Draft, Template
 from noticedesk.core.letters.registry import RegistryError, load_registry
 from noticedesk.core.pipeline import Drafter
@@ -25,11 +23,9 @@ if TYPE_CHECKING:
 logging.getLogger("pypdf").setLevel(logging.CRITICAL)  # Its warnings quote the file.
 
 
-def guard_for(desk: DeskSettings) -> Guard:
-    return Guard(desk.contacts, desk.all_internal_domains, platform=desk.platform)
+def registry_for(desk: DeskSettings) -> dict[Kind, Template]:
+    guard = desk.guard()
 
-
-def registry_for(desk: DeskSettings, guard: Guard) -> dict[Kind, Template]:
     def objections(draft: Draft) -> list[str]:
         return [f'{found.rule} at "{found.quote}". {found.fix}' for found in findings_in(draft, guard)]
 
@@ -59,12 +55,8 @@ def model_for(
 
 
 def drafter_for(desk: DeskSettings, model: Model) -> Drafter:
-    return watch_for(desk, model).current()
+    return watch_for(desk, model).gate().drafter
 
 
 def watch_for(desk: DeskSettings, model: Model) -> FixtureWatch:
-    guard = guard_for(desk)
-    says_less = {sender: frozenset(map(Field, names)) for sender, names in desk.says_less.items()}
-    server = desk.authserv_id.lower() if desk.authserv_id else None
-    trust = Trust(frozenset(desk.senders), server, frozenset(desk.groups), says_less)
-    return FixtureWatch(Drafter(desk.platform, trust, registry_for(desk, guard), guard, model), desk.fixtures)
+    return FixtureWatch(Drafter(desk.platform, desk.trust(), registry_for(desk), desk.guard(), model), desk.fixtures)

@@ -15,15 +15,14 @@ from noticedesk.adapters.records import RecordSource
 from noticedesk.adapters.secret_key import load_key
 from noticedesk.adapters.slack import SlackWebhook
 from noticedesk.adapters.smtp import SmtpSender
-from noticedesk.core.extraction.answer import ModelUnavailableError
+from noticedesk.core.extraction.answer import Model, ModelUnavailableError
 from noticedesk.core.gate import Gate
 from noticedesk.models.embedded.model import EmbeddedModel
-from noticedesk.models.language.model import LanguageModel
 from noticedesk.ports import Mailbox, Sender, UnreachableError
 from noticedesk.services.desk import Desk, Meter
 from noticedesk.services.people.accounts import Accounts
 from noticedesk.services.teaching.learning import FixtureWatch
-from noticedesk.settings import Settings, SettingsError, load_settings
+from noticedesk.settings import Settings, SettingsError, UsageError, load_settings
 from noticedesk.settings.mail import InboxSettings, OutgoingSettings, ServerSettings
 from noticedesk.store.database import Database
 from noticedesk.store.tokens import StoredTokens
@@ -64,7 +63,7 @@ class Deployment:
         """Another folder of the account that holds the desk's first inbox."""
         desk = self.desk(desk_name)
         if not desk.settings.inbox:
-            raise SettingsError("The desk has no inbox, so it has no mail account.")
+            raise UsageError("The desk has no inbox, so it has no mail account.")
         return self._mailbox(desk.settings.inbox[0].model_copy(update={"folder": folder}), desk.store)
 
     def _own_stamp(self) -> object:
@@ -147,9 +146,9 @@ class _CurrentGate:
         self._built: tuple[object, FixtureWatch] | None = None
 
     @cached_property
-    def _model(self) -> EmbeddedModel | LanguageModel:
+    def _model(self) -> Model:
         model = wiring.model_for(self._settings, self._desk)
-        if isinstance(model, LanguageModel):
+        if not isinstance(model, EmbeddedModel):
             model.on_usage = self._meter.add
         return model
 

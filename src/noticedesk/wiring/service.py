@@ -11,7 +11,7 @@ from filelock import FileLock, Timeout
 from noticedesk.ports import UnreachableError
 from noticedesk.services.operations.running import Runner
 from noticedesk.services.outgoing import delivery
-from noticedesk.settings import SettingsError
+from noticedesk.settings import UsageError
 from noticedesk.store import jobs
 from noticedesk.wiring.deployment import Deployment
 
@@ -36,7 +36,7 @@ def working(deployment: Deployment) -> Iterator[None]:
 @contextmanager
 def as_worker(deployment: Deployment, only: str | None = None, stalled_after: float = 30) -> Iterator[None]:
     if deployment.database.file:
-        raise SettingsError("Workers need PostgreSQL. On SQLite, `noticedesk serve` does all the work.")
+        raise UsageError("Workers need PostgreSQL. On SQLite, `noticedesk serve` does all the work.")
     with deployment.database.connection(writes=False) as connection:
         jobs.check_installed(connection)
     from noticedesk.wiring.worker import Worker  # It needs the `postgres` extra.

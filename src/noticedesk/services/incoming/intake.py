@@ -6,6 +6,7 @@ from noticedesk.core.reasons import Reason, Refusal
 from noticedesk.core.review.people import Person, Right
 from noticedesk.core.review.states import State
 from noticedesk.core.routing import addressees
+from noticedesk.core.sameness import content_of
 from noticedesk.ports import Cursor, Fetched, UnreachableError
 from noticedesk.services.access import require
 from noticedesk.services.desk import Desk
@@ -87,8 +88,7 @@ def _take(desk: Desk, inbox: str, cursor: Cursor, fetched: Fetched | None) -> bo
 
 
 def _digest(tx: Transaction, raw: bytes) -> str:
-    """A message saved as a file has other line ends than it has on the server."""
-    return tx.key.mac("notice", tx.desk_id.encode() + b"\n" + raw.replace(b"\r\n", b"\n").rstrip(b"\n"))
+    return tx.key.mac("notice", tx.desk_id.encode() + b"\n" + content_of(raw))
 
 
 def _notice_with(tx: Transaction, digest: str) -> int | None:

@@ -1,7 +1,7 @@
 """Where a case comes to rest after its letter has changed."""
 
 from noticedesk.core.policy import Tier
-from noticedesk.core.reasons import Reason
+from noticedesk.core.reasons import HELD_BY_GUARD, Reason
 from noticedesk.core.review.states import State
 from noticedesk.core.review.version import Version
 from noticedesk.store.cases import move, withdraw
@@ -17,6 +17,6 @@ def settle(tx: Transaction, case: Case, version: Version) -> None:
     elif version.letter and version.check and not version.open_findings:
         case.reason, case.explanation = Reason.RECORD, f"The letter contradicts the {version.check.source}."
     elif version.letter:
-        case.reason, case.explanation = Reason.GUARD, "The guard found something in the letter that must not go out."
+        case.reason, case.explanation = HELD_BY_GUARD.reason, HELD_BY_GUARD.explanation
     if version.is_cleared and not case.hold:
         move(tx, case, State.NEEDS_SUPERVISOR if version.tier is Tier.SENSITIVE else State.READY)

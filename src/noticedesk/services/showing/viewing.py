@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from sqlalchemy import select
 
-from noticedesk.core.policy import Field
 from noticedesk.core.reasons import Outcome, Reason
+from noticedesk.core.result import plain_fields
 from noticedesk.core.review.evidence import Evidence
 from noticedesk.core.review.people import Person, Right
 from noticedesk.core.review.states import TOLD, State
@@ -51,8 +51,8 @@ class CaseView:
 
     @property
     def fields(self) -> dict[str, str]:
-        fields = {str(name): fact.value for name, fact in self.version.facts.items() if name is not Field.DOCUMENTS}
-        return fields | ({str(Field.MERCHANT_NAME): self.evidence.merchant.text} if self.evidence.merchant else {})
+        values = {name: fact.value for name, fact in self.version.facts.items()}
+        return plain_fields(values, self.evidence.merchant.text if self.evidence.merchant else None)
 
 
 def views_of(tx: Transaction, cases: Sequence[Case]) -> list[CaseView]:

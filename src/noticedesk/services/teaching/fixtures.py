@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from noticedesk.core.admission.sender import Trust, distrust
+from noticedesk.core.admission.sender import distrust
 from noticedesk.core.extraction.parties import parties_of
 from noticedesk.core.fixture import Expected, Fixture, Labels
 from noticedesk.core.notice import Notice
@@ -16,6 +16,7 @@ from noticedesk.core.reading.files.formats import Format, format_of
 from noticedesk.core.reading.limits import TooLargeError
 from noticedesk.core.reading.message import read
 from noticedesk.core.reasons import Outcome
+from noticedesk.core.sameness import content_of
 from noticedesk.core.values import Money
 from noticedesk.scrubbing.answers import Evidence, scrubbed_answer
 from noticedesk.scrubbing.leaks import Haystack, decoded_text
@@ -105,7 +106,7 @@ def _scrubbed(
     scrubber = Scrubber(
         raw,
         House(desk.platform, frozenset(filter(None, (*desk.senders, *desk.groups, desk.authserv_id)))),
-        seed=key.mac("fixture seed", _content(raw)),
+        seed=key.mac("fixture seed", content_of(raw)),
         names=[*hide, *_values(answers, Field.MERCHANT_NAME)],
         cents=[Money.parse(amount).cents for amount in _values(answers, Field.AMOUNT)],
     )
@@ -155,20 +156,14 @@ def _secrets(notice: Notice, replacements: Sequence[Replacement], items: list[Ex
 
 
 def _remarks(notice: Notice, labels: Labels, desk: DeskSettings) -> Iterator[str]:
-    trust = Trust(frozenset(desk.senders), desk.authserv_id and desk.authserv_id.lower(), frozenset(desk.groups))
-    if (untrusted := distrust(notice.envelope, trust)) and any(item.template for item in labels.items):
+    if (untrusted := distrust(notice.envelope, desk.trust())) and any(item.template for item in labels.items):
         yield f"The desk would not trust this notice. {untrusted.explanation}"
     if held := [str(row) for row, item in enumerate(labels.items, 1) if item.outcome is Outcome.HELD]:
         yield f"Recorded as held, with no answer to learn from: row {', '.join(held)}."
 
 
-def _content(raw: bytes) -> bytes:
-    """The same, whichever program saved the message."""
-    return raw.replace(b"\r\n", b"\n").strip()
-
-
 def _name(raw: bytes, key: SecretKey) -> str:
-    return "notice-" + key.mac("fixture name", _content(raw))[:12].translate(_LETTERS)
+    return "notice-" + key.mac("fixture name", content_of(raw))[:12].translate(_LETTERS)
 
 
 def _write(path: Path, data: bytes) -> None:

@@ -31,6 +31,3 @@ class FixtureWatch:
             casebook = Casebook([replace(fixture, trust=self._drafter.trust) for fixture in fixtures])
             known = self._known = state, Gate(replace(self._drafter, casebook=casebook))
         return known[1]
-
-    def current(self) -> Drafter:
-        return self.gate().drafter
