@@ -3,6 +3,7 @@
 import gc
 import io
 import sys
+from typing import Annotated
 
 import typer
 
@@ -30,7 +31,6 @@ from noticedesk.cli import (
 app = typer.Typer(
     help="Turns a payment processor's notices into guarded letters to merchants.",
     no_args_is_help=True,
-    add_completion=False,
     rich_markup_mode=None,
     # A traceback with its local variables would show the notice.
     pretty_exceptions_enable=False,
@@ -56,6 +56,21 @@ app.command()(replay.replay)
 app.add_typer(fixtures.app, name="fixtures")
 app.add_typer(templates.app, name="templates")
 app.add_typer(model.app, name="model")
+
+
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        from importlib.metadata import version
+
+        typer.echo(f"noticedesk {version('noticedesk')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Show the version.")] = False,
+) -> None:
+    pass
 
 
 def main() -> None:

@@ -62,4 +62,4 @@ def draft_all(gate: Gate, paths: list[str], *, vouched: bool, as_json: bool) -> 
 def _results(gate: Gate, mail: MailFile, vouched: bool) -> list[Result]:
     if mail.error:
         return [Result(Refusal(Reason.UNREADABLE, f"Cannot read {mail.path}: {mail.error}."), is_trusted=False)]
-    return [gate.previewed(result) for result in gate.drafter.draft(mail.raw, vouched=vouched)]
+    return gate.previews(mail.raw, vouched=vouched)

@@ -106,9 +106,6 @@ def log_to_stderr(level: str) -> None:
 def gate_of(config: Path, desk: str | None) -> "Gate":
     """The desk's gate, with the drafter that it judges."""
     from noticedesk import wiring
-    from noticedesk.settings import load_settings
 
     with settings_must_hold():
-        settings = load_settings(config)
-        chosen = settings.desk(desk)
-        return wiring.watch_for(chosen, wiring.model_for(settings, chosen, say_fitting)).gate()
+        return wiring.gate_for(config, desk, say_fitting)

@@ -35,5 +35,9 @@ class Discarded:
     value: str
     why: str
 
+    def without_value(self) -> dict[str, str]:
+        """For programs, which might take the value for a true one."""
+        return {"field": str(self.field), "why": self.why}
+
 
 Facts = dict[Field, Sourced]

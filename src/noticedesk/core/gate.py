@@ -57,8 +57,11 @@ class Gate:
             return result
         return replace(result, refusal=self.closed(result.sender, result.template))
 
-    def previewed(self, result: Result) -> Result:
+    def previews(self, raw: bytes, *, vouched: bool) -> list[Result]:
         """A preview sends nothing, so there a closed category is only remarked on."""
+        return [self._remarked(result) for result in self.drafter.draft(raw, vouched=vouched)]
+
+    def _remarked(self, result: Result) -> Result:
         refusal = None if result.refusal else self.applied(result).refusal
         remarks = (f"A live desk would hold this. {refusal.explanation}",) if refusal else ()
         return replace(result, remarks=result.remarks + remarks)

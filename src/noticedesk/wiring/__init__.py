@@ -2,12 +2,14 @@
 
 import logging
 from collections.abc import Callable
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from noticedesk import bundled
 from noticedesk.adapters.folders import fixtures_in, template_files
 from noticedesk.core.extraction.answer import Model
 from noticedesk.core.fixture import Fixture
+from noticedesk.core.gate import Gate
 from noticedesk.core.guard.clearance import findings_in
 from noticedesk.core.letter import Draft, Template
 from noticedesk.core.letters.registry import RegistryError, load_registry
@@ -15,7 +17,7 @@ from noticedesk.core.pipeline import Drafter
 from noticedesk.core.policy import Field, Kind
 from noticedesk.models.embedded.model import EmbeddedModel
 from noticedesk.services.teaching.learning import FixtureWatch
-from noticedesk.settings import DeskSettings, Settings, SettingsError
+from noticedesk.settings import DeskSettings, Settings, SettingsError, load_settings
 
 if TYPE_CHECKING:
     from noticedesk.models.language.model import LanguageModel
@@ -52,6 +54,13 @@ def model_for(
 
         return LanguageModel(desk.model)
     return EmbeddedModel(bundled_fixtures(), settings.model_folder, on_fitting)
+
+
+def gate_for(config: Path, name: str | None, on_fitting: Callable[[], None] = lambda: None) -> Gate:
+    """A desk's gate and drafter as they are now, with no database behind them."""
+    settings = load_settings(config)
+    desk = settings.desk(name)
+    return watch_for(desk, model_for(settings, desk, on_fitting)).gate()
 
 
 def drafter_for(desk: DeskSettings, model: Model) -> Drafter:

@@ -13,7 +13,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-import noticedesk
 from noticedesk.core.fixture import Fixture
 from noticedesk.models.embedded.encoder import Encoder
 from noticedesk.models.embedded.fitting import fit_heads
@@ -52,7 +51,7 @@ def _alone(path: Path) -> ExitStack:
 
 def sources() -> list[Path]:
     """The code and words that shape the heads."""
-    package = Path(noticedesk.__file__).parent
+    package = Path(__file__).parents[2]
     files = (path for part in ("core", "models/embedded") for path in (package / part).rglob("*"))
     return sorted(
         path

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from sqlalchemy import select
 
+from noticedesk.core.preview import Preview
 from noticedesk.core.reasons import Outcome, Reason
 from noticedesk.core.result import plain_fields
 from noticedesk.core.review.evidence import Evidence
@@ -53,6 +54,27 @@ class CaseView:
     def fields(self) -> dict[str, str]:
         values = {name: fact.value for name, fact in self.version.facts.items()}
         return plain_fields(values, self.evidence.merchant.text if self.evidence.merchant else None)
+
+    def preview(self) -> Preview:
+        letter = None if self.reason else self.version.letter
+        return Preview(
+            outcome=self.outcome,
+            reason=self.reason,
+            explanation=self.explanation or None,
+            due=self.case.due_on,
+            trusted=self.case.is_trusted,
+            template=self.case.template,
+            tier=self.case.tier,
+            candidates=self.evidence.candidates,
+            fields=self.fields,
+            missing=tuple(self.version.missing),
+            discarded=tuple(entry.without_value() for entry in self.evidence.discarded),
+            subject=letter.subject if letter else None,
+            body=letter.body if letter else None,
+            findings=tuple(self.version.open_findings),
+            withheld=self.evidence.withheld,
+            remarks=(*self.evidence.remarks, *filter(None, [self.evidence.repeat])),
+        )
 
 
 def views_of(tx: Transaction, cases: Sequence[Case]) -> list[CaseView]:

@@ -1,0 +1,52 @@
+"""What programs are told of one payment, in Python and as JSON. Part of the public surface."""
+
+from dataclasses import dataclass
+from datetime import date
+
+from noticedesk.core.guard.findings import Finding
+from noticedesk.core.result import Result
+
+
+@dataclass(frozen=True, kw_only=True)
+class Preview:
+    """The letter for one payment, or why there is none. The attributes are the keys of `noticedesk draft --json`."""
+
+    outcome: str  # "draft", "held" or "no_draft"
+    reason: str | None
+    explanation: str | None
+    due: date | None
+    trusted: bool
+    template: str | None
+    tier: str | None
+    candidates: tuple[str, ...]
+    fields: dict[str, str]
+    missing: tuple[str, ...]
+    discarded: tuple[dict[str, str], ...]
+    subject: str | None
+    body: str | None
+    findings: tuple[Finding, ...]
+    withheld: dict[str, int]
+    remarks: tuple[str, ...]
+
+
+def preview_of(result: Result) -> Preview:
+    # A letter that the guard held is not handed to programs: the findings say what was wrong with it.
+    refusal, letter = result.refusal, None if result.refusal else result.draft
+    return Preview(
+        outcome=str(result.outcome),
+        reason=str(refusal.reason) if refusal else None,
+        explanation=refusal.explanation if refusal else None,
+        due=result.due,
+        trusted=result.is_trusted,
+        template=result.template,
+        tier=str(result.tier) if result.tier else None,
+        candidates=result.candidates,
+        fields=result.fields,
+        missing=tuple(map(str, result.missing)),
+        discarded=tuple(entry.without_value() for entry in result.discarded),
+        subject=letter.subject if letter else None,
+        body=letter.body if letter else None,
+        findings=result.findings,
+        withheld=result.withheld,
+        remarks=result.remarks,
+    )
