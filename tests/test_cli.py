@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -192,3 +193,19 @@ def test_copied_templates_can_be_reworded_and_are_never_written_over(config):
     config.write_text(SETTINGS + 'templates = "own"\n')
     run("templates", "copy", "own", status=2)
     assert "We apologise" in lines(PAYOUT)[0]["body"]
+
+
+def test_the_version_is_the_packages():
+    project = tomllib.loads((SAMPLES.parent.parent / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    assert run("--version").stdout == f"noticedesk {project['version']}\n"
+
+
+@pytest.mark.parametrize(("typed", "offered"), [("fix", "fixtures"), ("audit ex", "export"), ("draft --v", "--vouch")])
+def test_the_shell_is_offered_commands_and_options(typed, offered):
+    words = {"COMP_WORDS": f"noticedesk {typed}", "COMP_CWORD": str(len(typed.split()))}
+    done = CliRunner().invoke(app, prog_name="noticedesk", env={"_NOTICEDESK_COMPLETE": "complete_bash", **words})
+    assert done.stdout.split() == [offered]
+
+
+def test_a_wrong_desk_is_not_said_to_switch_anything_off():
+    assert run("cases", "--desk", "x", status=2).stderr.startswith("There is no desk named x.")
