@@ -13,7 +13,7 @@ from noticedesk.core.policy import Field
 _PROCESSORS = ("alderpay", "bramblepay", "carraway", "kitewire", "larkhaven", "nimbrel", "orrery", "pipwick")
 _TRADES = ("Plumbing", "Roofing", "Electric", "Landscaping", "Painting", "Cleaning", "Pool Care", "Heating")
 COMMON_WORD = _TRADES[0]
-_ID = re.compile(r"\b(?=\w*[0-9])(?:[a-z]+_\w{6,}|[A-Z0-9]{6,})\b")
+_ID = re.compile(r"\b[a-z]+_(?=\w*[0-9A-Z])\w{6,}\b|\b(?=\w*[0-9])[A-Z0-9]{6,}\b|(?<=/)[0-9]{5,}(?=/)")
 _PERSON = re.compile(r"[A-Z][a-z]+ [A-Z][a-z]+")
 
 
@@ -59,4 +59,8 @@ def _is_person(secret):
 
 
 def _another_id(old, chance):
-    return re.sub("[0-9]", lambda _: chance.choice(string.digits), old)
+    """After a prefix such as `pay_`, the letters change too: some ids have too few digits to stay distinct."""
+    prefix, joint, rest = old.rpartition("_")
+    kinds = (string.digits, string.ascii_lowercase, string.ascii_uppercase) if joint else (string.digits,)
+    alike = {sign: kind for kind in kinds for sign in kind}
+    return prefix + joint + "".join(chance.choice(alike.get(sign, sign)) for sign in rest)

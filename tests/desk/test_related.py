@@ -141,6 +141,16 @@ def test_the_payments_id_links_a_notice_with_another_amount_or_none(office, amou
     assert standing(office)[0] == ("needs_person", "superseded")
 
 
+@pytest.mark.parametrize(
+    "shared",
+    ["Event: payout_returned", "Leg: SUBMERCHANT_DDA", "Mandate: mdt_pJwPxkCw4NSC", "Plan: sub_8Hq2LmZ0"],
+)
+def test_a_word_or_an_id_that_many_payments_share_links_none(office, shared):
+    office.receive(returned(shared))
+    office.receive(returned(shared, amount="$310.00"))
+    assert (links(office), office.states) == ([], ["ready", "ready"])
+
+
 def test_a_return_and_a_review_are_not_linked_by_an_amount_alone(office):
     office.receive()
     office.receive(review("released", amount="$1,250.00"))

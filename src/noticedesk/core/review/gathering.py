@@ -18,6 +18,7 @@ _MOST_AMOUNTS = 20
 _REACH = 200  # characters kept on each side of a value
 _ADDRESS = regex.compile(r"(?<![\w.%+'-])[\w.%+'-]++@[\w-]++(?:\.[\w-]++)+")
 _REFERENCE_KINDS = ("processor_id", "ticket_number", "trace_number")
+_JOINED_WORDS = regex.compile(r"[a-z]+(?:[_.-][a-z]+)+|[A-Z]+(?:[_.-][A-Z]+)+")
 
 
 def evidence_of(result: Result) -> Evidence:
@@ -87,8 +88,10 @@ def _speaks_of_payer(text: str, payers: list[str]) -> bool | None:
 
 
 def _is_reference(term: Term, cells: list[Cell]) -> bool:
-    """A merchant's or a batch's id stands on many payments, so it links none."""
-    return term.kind in _REFERENCE_KINDS and any(
+    """A merchant's or a batch's id stands on many payments, so it links none. Nor does a status like `rfi_issued`."""
+    if term.kind not in _REFERENCE_KINDS or _JOINED_WORDS.fullmatch(term.text):
+        return False
+    return any(
         not mentions("corrections.shared_id", f"{cell.key} {plain(cell.text[: cell.text.index(term.text)][-20:])}")
         for cell in cells
         if term.text in cell.text
