@@ -34,7 +34,7 @@ class RegistryError(ValueError):
     """A template that may not be used. Drafting stays off until it is mended."""
 
 
-class _TemplateFile(BaseModel):
+class TemplateFile(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     id: str
@@ -75,7 +75,7 @@ def load_registry(
 
 def _parse(text: str) -> Template:
     try:
-        file = _TemplateFile.model_validate(tomllib.loads(text))
+        file = TemplateFile.model_validate(tomllib.loads(text))
     except tomllib.TOMLDecodeError as error:
         raise RegistryError(f"not valid TOML: {error}") from None
     except ValidationError as error:
@@ -85,7 +85,7 @@ def _parse(text: str) -> Template:
     return Template(file.id, file.kind, file.subject, file.body, file.blanks, _body_without_last4(file))
 
 
-def _body_without_last4(file: _TemplateFile) -> str | None:
+def _body_without_last4(file: TemplateFile) -> str | None:
     if file.without_last4 is None:
         return None
     paragraphs = file.body.split(PARAGRAPH_BREAK)

@@ -1,0 +1,123 @@
+"""Keeps what this release stores, for every later release to open. Run it once for each release that changes that:
+
+    PYTHONPATH=tests .venv/bin/python tests/released/keep.py
+
+It writes a folder named for the version: the demo's desks after a busy day, with their key, settings, templates and a
+fixture, and `said.json`, which is what the release itself read back. Nothing in such a folder is ever changed.
+"""
+
+import json
+import shutil
+import tempfile
+from contextlib import chdir, suppress
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+from importlib.metadata import version
+from pathlib import Path
+from unittest.mock import patch
+
+import demo_site as samples
+from making import SAMPLES
+from released.reading import PASSWORD, noticedesk, said_of
+
+from noticedesk.core.policy import Field
+from noticedesk.core.review.people import Person, Role
+from noticedesk.demo import staging
+from noticedesk.demo.samples import samples_by_desk
+from noticedesk.ports import Fate, Receipt
+from noticedesk.services.access import RejectedError, Seen
+from noticedesk.services.incoming import drafting, intake
+from noticedesk.services.operations import retention, switch
+from noticedesk.services.oversight import compliance
+from noticedesk.services.people import staffing
+from noticedesk.services.people.accounts import Purpose
+from noticedesk.services.review import approving, deciding, editing
+from noticedesk.services.showing import case_file
+from noticedesk.store import troubles
+from noticedesk.store.tokens import StoredTokens
+
+START = datetime(2026, 11, 13, 15, tzinfo=UTC)
+ANA, SAM, AUDREY = (
+    Person(name, "payments", frozenset([role]))
+    for name, role in {"ana": Role.REVIEWER, "sam": Role.SUPERVISOR, "audrey": Role.AUDITOR}.items()
+)
+BOUNCE = b"From: MAILER-DAEMON@mx.fieldstone.example\nX-Failed-Recipients: office@larkspur.example\n\nSorry.\n"
+
+
+def do(site, person, action, case, *arguments, **options):
+    site.deployment.set_back -= timedelta(minutes=7)
+    case_file.open_file(site.desk, person, case)
+    action(site.desk, person, Seen(case, site.case(case).revision), *arguments, **options)
+
+
+def send(site, case, recipient, *confirmation):
+    do(site, ANA, approving.approve, case, recipient, *confirmation)
+    site.pass_time(minutes=1)
+
+
+def take_in(site, raw):
+    site.deployment.trays["payments"].messages.append(raw)
+    intake.poll(site.desk, *site.desk.mailboxes)
+
+
+def staff(site):
+    accounts = site.deployment.accounts
+    for person in (ANA, SAM, AUDREY):
+        accounts.ensure(person.name)
+        staffing.set_roles(site.desk, samples.OPERATOR, person.name, person.roles)
+        accounts.set_password(staffing.invite(site.desk, samples.OPERATOR, accounts, person.name), PASSWORD)
+    accounts.issue(ANA.name, Purpose.SESSION)
+    with suppress(RejectedError):
+        accounts.check_password("nobody", PASSWORD)
+
+
+def work(site):
+    """Leaves a case in every state, and a row in every table."""
+    do(site, SAM, deciding.release, samples.SENSITIVE)
+    send(site, samples.SENSITIVE, "office@hearthside.example")
+    compliance.record_check(site.desk, AUDREY, samples.SENSITIVE, is_sound=True, comment="As the notice says.")
+    do(site, ANA, deciding.add_recovery_note, samples.SENSITIVE, "Called Moira about the authorization.")
+    do(site, ANA, editing.edit, samples.MISSING, editing.Edit(values={Field.AMOUNT: "760.00"}, source="The portal"))
+    do(site, SAM, editing.overrule, samples.CONTRADICTED, "The ledger has two digits swapped.")
+    send(site, samples.CONTRADICTED, "office@stonecrop.example", approving.Confirmation("contradicts", "One owner."))
+    do(site, ANA, deciding.close, samples.CHARGEBACK, "Handed to the disputes team.")
+    do(site, ANA, deciding.step_in, samples.UNSURE)
+    send(site, samples.FROM_REPORT, "office@larkspur.example")
+    take_in(site, BOUNCE + site.outbox[-1])
+    drafting.draft_waiting(site.desk)
+    outbox = site.deployment.outboxes["payments"]
+    with patch.object(outbox, "send", return_value=Receipt(Fate.UNKNOWN, "The link was lost after DATA.")):
+        send(site, samples.FEE, "office@ospreyheating.example")
+    do(site, ANA, approving.approve, samples.PAYOUT, "office@marlowroofing.example")
+    with patch.object(outbox, "send", side_effect=KeyboardInterrupt), suppress(KeyboardInterrupt):
+        site.pass_time(minutes=1)
+    do(site, ANA, editing.edit, samples.DOCUMENTS, editing.Edit(greeting="Anil Rao", note="Sorry for the bother."))
+    do(site, ANA, approving.approve, samples.DOCUMENTS, "hello@fourwinds.example")
+    take_in(site, (SAMPLES / "3-unauthorized-return.eml").read_bytes())
+    retention.purge(replace(site.desk, settings=site.desk.settings.model_copy(update={"retention_days": 5})))
+    StoredTokens(site.desk.store).keep("first token", "second token")
+    troubles.report(site.desk.store, "outgoing", "Letters cannot be sent.")
+    rentals = site.deployment.desk("rentals")
+    switch.set_paused(rentals, replace(SAM, desk="rentals"), paused=True)
+
+
+def main():
+    folder = Path(__file__).resolve().with_name(version("noticedesk"))
+    folder.mkdir()
+    with chdir(folder), patch.object(staging, "utc_now", lambda: START):
+        site = samples.Site(staging.furnished(folder, 8480))
+        staff(site)
+        work(site)
+        site.deployment.database.engine.dispose()
+        # Its own copy, so that rewording the bundled letters does not withdraw the approved one.
+        noticedesk("templates", "copy", "templates")
+        config = folder / "noticedesk.toml"
+        config.write_text(config.read_text().replace("\nfixtures =", '\ntemplates = "templates"\nfixtures ='))
+        noticedesk("fixtures", "add", SAMPLES / "1-returned-payout.eml", "--yes", "--desk", "payments")
+    with tempfile.TemporaryDirectory() as scratch, chdir(shutil.copytree(folder, Path(scratch, "copy"))):
+        said = {"at": site.deployment.clock().isoformat(), "desks": {name: said_of(name) for name in samples_by_desk()}}
+    (folder / "said.json").write_text(json.dumps(said, indent=1) + "\n")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,106 @@
+"""The public surface, one name a line, read from the product itself."""
+
+import inspect
+import re
+from collections.abc import Mapping
+from typing import get_args
+
+from pydantic import BaseModel
+from typer.main import get_command
+
+import noticedesk
+from noticedesk.cli.app import app
+from noticedesk.core.fixture import Labels
+from noticedesk.core.guard.findings import Rule
+from noticedesk.core.letter import BlankType
+from noticedesk.core.letters.registry import TemplateFile
+from noticedesk.core.policy import Field, Kind, Tier
+from noticedesk.core.reasons import Outcome, Reason
+from noticedesk.core.review.holds import Hold
+from noticedesk.core.review.people import Role
+from noticedesk.core.review.states import Lane, State
+from noticedesk.settings import DeskSettings, Settings
+from noticedesk.store.audit import Action
+from noticedesk.web.pages.case_actions import ACTS
+
+_KEYED_BY_DATA = ("fields", "withheld", "by_template", "by_sender")
+
+
+def commands(command=None, path="noticedesk"):
+    command = command or get_command(app)
+    yield f"command {path}"
+    for parameter in command.params:
+        names = [*parameter.opts, *parameter.secondary_opts]
+        is_argument = parameter.param_type_name == "argument"
+        for name in [f"<{parameter.name}>"] if is_argument else names:
+            yield f"command {path} {name}{' (required)' * parameter.required}"
+    for name, beneath in getattr(command, "commands", {}).items():
+        yield from commands(beneath, f"{path} {name}")
+
+
+def keys(model, path):
+    for name, field in model.model_fields.items():
+        key = f"{path}{field.alias or name}"
+        yield f"{key}{' (required)' * field.is_required()}"
+        for table in _models_in(field.annotation):
+            yield from keys(table, f"{key}.")
+
+
+def _models_in(annotation):
+    if inspect.isclass(annotation) and issubclass(annotation, BaseModel):
+        yield annotation
+    for part in get_args(annotation):
+        yield from _models_in(part)
+
+
+def file_keys():
+    yield from keys(Settings, "setting ")
+    yield from keys(DeskSettings, "setting desks.NAME.")
+    yield from keys(TemplateFile, "template ")
+    yield from keys(Labels, "fixture ")
+
+
+def python_names():
+    for name in noticedesk.__all__:
+        public = getattr(noticedesk, name)
+        yield f"python {name}"
+        yield from (f"python {name}.{field.name}" for field in getattr(public, "__dataclass_fields__", {}).values())
+        for method, function in vars(public).items():
+            is_made = method == "__init__" and not hasattr(public, "__dataclass_fields__")
+            if inspect.isfunction(function) and (is_made or not method.startswith("_")):
+                yield from _parameters(f"python {name}.{method}", function)
+
+
+def _parameters(name, function):
+    for position, parameter in enumerate(list(inspect.signature(function).parameters.values())[1:], 1):
+        place = "by name" if parameter.kind is parameter.KEYWORD_ONLY else position
+        default = "" if parameter.default is parameter.empty else f"={parameter.default!r}"
+        yield f"{name} {place}: {parameter.name}{default}"
+
+
+def values():
+    for kind in (Outcome, Reason, Kind, Tier, Field, State, Lane, Hold, Role, Action, BlankType):
+        yield from (f"value {kind.__name__.lower()} {member}" for member in kind)
+    yield from (f"value rule {rule.number}" for rule in Rule)
+
+
+def routes(site):
+    site.app.openapi_url = "/openapi.json"
+    for path, methods in site.app.openapi()["paths"].items():
+        for method, operation in methods.items():
+            for each in {path.replace("{name}", act) for act in ACTS}:
+                yield f"route {method.upper()} {each}"
+            queries = (given["name"] for given in operation.get("parameters", ()) if given["in"] == "query")
+            yield from (f"route {method.upper()} {path}?{query}" for query in queries)
+    yield from (f"metric {name}" for name in re.findall(r"(?m)^# TYPE (\w+)", site.client().get("/metrics").text))
+
+
+def json_keys(name, value):
+    if isinstance(value, Mapping):
+        for key, beneath in value.items():
+            yield f"{name}.{key}"
+            if key not in _KEYED_BY_DATA:
+                yield from json_keys(f"{name}.{key}", beneath)
+    elif isinstance(value, list):
+        for each in value:
+            yield from json_keys(name, each)

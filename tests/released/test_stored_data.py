@@ -1,0 +1,103 @@
+"""What each release stored opens, whole, in this one. When a test here fails, mend the code and never the folder."""
+
+import json
+import shutil
+import sqlite3
+from contextlib import closing
+from datetime import datetime
+from pathlib import Path
+
+import pytest
+from demo_site import OPERATOR, Site
+from making import SAMPLES
+from released.reading import PASSWORD, noticedesk, said_of
+
+from noticedesk.demo import staging
+from noticedesk.services.incoming import drafting, intake
+from noticedesk.store.tokens import StoredTokens
+
+RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/said.json"))
+NOTICE = SAMPLES / "1-returned-payout.eml"  # The one that was scrubbed into the kept fixture.
+
+
+@pytest.fixture(params=RELEASES, ids=lambda folder: folder.name)
+def said(request, tmp_path, monkeypatch):
+    """What the release read back. The working folder is a copy of what it stored."""
+    monkeypatch.chdir(shutil.copytree(request.param, tmp_path / "desk"))
+    return json.loads(Path("said.json").read_text())
+
+
+@pytest.fixture
+def site(said, monkeypatch):
+    monkeypatch.setattr(staging, "utc_now", lambda: datetime.fromisoformat(said["at"]))
+    site = Site(staging.DemoDeployment(Path("noticedesk.toml")))
+    yield site
+    site.deployment.database.engine.dispose()
+
+
+def without_additions(now, then):
+    """A later release may add keys, but no rows."""
+    if isinstance(now, dict) and isinstance(then, dict):
+        return {key: without_additions(value, then[key]) for key, value in now.items() if key in then}
+    if isinstance(now, list) and isinstance(then, list) and len(now) == len(then):
+        return list(map(without_additions, now, then))
+    return now
+
+
+def assert_all_is_as(said):
+    for desk, then in said["desks"].items():
+        assert without_additions(said_of(desk), then) == then
+
+
+def test_the_first_release_is_kept_with_a_row_in_every_table(tmp_path):
+    with closing(sqlite3.connect(shutil.copy(RELEASES[0] / "noticedesk.db", tmp_path))) as database:
+        tables = [name for (name,) in database.execute("SELECT name FROM sqlite_master WHERE type = 'table'")]
+        assert [name for name in tables if not database.execute(f"SELECT 1 FROM {name}").fetchone()] == []
+        assert database.execute("SELECT count(DISTINCT state) FROM cases").fetchone() == (11,)
+
+
+def test_every_case_letter_source_and_audit_entry_reads_as_it_did(said):
+    noticedesk("db", "upgrade")
+    assert_all_is_as(said)
+
+
+def test_it_moves_whole_to_postgresql(said, postgresql, monkeypatch):
+    name, config = postgresql.create(), Path("noticedesk.toml")
+    config.write_text(f'database = "{postgresql.url(name)}"\n{config.read_text()}')
+    monkeypatch.setenv("OWNER", postgresql.url(name, "owner"))
+    noticedesk("db", "move", "noticedesk.db", "--owner-env", "OWNER")
+    assert_all_is_as(said)
+
+
+def test_it_restores_as_a_backup(said):
+    Path("noticedesk.db").rename("backup.db")
+    noticedesk("db", "restore", "backup.db")
+    for desk, then in said["desks"].items():
+        noticedesk("audit", "verify", "--desk", desk, "--head", then["head"])
+        assert said_of(desk)["sources"] == then["sources"]
+
+
+def test_people_sign_in_and_find_and_open_every_case(site):
+    client = site.client()
+    assert client.submit("/sign-in", name="ana", password=PASSWORD).status_code == 303
+    assert all(f"Case {number}" in client.page(f"/desks/payments/cases/{number}").text() for number in site.views())
+    for text in ("Hearthside", "2675.00", "3318"):
+        assert "Hearthside Chimney Sweep" in client.text(f"/desks/payments?q={text}")
+
+
+def test_the_waiting_work_is_done_and_nothing_is_done_again(site):
+    assert drafting.draft_waiting(site.desk) == 1
+    site.pass_time(minutes=1)
+    (letter,) = site.outbox
+    assert b"To: hello@fourwinds.example" in letter
+    known = (SAMPLES / "3-unauthorized-return.eml").read_bytes()
+    assert intake.import_message(site.desk, OPERATOR, known, "again.eml", "Priya Nair")[1] is False
+    assert StoredTokens(site.desk.store).latest("first token") == "second token"
+
+
+def test_the_fixture_opens_its_category_and_its_real_values_are_still_looked_for(said):
+    lines = map(json.loads, noticedesk("categories", "--json", "--desk", "payments").splitlines())
+    assert [line["template"] for line in lines if line["open"]] == ["ach_return.payout"]
+    noticedesk("fixtures", "check", "--desk", "payments")
+    shutil.copy(NOTICE, "fixtures")
+    noticedesk("fixtures", "check", "--desk", "payments", status=3)
