@@ -82,7 +82,8 @@ class _Run:
         self.workers = [self._worker() for _ in range(3)]
 
     def _worker(self):
-        return self.stack.enter_context(Process(self.config, "worker", "--stalled-after", "6"))
+        impatient = "from noticedesk.wiring import worker; worker.STALLED_AFTER = 6"
+        return self.stack.enter_context(Process(self.config, "worker", first=impatient))
 
     def go(self, rounds):
         """Each round brings its share of the mail, and one fault of each kind while that is being worked on."""

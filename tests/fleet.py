@@ -52,9 +52,10 @@ def states_at(desk):
 class Process:
     """A command that runs until it is stopped, with its output in a file beside the settings."""
 
-    def __init__(self, config, *arguments):
+    def __init__(self, config, *arguments, first=""):
         self.log = config.with_name(f"{len(list(config.parent.glob('*.log')))}.log")
-        command = [sys.executable, "-c", "from noticedesk.cli.app import main; main()", *arguments, "--config", config]
+        code = f"{first}\nfrom noticedesk.cli.app import main; main()"
+        command = [sys.executable, "-c", code, *arguments, "--config", config]
         with self.log.open("w") as log:
             self.process = subprocess.Popen(command, stdout=log, stderr=log)
 

@@ -27,6 +27,10 @@ class MailFile:
     number: int | None = None
     error: str | None = None
 
+    @property
+    def place(self) -> str:
+        return f"{self.path}, message {self.number}" if self.number else self.path
+
 
 def files_under(paths: Iterable[str]) -> list[str]:
     """The given files, with each folder replaced by the files in it. An empty folder stays, to be reported."""

@@ -23,6 +23,7 @@ BLOCKED = 3
 DEFAULT_CONFIG = Path("noticedesk.toml")
 Config = Annotated[Path, typer.Option("--config", help="The settings file.", readable=False)]
 Desk = Annotated[str | None, typer.Option("--desk", help="The desk, where the settings hold several.")]
+OnlyDesk = Annotated[str | None, typer.Option("--desk", help="Only this desk; by default all.")]
 Vouch = Annotated[bool, typer.Option("--vouch", help="You answer for the files' origin: skip the sender check.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
 

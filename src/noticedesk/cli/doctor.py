@@ -1,15 +1,13 @@
 """`noticedesk doctor`"""
 
-from typing import Annotated
-
 import typer
 
-from noticedesk.cli.common import BAD_SETTINGS, DEFAULT_CONFIG, UNREACHABLE, Config
+from noticedesk.cli.common import BAD_SETTINGS, DEFAULT_CONFIG, UNREACHABLE, Config, OnlyDesk
 
 
 def doctor(
     config: Config = DEFAULT_CONFIG,
-    desk: Annotated[str | None, typer.Option("--desk", help="Only this desk; by default all.")] = None,
+    desk: OnlyDesk = None,
 ) -> None:
     """Open the inbox, greet the mail server and load the model, and say how to mend what fails."""
     from noticedesk.settings import SettingsError

@@ -6,7 +6,17 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from noticedesk.cli.common import BAD_SETTINGS, DEFAULT_CONFIG, UNREACHABLE, Config, Desk, at_desk, fail, plain_errors
+from noticedesk.cli.common import (
+    BAD_SETTINGS,
+    DEFAULT_CONFIG,
+    UNREACHABLE,
+    Config,
+    Desk,
+    OnlyDesk,
+    at_desk,
+    fail,
+    plain_errors,
+)
 
 if TYPE_CHECKING:
     from noticedesk.services.desk import Desk as OpenDesk
@@ -15,7 +25,7 @@ if TYPE_CHECKING:
 def poll(
     once: Annotated[bool, typer.Option("--once", help="Required: one round, then exit.")] = False,
     config: Config = DEFAULT_CONFIG,
-    desk: Annotated[str | None, typer.Option("--desk", help="Only this desk; by default all.")] = None,
+    desk: OnlyDesk = None,
 ) -> None:
     """Take in all new mail, draft it, post the alerts that are due, and exit. Sends no letter."""
     from noticedesk.services.incoming import intake
@@ -57,13 +67,12 @@ def import_files(
     status = 0
     with at_desk(config, desk) as (chosen, operator):
         for mail in (mail for path in files_under(files) for mail in messages_in(path)):
-            place = f"{mail.path}, message {mail.number}" if mail.number else mail.path
             if mail.error:
-                typer.echo(printable(f"Cannot read {place}: {mail.error}."), err=True)
+                typer.echo(printable(f"Cannot read {mail.place}: {mail.error}."), err=True)
                 status = UNREACHABLE
             else:
-                notice, is_new = intake.import_message(chosen, operator, mail.raw, place, name)
-                typer.echo(printable(f"{place}: {'stored' if is_new else 'already here'} as notice {notice}."))
+                notice, is_new = intake.import_message(chosen, operator, mail.raw, mail.place, name)
+                typer.echo(printable(f"{mail.place}: {'stored' if is_new else 'already here'} as notice {notice}."))
     raise typer.Exit(max(status, _round(chosen)))
 
 

@@ -60,7 +60,7 @@ def replay(
             if mail.error:
                 errors.append(f"Cannot read {mail.path}: {mail.error}.")
                 continue
-            places.append(f"{mail.path}, message {mail.number}" if mail.number else mail.path)
+            places.append(mail.place)
             status.update(f"Replaying message {len(places)}")
             yield mail.raw
 

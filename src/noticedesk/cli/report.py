@@ -61,7 +61,6 @@ def summary_text(tally: Counter[Outcome]) -> Text:
 
 
 def result_text(mail: MailFile, result: Result, row: int | None) -> Text:
-    place = [printable(mail.path), mail.number and f"message {mail.number}", row and f"payment {row}"]
     heading, style = _HEADINGS[result.outcome]
     about = [
         result.refusal and result.refusal.reason,
@@ -69,7 +68,7 @@ def result_text(mail: MailFile, result: Result, row: int | None) -> Text:
         result.tier is Tier.SENSITIVE and Tier.SENSITIVE,
     ]
     lines = [
-        Text(", ".join(str(part) for part in place if part), style="bold"),
+        Text(printable(f"{mail.place}, payment {row}" if row else mail.place), style="bold"),
         Text(f"{heading}: {', '.join(str(part) for part in about if part)}", style=style),
         *(Text(f"  {printable(note)}") for note in _notes(result)),
         *_evidence(result),

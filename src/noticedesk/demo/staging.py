@@ -48,11 +48,12 @@ class DemoDeployment(Deployment):
     def _now(self) -> datetime:
         return utc_now() - self.set_back
 
-    def _gate(self, gate: Gate) -> Gate:
+    def _gate(self, name: str, gate: Gate) -> Gate:
         """Only here do synthetic fixtures open a category."""
-        if gate.drafter.platform not in self._gates or self._gates[gate.drafter.platform].drafter is not gate.drafter:
-            self._gates[gate.drafter.platform] = Gate(gate.drafter, self._fixtures)
-        return self._gates[gate.drafter.platform]
+        known = self._gates.get(name)
+        if known is None or known.drafter is not gate.drafter:
+            known = self._gates[name] = Gate(gate.drafter, self._fixtures)
+        return known
 
     def _mailbox(self, inbox: InboxSettings, store: Store) -> Mailbox:
         return self.trays[store.desk_id]

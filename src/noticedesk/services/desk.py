@@ -3,14 +3,17 @@
 import threading
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from noticedesk.core.gate import Gate
 from noticedesk.core.pipeline import Drafter
 from noticedesk.core.review.recipient import OffLimits
-from noticedesk.models.language.service import Usage
 from noticedesk.ports import Mailbox, Notifier, Records, Sender
 from noticedesk.settings import DeskSettings
 from noticedesk.store.transaction import Store
+
+if TYPE_CHECKING:
+    from noticedesk.models.language.service import Usage
 
 
 class Meter(threading.local):
@@ -19,7 +22,7 @@ class Meter(threading.local):
     input_tokens = 0
     output_tokens = 0
 
-    def add(self, usage: Usage) -> None:
+    def add(self, usage: "Usage") -> None:
         self.input_tokens += usage.input_tokens
         self.output_tokens += usage.output_tokens
 

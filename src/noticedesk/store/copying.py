@@ -9,7 +9,7 @@ from pathlib import Path
 from sqlalchemy import Connection, Table, delete, insert, select
 
 from noticedesk.ports import UnreachableError
-from noticedesk.settings import SettingsError
+from noticedesk.settings import UsageError
 from noticedesk.store import isolation
 from noticedesk.store.columns import Row
 from noticedesk.store.database import Database
@@ -22,7 +22,7 @@ _BATCH = 100  # rows, each of which may hold a whole message
 def back_up(database: Database, file: Path) -> None:
     """Of one moment, while the desks go on working. The file appears only when it is whole."""
     if file.exists():
-        raise SettingsError(f"{file} exists already. Name a new file.")
+        raise UsageError(f"{file} exists already. Name a new file.")
     try:
         with tempfile.TemporaryDirectory(dir=file.parent) as aside:
             with _sqlite_at(Path(aside, "backup.db")) as backup, backup.connection(writes=True) as into:
@@ -74,7 +74,7 @@ def _clear(connection: Connection) -> None:
         tables = _tables(desk, connection)
         history = select(DeskState.audit_length).where(DeskState.desk_id == desk) if desk else select(Account.name)
         if connection.scalar(history):
-            raise SettingsError("The database is in use already. Name a new, empty one in the settings.")
+            raise UsageError("The database is in use already. Name a new, empty one in the settings.")
         for table in reversed(tables):
             own = [table.c.desk_id == desk] if desk else []
             if connection.execute(select(table).where(*own).limit(1)).first():  # An insert-only table has no rows.

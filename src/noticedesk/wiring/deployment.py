@@ -108,7 +108,7 @@ class Deployment:
                 raise SettingsError(fault)
             if self._desks.get(name) is not desk:
                 raise SettingsError("The desk's settings have just changed.")
-            return self._gate(current.get())
+            return self._gate(name, current.get())
 
         desk = Desk(
             settings,
@@ -123,7 +123,8 @@ class Deployment:
         )
         return desk
 
-    def _gate(self, gate: Gate) -> Gate:
+    def _gate(self, name: str, gate: Gate) -> Gate:
+        """This and the next two are what the demo replaces."""
         return gate
 
     def _mailbox(self, inbox: InboxSettings, store: Store) -> Mailbox:

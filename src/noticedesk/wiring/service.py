@@ -34,7 +34,7 @@ def working(deployment: Deployment) -> Iterator[None]:
 
 
 @contextmanager
-def as_worker(deployment: Deployment, only: str | None = None, stalled_after: float = 30) -> Iterator[None]:
+def as_worker(deployment: Deployment, only: str | None = None) -> Iterator[None]:
     if deployment.database.file:
         raise UsageError("Workers need PostgreSQL. On SQLite, `noticedesk serve` does all the work.")
     with deployment.database.connection(writes=False) as connection:
@@ -43,7 +43,7 @@ def as_worker(deployment: Deployment, only: str | None = None, stalled_after: fl
 
     _name_broken_desks(deployment)
     deployment.database.queue_work()
-    with Worker(deployment, only and deployment.desk(only).name, stalled_after):
+    with Worker(deployment, only and deployment.desk(only).name):
         yield
 
 

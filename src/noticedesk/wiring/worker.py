@@ -26,17 +26,15 @@ for _noisy in ("procrastinate", "psycopg"):  # They would report an outage as a 
     logging.getLogger(_noisy).setLevel(logging.CRITICAL)
 
 _AT_ONCE = {Queue.DRAFTS: 1, Queue.LETTERS: 1, Queue.CHORES: 16}  # Chores mostly wait for a server.
+STALLED_AFTER = 30  # seconds of silence after which a worker is taken for dead, and its jobs are queued again
 _LOOK_SECONDS = 0.5  # between looks at an empty queue
 
 
 class Worker:
-    """Works from when it is entered until it is left, for all desks or `only` one. It outlives the database's restart.
+    """Works from when it is entered until it is left, for all desks or `only` one. It outlives a database restart."""
 
-    Another worker that has been silent for `stalled_after` seconds is taken for dead, and its jobs are queued again.
-    """
-
-    def __init__(self, deployment: Deployment, only: str | None = None, stalled_after: float = 30) -> None:
-        self._deployment, self._only, self._stalled_after = deployment, only, stalled_after
+    def __init__(self, deployment: Deployment, only: str | None = None) -> None:
+        self._deployment, self._only = deployment, only
         self._stopping = threading.Event()
         self._queues: set[QueueWorker] = set()
         self._thread = threading.Thread(target=lambda: asyncio.run(self._work()), daemon=True)
@@ -66,8 +64,8 @@ class Worker:
         url = self._deployment.database.url.set(drivername="postgresql").render_as_string(hide_password=False)
         queues = asyncio.gather(*(self._keep_open(url, desk, queue, clerk) for queue in Queue))
         while not self._stopping.is_set():
-            await _in_thread(partial(clerk.sweep, self._stalled_after))
-            await self._rest(self._stalled_after / 3)
+            await _in_thread(partial(clerk.sweep, STALLED_AFTER))
+            await self._rest(STALLED_AFTER / 3)
         await queues
 
     async def _keep_open(self, url: str, desk: str, queue: Queue, clerk: Clerk) -> None:
@@ -97,13 +95,12 @@ class Worker:
             concurrency=_AT_ONCE[queue],
             listen_notify=False,  # It would take a second connection for every queue.
             fetch_job_polling_interval=_LOOK_SECONDS,
-            shutdown_graceful_timeout=GRACE
-            if queue is Queue.LETTERS
-            else 1,  # Any other job can be cut off at no cost.
+            # Any other job can be cut off at no cost.
+            shutdown_graceful_timeout=GRACE if queue is Queue.LETTERS else 1,
             delete_jobs="always",
             install_signal_handlers=False,
-            update_heartbeat_interval=self._stalled_after / 3,
-            stalled_worker_timeout=self._stalled_after,
+            update_heartbeat_interval=STALLED_AFTER / 3,
+            stalled_worker_timeout=STALLED_AFTER,
         )
         app.job_manager = _Jobs(connector, worker.stop)
         async with app.open_async():

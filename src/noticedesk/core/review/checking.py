@@ -70,9 +70,9 @@ class Comparison:
     def check(self) -> Check:
         marked = any(record.do_not_contact for record in (*self._merchants, *self._payments))
         check = Check(source=self.source.name, claims=tuple(self._claims()), do_not_contact=marked)
-        return (
-            self._remembering(check, self.version.check) if self.source.ledger is None and self.version.check else check
-        )
+        if self.source.ledger is None and self.version.check:
+            return self._remembering(check, self.version.check)
+        return check
 
     def supplied(self, guard: Guard, *, may_greet: bool) -> Version:
         """With the date, invoice number and greeting name of the matched record, as far as the guard passes them."""
@@ -84,10 +84,9 @@ class Comparison:
             greeting, may_greet = None, True
         if self._is_sure():
             for name, lead in ((Field.PAID_ON, ""), (Field.INVOICE, "invoice ")):
-                if self._has_blank(name) and (
-                    fact := self._supply(name, {_value(row, name) for row in self._payments})
-                ):
-                    facts |= {} if guard.scan(lead + fact.value, self.evidence.denied) else {name: fact}
+                fact = self._supply(name, {_value(record, name) for record in self._payments})
+                if fact and self._has_blank(name) and not guard.scan(lead + fact.value, self.evidence.denied):
+                    facts[name] = fact
             if may_greet and not greeting and self.version.template and self.version.template.has_salutation:
                 greeting = self._supply(None, {record.contact_name for record in self._merchants} - {""})
                 greeting = None if greeting and guard.scan(greeting.value, self.evidence.denied) else greeting
@@ -131,15 +130,10 @@ class Comparison:
         if self._is_anothers:
             names = tuple(sorted({record.merchant for record in self._payments}))[:_MOST_SHOWN]
             yield Claim(what=Field.MERCHANT_NAME, value=self._hint, standing=Standing.CONTRADICTS, recorded=names)
-        template = self.version.template
+        kind = self.version.template.kind if self.version.template else None
         types = [record.kinds for record in self._payments]
-        if (
-            template
-            and template.kind in RETURNS
-            and types
-            and all(kinds and template.kind not in kinds for kinds in types)
-        ):
-            yield Claim(what=TEMPLATE, value=template.kind, standing=Standing.CONTRADICTS, recorded=(min(types[0]),))
+        if kind in RETURNS and types and all(kinds and kind not in kinds for kinds in types):
+            yield Claim(what=TEMPLATE, value=str(kind), standing=Standing.CONTRADICTS, recorded=(min(types[0]),))
 
     def _role_of(self, day: Value) -> Field:
         """A day after the notice was sent cannot be the payment's, so no record speaks for or against it."""

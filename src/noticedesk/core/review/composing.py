@@ -53,10 +53,8 @@ def findings_of(version: Version, guard: Guard, denylist: Iterable[Term] | None)
     if version.template is None or version.letter is None:
         return [Rule.PROOF.finding("")]
     subject, body = segments_of(version)
-    if (
-        Letter(subject="".join(part.text for part in subject), body="".join(part.text for part in body))
-        != version.letter
-    ):
+    rebuilt = Letter(subject="".join(part.text for part in subject), body="".join(part.text for part in body))
+    if rebuilt != version.letter:
         return [Rule.PROOF.finding("")]
     without_additions = "".join(segment.text for segment in body if segment.part not in (Part.GREETING, Part.NOTE))
     template = version.template.worded_for(version.facts)

@@ -34,16 +34,14 @@ def relate(tx: Transaction, case: Case, version: Version, evidence: Evidence) ->
         is_later = _is_later((case, own), (other, theirs))
         later, earlier = (case, other) if is_later else (other, case)
         relation = relation_of(own, theirs) if is_later else relation_of(theirs, own)
-        if (
-            relation
-            and links < _MOST_LINKS
-            and not (tx.get(Link, case.id, other.id) or tx.get(Link, other.id, case.id))
-        ):
+        if relation and not _are_linked(tx, case, other):
             links += 1
             tx.add(Link(later_id=later.id, earlier_id=earlier.id, relation=relation))
             record(tx, Action.LINKED, later, earlier=earlier.id, relation=relation)
             _hold(tx, case, later, earlier, relation)
             touch(tx, other)
+        if links == _MOST_LINKS:
+            break
     return links > 0
 
 
@@ -90,6 +88,10 @@ def _candidates(tx: Transaction, case: Case, own: Payment) -> Iterator[tuple[Cas
     for other in tx.all(query.order_by(Case.id.desc()).limit(_MOST_CANDIDATES)):
         if (theirs := payment_of(tx, other)).tells_of_one:
             yield other, theirs
+
+
+def _are_linked(tx: Transaction, one: Case, other: Case) -> bool:
+    return bool(tx.get(Link, one.id, other.id) or tx.get(Link, other.id, one.id))
 
 
 def _is_later(one: tuple[Case, Payment], other: tuple[Case, Payment]) -> bool:

@@ -54,9 +54,8 @@ def sweep(desk: Desk, stalled_after: float) -> None:
         if stalled := jobs.drop_stalled(connection, stalled_after):
             _log.warning("swept stalled jobs", jobs=stalled)
     tickets = [Ticket(desk.name, Queue.CHORES, name) for name in _chores_of(desk)]
-    tickets += (
-        Ticket(desk.name, Queue.DRAFTS, notice) for notice in drafting.undrafted(desk, met_outage=False)[:_OLDEST]
-    )
+    notices = drafting.undrafted(desk, met_outage=False)
+    tickets += (Ticket(desk.name, Queue.DRAFTS, notice) for notice in notices[:_OLDEST])
     tickets += (Ticket(desk.name, Queue.LETTERS, case, 0) for case in delivery.due(desk)[:_OLDEST])
     with database.connection(writes=True) as connection:
         jobs.add(connection, tickets, unless_running=True)

@@ -2,7 +2,7 @@
 
 from datetime import datetime, timedelta
 
-from sqlalchemy import select
+from sqlalchemy import select, update
 
 from noticedesk.ports import UnreachableError
 from noticedesk.services.desk import Desk
@@ -29,11 +29,9 @@ def sound_alarms(desk: Desk) -> None:
             trouble.alarmed_at = tx.now
     posted = desk.notifier.post("\n".join(f"Alarm: {trouble.explanation}" for trouble in due.values())) if due else None
     if posted and posted.trouble:
-        with desk.store.writing() as tx:
-            for trouble in (
-                tx.all(select(Trouble).where(Trouble.part.in_(due))) if posted.retry_after is not None else ()
-            ):
-                trouble.alarmed_at = None
+        if posted.retry_after is not None:
+            with desk.store.writing() as tx:
+                tx.session.execute(update(Trouble).where(Trouble.part.in_(due)).values(alarmed_at=None))
         raise UnreachableError(posted.trouble)
 
 

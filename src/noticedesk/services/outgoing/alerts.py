@@ -35,11 +35,10 @@ def send_alerts(desk: Desk) -> None:
     if desk.notifier is None:
         return
     ids = [case.id for case in cases]
-    posts = (
-        [(_digest(lines, len(ids)), ids)]
-        if len(ids) > _BACKLOG
-        else list(zip(lines, ([id] for id in ids), strict=True))
-    )
+    if len(ids) > _BACKLOG:
+        posts = [(_digest(lines, len(ids)), ids)]
+    else:
+        posts = [(line, [case_id]) for line, case_id in zip(lines, ids, strict=True)]
     for turn, (text, told) in enumerate(posts):
         posted = desk.notifier.post(text)
         troubles.report(desk.store, "alerts", posted.trouble and f"Alerts cannot be posted. {posted.trouble}")

@@ -34,9 +34,8 @@ class Entry:
 
 def wording_version(template: Template) -> str:
     """Made from the words themselves, so that nobody can forget to raise it."""
-    return hashlib.sha256(f"{template.subject}\n{template.body}\n{template.body_without_last4}".encode()).hexdigest()[
-        :8
-    ]
+    words = f"{template.subject}\n{template.body}\n{template.body_without_last4}"
+    return hashlib.sha256(words.encode()).hexdigest()[:8]
 
 
 def entries(desk: Desk, person: Person) -> list[Entry]:

@@ -110,9 +110,9 @@ def _edited(old: Version, change: Edit, person: Person, drafter: Drafter, eviden
             continue
         if not text.strip():
             facts.pop(name, None)
-        elif (value := checked(name, partial(entries.typed_value, name, text))) != getattr(
-            facts.get(name), "value", None
-        ):
+            continue
+        value = checked(name, partial(entries.typed_value, name, text))
+        if name not in facts or facts[name].value != value:
             facts[name] = _fact(name, value, change.source, person, evidence)
     greeting = old.greeting if change.greeting is None else _added(_greeting(change.greeting), old.greeting, person)
     if greeting and not template.has_salutation:
