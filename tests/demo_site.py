@@ -79,3 +79,7 @@ class Client(TestClient):
 
     def submit(self, path, **fields):
         return self.post(path, data={"token": self.token(), **fields})
+
+
+def act(site, client, case, name, **fields):
+    return client.submit(f"{DESK}/cases/{case}/{name}", revision=site.case(case).revision, **fields)

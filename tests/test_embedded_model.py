@@ -14,6 +14,7 @@ from noticedesk.core.extraction.answer import Answer, ModelUnavailableError, Que
 from noticedesk.core.policy import Kind
 from noticedesk.core.reading.message import read
 from noticedesk.models.embedded import cache
+from noticedesk.models.embedded.encoder import locate
 from noticedesk.models.embedded.model import EmbeddedModel
 
 RETURN = message(customer_return("Transaction ID: ngt_q82ciZ2syaSk29"))
@@ -115,3 +116,10 @@ def test_those_that_start_together_fit_the_heads_once(tmp_path, monkeypatch):
     with ThreadPoolExecutor(2) as threads:
         assert list(threads.map(lambda _: cache.learnt([], None, both_want_them.wait), range(2))) == [{}, {}]
     assert fits == [1]
+
+
+def test_the_encoders_runtime_keeps_no_telemetry(tmp_path):
+    """Left to itself it makes a device id and a store of events in the user's cache, and uploads them."""
+    code = "import sys; from noticedesk.models.embedded.encoder import *; Encoder(Path(sys.argv[1])).embed('Hello')"
+    subprocess.run([sys.executable, "-c", code, locate(None)], env={"HOME": str(tmp_path), "PATH": ""}, check=True)
+    assert list(tmp_path.rglob("*")) == []

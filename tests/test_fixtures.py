@@ -6,7 +6,7 @@ from email.message import EmailMessage
 from pathlib import Path
 
 import pytest
-from making import DESK, SETTINGS, answer, customer_return, drafter, headed, message, returned
+from making import DESK, SENDER, SETTINGS, answer, customer_return, drafter, headed, message, returned
 from making_files import batch, drawn, nacha, pdf, with_files, xlsx
 from scoring import NOTICES, drafter_for_sets
 from typer.testing import CliRunner
@@ -267,3 +267,26 @@ def test_a_list_is_read_as_editors_and_spreadsheets_save_it(encoding, row):
 def test_a_number_that_a_spreadsheet_rounded_is_an_error():
     with pytest.raises(ValueError, match="line 2"):
         listed_values(b"Dana Okafor\n1.74039E+14")
+
+
+@pytest.mark.parametrize(
+    "stated", [[], ["--template=ach_return.payout", "--field=amount=1250.00", "--field=return_code=account_closed"]]
+)
+def test_a_sender_that_says_less_can_have_its_category_opened(config, stated):
+    config.write_text(f'{SETTINGS}says_less."{SENDER}" = ["last4", "return_code"]')
+    done = add(*stated, "--yes", raw=message(returned(account=None, code="account_closed")))
+    assert done.exit_code == 0, done.output
+    assert [line.template for line in wiring.gate_for(config, None).categories() if not line.refusal] == [Kind.PAYOUT]
+
+
+def test_a_missing_last_four_leads_to_the_setting(config):
+    done = add(*ANSWER, "--field=amount=1250.00", "--field=return_code=R01", "--yes")
+    assert (done.exit_code, "says_less" in done.stderr, written()) == (2, True, [])
+
+
+@pytest.mark.parametrize(("text", "status"), [("Paid by Etcheverry.", 3), ("Paid for plumbing.", 0)])
+def test_a_rare_word_of_a_listed_name_is_a_leak_by_itself(config, text, status):
+    Path("fixtures").mkdir()
+    Path("fixtures/notice.eml").write_bytes(message(text))
+    Path("real.txt").write_text("Marisol Etcheverry Plumbing\n")
+    assert run("check", "--list", "real.txt").exit_code == status

@@ -50,7 +50,7 @@ def test_a_closed_category_holds_the_letter_with_its_facts_and_says_how_to_open_
     closed = gate()
     result = closed.applied(closed.drafter.draft(RETURN)[0])
     assert (result.outcome, result.refusal.reason, result.fields) == ("held", "category_closed", VALUES)
-    assert f"noticedesk fixtures add FILE --template {PAYOUT}" in result.refusal.explanation
+    assert "`noticedesk fixtures add FILE`" in result.refusal.explanation
 
 
 def test_a_synthetic_fixture_opens_only_the_demo():

@@ -30,6 +30,7 @@ def test_settings_are_read_as_editors_save_them(config, encoding, newline):
         ("[desks.payments]", "colour = 1\n[desks.payments]", "colour"),
         ("fixtures =", "fixturse =", "fixturse"),
         ("fixtures =", "sensitive_kinds =", "sensitive_kinds"),
+        ("fixtures =", 'file = "ledger.csv"\nfixtures =', "remove the # before it"),
         ('platform = "Fieldstone"', "", "platform"),
         ('"Fieldstone"', '"Field\\nstone"', "platform"),
         (SENDER, "*@northgatepay.example", "senders"),

@@ -32,8 +32,8 @@ class Mailbox(Protocol):
     def fetch(self, after: Cursor | None) -> Iterator[Fetched]:
         """The messages past the cursor, oldest first; all of them if the folder was made anew. Changes nothing."""
 
-    def count(self) -> int:
-        """Opens the folder, and says how many messages it holds."""
+    def newest(self, most: int) -> tuple[int, list[bytes]]:
+        """How many messages the folder holds, and the headers of the newest."""
 
 
 class Fate(StrEnum):

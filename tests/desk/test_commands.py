@@ -162,6 +162,21 @@ def test_doctor_tries_each_part_and_says_how_to_mend_it(desk, smtp, monkeypatch)
     assert smtp.letters == []
 
 
+def test_a_mistyped_mail_server_is_named_by_the_doctor_and_on_the_draft(desk, config):
+    desk.deliver(unique(), unique(headers=["From: news@elsewhere.example"]))
+    assert "Of the newest 2, 1 are from the desk's senders, and 1 are proven" in run("doctor")
+    config.write_text(config.read_text().replace('"mx.fieldstone.example"', '"fieldstone.example"'))
+    both = 'stamped by mx.fieldstone.example, and the settings say authserv_id = "fieldstone.example"'
+    assert both in run("doctor", status=2)
+    assert both in run("draft", SAMPLES / "1-returned-payout.eml")
+
+
+def test_the_doctor_names_the_ledgers_columns_that_check_nothing(config):
+    config.write_text(f'{SETTINGS}records.file = "ledger.csv"')
+    Path("ledger.csv").write_text("Merchant Name,Do Not Email,Gross,,Last 4\nTolliver,yes,604.10,,0042\n")
+    assert re.search(r"in use: merchant, do_not_contact, last4\. Columns IGNORED.*: Gross\.", run("doctor"))
+
+
 def test_the_audit_verifies_against_the_head_that_an_export_printed(desk):
     run("pause")
     head = run("audit", "export", "--from", "2026-01-01", "--output", "audit.csv").split()[-1]

@@ -148,7 +148,7 @@ def test_a_link_cut_at_the_sign_in_is_not_blamed_on_the_password(office, inbox, 
         for further in range(20, 400, 40):  # bytes, from the first command to the answer to LOGIN
             relay.cuts[:] = [len(greeting) + further]
             with pytest.raises(UnreachableError, match=r"broke off|Cannot talk"):
-                mailbox(office, security="none", port=relay.port).count()
+                mailbox(office, security="none", port=relay.port).newest(5)
 
 
 def test_a_server_that_serves_nothing_is_an_outage(office, inbox, monkeypatch):
@@ -160,9 +160,9 @@ def test_a_server_that_serves_nothing_is_an_outage(office, inbox, monkeypatch):
 
 
 def test_starttls_is_verified_too(office, inbox, dovecot):
-    assert mailbox(office, security="starttls", port=dovecot.port).count() == 0
+    assert mailbox(office, security="starttls", port=dovecot.port).newest(5) == (0, [])
     with pytest.raises(UnreachableError, match="not trusted"):
-        mailbox(office, security="starttls", port=dovecot.port, ca_file=None).count()
+        mailbox(office, security="starttls", port=dovecot.port, ca_file=None).newest(5)
 
 
 @pytest.mark.parametrize(
@@ -172,6 +172,7 @@ def test_starttls_is_verified_too(office, inbox, dovecot):
         ({"host": "localhost"}, "not trusted"),
         ({"port": free_port()}, "Check host, port"),
         ({"folder": "Nowhere"}, "Cannot open the folder"),
+        ({"folder": "INBOKS"}, "Did you mean INBOX"),
         ({"password_env": "UNSET_PASSWORD"}, "UNSET_PASSWORD"),
         ({"password_env": "WRONG_PASSWORD"}, "refused the sign-in"),
     ],
@@ -179,7 +180,7 @@ def test_starttls_is_verified_too(office, inbox, dovecot):
 def test_a_failure_says_how_to_mend_it(office, inbox, monkeypatch, change, cure):
     monkeypatch.setenv("WRONG_PASSWORD", "pässword")
     with pytest.raises(UnreachableError, match=cure):
-        mailbox(office, **change).count()
+        mailbox(office, **change).newest(5)
 
 
 def test_a_file_and_its_copy_in_the_inbox_are_one_notice(office, inbox):
@@ -214,7 +215,7 @@ def test_an_access_token_serves_imap_and_smtp_until_it_ends(office, inbox, oauth
     web_service.answers += [grant(seconds=1), grant()]
     tokens = oauth(provider="google", client_secret_env="SECRET")
     for _ in range(2):
-        assert mailbox(office, tokens).count() == 0
+        assert mailbox(office, tokens).newest(5) == (0, [])
     SmtpSender(office.desk.settings.outgoing, tokens).greet()
     asked = {"client_id": "app", "client_secret": "shh", "grant_type": "refresh_token", "refresh_token": "first"}
     assert web_service.posts == [asked, asked]
@@ -235,7 +236,7 @@ def test_a_revoked_access_token_is_renewed(office, inbox, oauth, web_service):
     for attempt in (mailbox(office, tokens).count, SmtpSender(office.desk.settings.outgoing, tokens).greet):
         with pytest.raises(UnreachableError, match="refused the sign-in"):
             attempt()
-    assert mailbox(office, tokens).count() == 0
+    assert mailbox(office, tokens).newest(5) == (0, [])
 
 
 def test_microsoft_may_sign_in_as_the_application(oauth, web_service):

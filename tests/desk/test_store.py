@@ -166,15 +166,14 @@ def test_the_export_says_who_sent_what_to_whom_and_stays_text(office):
     def rows(first=date.min, last=date.max):
         return list(csv.DictReader(io.StringIO(exporting.export(office.desk, AUDITOR, Period(first, last))[0])))
 
-    hit, override, sent = rows()
-    assert (hit["event"], hit["rule"][:3], hit["person"]) == ("guard_hit", override["rule"][:3], "rita")
+    hit, edit, override, sent = rows()
+    assert (hit["event"], hit["rule"], hit["person"], edit["event"]) == ("guard_hit", "G04", "rita", "edited")
     assert (override["person"], override["comment"][:11]) == ("sam", "'=HYPERLINK")
-    assert (sent["person"], sent["template"], sent["recipient"]) == (
-        "rita",
-        "ach_return.payout",
-        "'+owner@birchvale.example",
-    )
+    assert "7731905" in override["what_they_did"] and "7731905" not in hit["what_they_did"]
+    assert {(row["merchant_hint"], row["amount"]) for row in rows()} == {("Birch & Vale Plumbing", "1250.00")}
+    assert (sent["time_utc"], sent["approved_by"]) == ("2026-11-14 17:00:21", "rita")
+    assert (sent["template"], sent["recipient"]) == ("ach_return.payout", "'+owner@birchvale.example")
     assert [row["event"] for row in rows(date(2026, 11, 14), date(2026, 11, 14))] == ["sent"]
-    assert len(rows(last=date(2026, 11, 13))) == 2
+    assert len(rows(last=date(2026, 11, 13))) == 3
     with pytest.raises(ForbiddenError):
         exporting.export(office.desk, REVIEWER, ALWAYS)

@@ -10,7 +10,7 @@ from sqlalchemy import select
 from typer.testing import CliRunner
 
 from noticedesk.cli.app import app
-from noticedesk.services.showing.case_file import event_of
+from noticedesk.services.showing.events import event_of
 from noticedesk.store.tables import AuditEntry, Case, Link, Notice, StoredVersion
 from noticedesk.wiring.deployment import Deployment
 

@@ -25,7 +25,7 @@ ALLOWED = [
     (r"/people", {"admin"}),
     (r"/pause", {"supervisor", "admin"}),
     (r"/compliance|/denylist", {"auditor"}),
-    (r"/(release|vouch|decide|fixture)$", {"supervisor"}),
+    (r"/(release|vouch|check-senders|decide|fixture)$", {"supervisor"}),
     (r"GET .*(/cases/\d+|/outbox)$|/present$", READERS),
     (r"/cases/\d+/", WORKERS),
 ]

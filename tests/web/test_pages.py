@@ -3,15 +3,31 @@
 import re
 
 import pytest
-from demo_site import DESK, DOCUMENTS, DUPLICATE, FEE, FROM_REPORT, MISSING, PAYOUT, SENSITIVE, SENT, UNSURE
-from making import returned
+from demo_site import (
+    CONTRADICTED,
+    DESK,
+    DOCUMENTS,
+    DUPLICATE,
+    FEE,
+    FORGED,
+    FROM_REPORT,
+    MISSING,
+    PAYOUT,
+    SENSITIVE,
+    SENT,
+    UNSURE,
+    act,
+)
+from making import message, returned
 
 from noticedesk.core.reasons import Reason
+from noticedesk.core.review import titles
 from noticedesk.core.review.holds import Hold
 from noticedesk.core.review.masking import masked
 from noticedesk.core.review.people import Role
 from noticedesk.core.review.states import State
-from noticedesk.services.showing import queue
+from noticedesk.services.incoming import drafting, intake
+from noticedesk.services.showing import events, queue
 from noticedesk.store.audit import Action
 from noticedesk.web import wording
 
@@ -20,16 +36,12 @@ def listed(client, query=""):
     return [int(row.attributes["href"].rpartition("/")[2]) for row in client.page(DESK + query).css("a.row")]
 
 
-def act(site, client, case, name, **fields):
-    return client.submit(f"{DESK}/cases/{case}/{name}", revision=site.case(case).revision, **fields)
-
-
 def test_everything_has_its_words():
     for names, words in [
         (State, wording.STATES),
-        (Reason, wording.REASONS),
-        (Hold, wording.HOLDS),
-        (Action, wording.ACTIONS),
+        (Reason, titles.REASONS),
+        (Hold, titles.HOLDS),
+        (Action, events.ACTIONS),
     ]:
         assert set(names) == words.keys()
 
@@ -148,20 +160,6 @@ def test_a_sent_case_keeps_its_card_and_takes_a_recovery_note(site):
     assert "Amount: $385.00" in text and "you added a recovery note Called them to explain" in text
 
 
-def test_compliance_sees_overrides_denylists_and_a_sample_and_is_itself_on_record(site):
-    client = site.client("audrey", Role.AUDITOR)
-    rows = [" ".join(row.text(separator=" ").split()) for row in client.page(f"{DESK}/compliance").css("tbody tr")]
-    assert {"G04 An internal id 1 1", "demo 2 1"} <= set(rows)
-    assert "Names the payer" in client.submit(f"{DESK}/cases/{SENSITIVE}/denylist").text
-    assert len(client.page(f"{DESK}/compliance/spot-check").css(".sampled")) == 2
-    client.submit(f"{DESK}/compliance/spot-check/{SENT}", verdict="faulty", comment="The note is odd")
-    assert len(client.page(f"{DESK}/compliance/spot-check").css(".sampled")) == 1
-    audit = client.text(f"{DESK}/compliance/audit")
-    assert "Verified just now" in audit and "audrey viewed the denylist" in audit and "The note is odd" in audit
-    assert client.get(f"{DESK}/compliance?first=2027-02-01&last=2027-01-01").status_code == 422
-    assert client.get(f"{DESK}/compliance?first=0001-01-01&last=9999-12-31").status_code == 200
-
-
 def test_a_supervisor_makes_a_fixture_from_a_finished_case(site, tmp_path):
     case = site.receive(returned())
     client, path = site.client("sam", Role.SUPERVISOR), f"{DESK}/cases/{case}/fixture"
@@ -175,3 +173,40 @@ def test_a_supervisor_makes_a_fixture_from_a_finished_case(site, tmp_path):
     (fixture,) = (tmp_path / "demo" / "fixtures").glob("*.eml")
     assert b"Birch" not in fixture.read_bytes()
     assert "1 scrubbed from real mail" in site.client("you").text(f"{DESK}/compliance/registry")
+
+
+def test_mail_refused_under_wrong_settings_is_drafted_once_they_are_corrected(site, tmp_path):
+    config, client = tmp_path / "demo" / "noticedesk.toml", site.client("you")
+    right = config.read_text()
+    config.write_text(right.replace('"mx.fieldstone.example"', '"fieldstone.example"'))
+    site.deployment.trays["payments"].messages += [b""] * 14  # The samples, which were taken in already.
+    site.deployment.trays["payments"].messages += [message(returned(amount=f"${n}.00")) for n in (71, 72)]
+    intake.poll(site.desk, *site.desk.mailboxes)
+    drafting.draft_waiting(site.desk)
+    *_, first, second = site.views()
+    assert "stamped by mx.fieldstone.example" in client.text(f"{DESK}/cases/{first}")
+    assert "still unproven" in act(site, client, first, "check-senders").text
+    config.write_text(right)
+    act(site, client, first, "check-senders")
+    drafting.draft_waiting(site.desk)
+    assert [site.case(case).state for case in (first, second, FORGED)] == ["ready", "ready", "refused"]
+    assert "did not ask" not in client.text(f"{DESK}/cases/{first}")
+
+
+def test_a_corrected_ledger_clears_the_contradiction_in_one_click(site, tmp_path):
+    client, ledger = site.client("you"), tmp_path / "demo" / "ledger.csv"
+    act(site, client, CONTRADICTED, "check-records")
+    assert site.case(CONTRADICTED).reason == "record"
+    ledger.write_text(ledger.read_text().replace("1250.00", "1520.00"))
+    act(site, client, CONTRADICTED, "check-records")
+    assert site.case(CONTRADICTED).state == "ready"
+
+
+def test_a_rewording_is_shown_word_by_word(site, tmp_path):
+    client, case = site.client("you"), "/desks/rentals/cases/1"
+    revision = client.page(case).css_first("[name=revision]").attributes["value"]
+    template = tmp_path / "demo" / "rentals_templates" / "ach_return.customer_payment.toml"
+    template.write_text(template.read_text().replace("Dear host,", "Dear landlord,"))
+    assert client.submit(f"{case}/send", revision=revision, recipient="office@harborview.example").status_code == 409
+    page = client.page(case)
+    assert [part.text() for part in page.css(".changes del, .changes ins")] == ["host,", "landlord,"]

@@ -1,5 +1,6 @@
 """An IMAP folder, read by UID and never changed."""
 
+import difflib
 import logging
 from collections import Counter
 from collections.abc import Iterator
@@ -46,9 +47,12 @@ class ImapMailbox:
         self._tokens = tokens
         self._port = settings.port or (993 if settings.security == "tls" else 143)
 
-    def count(self) -> int:
-        with self._folder() as (_, status):
-            return status[b"EXISTS"]
+    def newest(self, most: int) -> tuple[int, list[bytes]]:
+        with self._folder() as (client, status):
+            count = status[b"EXISTS"]
+            uids = client.search([f"{max(1, count - most + 1)}:{count}"]) if count else []
+            replies = client.fetch(uids, ["BODY.PEEK[HEADER]"])
+            return count, [replies[uid].get(b"BODY[HEADER]") or b"" for uid in sorted(replies)]
 
     def fetch(self, after: Cursor | None) -> Iterator[Fetched]:
         failures: Counter[Cursor] = Counter()
@@ -121,9 +125,11 @@ class ImapMailbox:
         except IMAPClientAbortError:
             raise
         except IMAPClientError:
-            raise UnreachableError(
-                f"Cannot open the folder {self._settings.folder}. Check its name, and that the user may read it."
-            ) from None
+            folder = self._settings.folder
+            others = {name.lower(): name for *_, name in client.list_folders() if name != folder}
+            alike = difflib.get_close_matches(folder.lower(), others, n=1)
+            advice = f"Did you mean {others[alike[0]]}?" if alike else "Check its name, and that the user may read it."
+            raise UnreachableError(f"Cannot open the folder {folder}. {advice}") from None
 
 
 def _batches_past(client: IMAPClient, last: int) -> Iterator[list[int]]:

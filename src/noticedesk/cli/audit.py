@@ -40,7 +40,7 @@ def export(
     config: Config = DEFAULT_CONFIG,
     desk: Desk = None,
 ) -> None:
-    """Who sent what to whom, and each guard hit and override, as CSV."""
+    """Who sent what to whom, each guard hit, and each override, release and typed value, as CSV."""
     from noticedesk.services.oversight import compliance, exporting
 
     with at_desk(config, desk) as (chosen, operator):

@@ -49,7 +49,7 @@ def _print(found: list["Category"]) -> None:
     closed = sum(category.refusal is not None for category in found)
     typer.echo(f"\n{len(found) - closed} open, {closed} closed.")
     if closed:
-        typer.echo("A real notice opens its category: noticedesk fixtures add FILE --template ID")
+        typer.echo("A real notice opens its category: noticedesk fixtures add FILE")
 
 
 def _why(category: "Category") -> str:

@@ -10,13 +10,14 @@ def doctor(
     desk: OnlyDesk = None,
 ) -> None:
     """Open the inbox, greet the mail server and load the model, and say how to mend what fails."""
+    from noticedesk.cli.report import printable
     from noticedesk.settings import SettingsError
     from noticedesk.wiring.doctor import examine
 
     status = 0
     for check in examine(config, desk):
         mark = "✗ failed" if check.error else "- note  " if check.is_absent else "✓ ok    "
-        typer.echo(f"{mark}  {check.part}. {check.finding}")
+        typer.echo(printable(f"{mark}  {check.part}. {check.finding}"))
         if check.error:
             status = max(status, BAD_SETTINGS if isinstance(check.error, SettingsError) else UNREACHABLE)
     raise typer.Exit(status)

@@ -14,6 +14,10 @@ if TYPE_CHECKING:
     from noticedesk.core.evaluation import Trial
 
 _Scores = dict[str, dict[str, int]]
+_TOO_FEW = (
+    "{right:.0%} are right, and --min-right asks for {least:.0%}. "
+    "A template's only fixture is often held, as it is left out while it is tried: add a second."
+)
 
 
 def evaluate(
@@ -51,6 +55,8 @@ def evaluate(
         _print({"Template": by_template, "Sender": by_sender}, misses)
         typer.echo(", ".join(f"{count} {verdict}" for verdict, count in total.items()) + ".")
     if not passed:
+        if not total["wrong"]:
+            typer.echo(_TOO_FEW.format(right=total["right"] / len(trials), least=min_right), err=True)
         raise typer.Exit(BLOCKED)
 
 

@@ -101,6 +101,7 @@ def _offer(proposal: Proposal, write: Callable[[], Saved], *, yes: bool) -> None
     except OSError as error:
         fail(f"No fixture was written. Cannot write {error.filename}: {error.strerror}.", UNREACHABLE)
     typer.echo(f"Wrote {saved.path}" + ("" if saved.is_new else ", in place of this notice's earlier fixture"))
+    typer.echo("`noticedesk categories` shows whether the desk now gets it right, and so drafts its kind by itself.")
 
 
 def _is_confirmed() -> bool:

@@ -45,12 +45,15 @@ fixtures = "fixtures"
 # Days after which a finished case's notice is purged. Without it, notices are kept.
 # retention_days = 400
 
-# The rest is for `noticedesk serve`. Passwords stay out of this file: it names the variables that hold them.
+# The rest is for `noticedesk serve`. Passwords stay out of this file: it names the variables that hold them,
+# which you set before you start noticedesk:  export INBOX_PASSWORD='...'
+# To use a table, remove the # from its heading as well as from its keys.
 
 # [desks.payments.inbox]
 # host = "imap.fieldstone.example"
 # user = "payments@fieldstone.example"
 # password_env = "INBOX_PASSWORD"
+# folder = "INBOX"
 
 # [desks.payments.outgoing]
 # host = "smtp.fieldstone.example"
@@ -62,6 +65,7 @@ fixtures = "fixtures"
 # webhook_env = "SLACK_WEBHOOK"
 
 # Your own merchants and payments, against which each letter and recipient is checked.
+# docs/records.md names the columns, and `noticedesk doctor` says which of yours it uses.
 # [desks.payments.records]
 # file = "ledger.csv"
 """

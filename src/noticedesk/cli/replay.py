@@ -87,7 +87,7 @@ def _past_mail(files: list[str], folder: str | None, config: Path, desk: str | N
 
 def show(report: "Replay", places: Sequence[str], *, as_json: bool, save_to: Path | None) -> None:
     """`places` says where each replayed message is to be found."""
-    from noticedesk.core.reasons import Outcome
+    from noticedesk.core.reasons import Outcome, Reason
 
     suggested = [
         (_saved(suggestion, save_to) if save_to else places[suggestion.position], suggestion)
@@ -110,6 +110,8 @@ def show(report: "Replay", places: Sequence[str], *, as_json: bool, save_to: Pat
         _print(fates, suggested)
         drifted = f" {report.drifted} unlike their sender's fixtures." if report.drifted else ""
         typer.echo(f"Messages: {report.messages}. Payments: {summary_text(tally).plain}{drifted}")
+        if any(fate.reason is Reason.UNTRUSTED_SENDER for fate, _ in fates):
+            typer.echo("`noticedesk draft FILE` says why a sender is not trusted. --vouch skips that check.")
 
 
 def _saved(suggestion: "Suggestion", folder: Path) -> str:

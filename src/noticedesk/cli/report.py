@@ -15,7 +15,8 @@ from noticedesk.core.policy import Field, Tier
 from noticedesk.core.reasons import Outcome
 from noticedesk.core.result import Result
 from noticedesk.core.review.masking import masked
-from noticedesk.core.values import Day, Money
+from noticedesk.core.review.titles import PARTS, written
+from noticedesk.core.values import Money
 
 if TYPE_CHECKING:
     from noticedesk.services.showing.viewing import CaseView
@@ -24,14 +25,6 @@ _HEADINGS = {
     Outcome.DRAFT: ("✓ Draft", "bold green"),
     Outcome.HELD: ("! Held", "bold yellow"),
     Outcome.NO_DRAFT: ("✗ No draft", "bold red"),
-}
-_FIELD_NAMES = {
-    Field.AMOUNT: "Amount",
-    Field.LAST4: "Last four",
-    Field.RETURN_CODE: "Return code",
-    Field.RESPOND_BY: "Respond by",
-    Field.DOCUMENTS: "Documents",
-    Field.MERCHANT_NAME: "Merchant?",
 }
 _AROUND = 40  # characters of the source line shown on each side of a value
 _WIDTH = 78
@@ -91,14 +84,12 @@ def _evidence(result: Result) -> Iterator[Text]:
         return Text.assemble(f"  {name:13}", *text)
 
     for name, fact in result.facts.items():
-        shown = fact.value.written() if isinstance(fact.value, Money | Day) else str(fact.value).replace(",", ", ")
-        yield entry(_FIELD_NAMES[name], Text(f"{shown:24} ", style="bold"), _source(fact.span))
+        shown = written(str(fact.value), name)
+        yield entry(PARTS[name], Text(f"{shown:24} ", style="bold"), _source(fact.span))
     if result.merchant:
-        yield entry(
-            _FIELD_NAMES[Field.MERCHANT_NAME], f"{printable(result.merchant.text):24} ", _source(result.merchant)
-        )
+        yield entry("Merchant?", f"{printable(result.merchant.text):24} ", _source(result.merchant))
     for name in result.missing:
-        yield entry(_FIELD_NAMES[name], "missing, and the letter cannot be written without it")
+        yield entry(PARTS[name], "missing, and the letter cannot be written without it")
     for dropped in result.discarded:
         yield entry("Discarded", printable(f"{dropped.value} as {dropped.field}: {dropped.why}"))
     if result.withheld:

@@ -44,10 +44,11 @@ class Gate:
                 "The From address is not among the desk's senders. List it there, and add a fixture from it."
             )
         if not _having(kind, self._counting(sender)):
-            only = "Only synthetic fixtures stand" if _having(kind, self._own(sender)) else "No fixture stands"
+            only = " Synthetic fixtures do not count." if _having(kind, self._own(sender)) else ""
             return _closed(
-                f"{only} behind {template_id} from {sender}. To open the category, add a real notice of it: "
-                f"`noticedesk fixtures add FILE --template {template_id}`."
+                f"The desk has no real example of {template_id} from {sender} yet, so a person confirms each.{only} "
+                "To open the category, send the letter and have a supervisor make a fixture of it on the case's page, "
+                "or run `noticedesk fixtures add FILE` on the saved notice."
             )
         return _judged(kind, self._tried(sender))
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from noticedesk.core.admission.scope import out_of_scope
-from noticedesk.core.admission.sender import Trust, distrust, from_its_author
+from noticedesk.core.admission.sender import Trust, distrust, from_its_author, remark_on_stamp
 from noticedesk.core.due_dates import reminders, with_due_date
 from noticedesk.core.extraction.answer import Answer, Model, ModelUnavailableError, Question, parse_answer
 from noticedesk.core.extraction.corroboration import corroborate
@@ -48,6 +48,8 @@ class Drafter:
         except Exception as error:
             return [Result(_failure(error), is_trusted=vouched)]
         untrusted = None if vouched else distrust(notice.envelope, self.trust)
+        stamp = remark_on_stamp(notice.envelope, self.trust) if untrusted else None
+        remarks = (*notice.remarks, stamp) if stamp else notice.remarks
         results = []
         for envelope, item in (from_its_author(notice.envelope, item, self.trust) for item in notice.items):
             try:
@@ -55,7 +57,7 @@ class Drafter:
             except Exception as error:
                 result = Result(_failure(error))
             result = replace(result, envelope=envelope, item=item, is_trusted=not untrusted)
-            results.append(replace(result, remarks=result.remarks + notice.remarks))
+            results.append(replace(result, remarks=result.remarks + remarks))
         return results
 
     def _item(self, envelope: Envelope, item: Item, untrusted: Refusal | None) -> Result:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import date
+from typing import Literal
 
 from noticedesk.core.guard.findings import Finding
 from noticedesk.core.result import Result
@@ -11,7 +12,7 @@ from noticedesk.core.result import Result
 class Preview:
     """The letter for one payment, or why there is none. The attributes are the keys of `noticedesk draft --json`."""
 
-    outcome: str  # "draft", "held" or "no_draft"
+    outcome: Literal["draft", "held", "no_draft"]
     reason: str | None
     explanation: str | None
     due: date | None
@@ -33,7 +34,7 @@ def preview_of(result: Result) -> Preview:
     # A letter that the guard held is not handed to programs: the findings say what was wrong with it.
     refusal, letter = result.refusal, None if result.refusal else result.draft
     return Preview(
-        outcome=str(result.outcome),
+        outcome=result.outcome.value,
         reason=str(refusal.reason) if refusal else None,
         explanation=refusal.explanation if refusal else None,
         due=result.due,

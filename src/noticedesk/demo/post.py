@@ -22,8 +22,8 @@ class Tray:
         last = after.uid if after else 0
         return (Fetched(Cursor(1, uid), raw) for uid, raw in enumerate(self.messages[last:], last + 1))
 
-    def count(self) -> int:
-        return len(self.messages)
+    def newest(self, most: int) -> tuple[int, list[bytes]]:
+        return len(self.messages), self.messages[-most:]
 
 
 class Outbox:

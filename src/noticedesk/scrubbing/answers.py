@@ -9,6 +9,7 @@ from noticedesk.core.fixture import Expected
 from noticedesk.core.notice import Cell
 from noticedesk.core.policy import Field, Kind, optional_fields, required_fields
 from noticedesk.core.reasons import Outcome, Reason
+from noticedesk.core.tokens.codes import codes_in
 from noticedesk.core.tokens.days import days_in
 from noticedesk.core.values import Day, DocumentKinds, LastFour, Money, ReturnCode
 from noticedesk.scrubbing import spelling
@@ -23,10 +24,14 @@ def _money(text: str) -> Money:
     return Money(spelling.cents_in(typed[1])) if typed else Money.parse(text)
 
 
+def _return_code(text: str) -> ReturnCode:
+    return ReturnCode(text.upper() if regex.fullmatch(r"r[0-9]+", text) else text)
+
+
 _PARSERS: dict[Field, tuple[Callable[[str], object], str]] = {
     Field.AMOUNT: (_money, "an amount like 1284.50"),
     Field.LAST4: (LastFour, "four digits"),
-    Field.RETURN_CODE: (lambda text: ReturnCode(text.upper()), "a return code like R01"),
+    Field.RETURN_CODE: (_return_code, "a return code like R01, or words like account_closed"),
     Field.RESPOND_BY: (Day.parse, "a date like 2026-11-30"),
     Field.DOCUMENTS: (DocumentKinds.parse, "kinds of document, like invoice,photos"),
     Field.MERCHANT_NAME: (str, "a name"),
@@ -45,8 +50,6 @@ def letter_answer(kind: Kind, typed: Mapping[str, str]) -> Expected:
             fields[name] = str(parse(typed[name].strip()))
         except ValueError:
             raise ValueError(f"{name} must be {form}.") from None
-    if missing := [name for name in required_fields(kind) if name not in fields]:
-        raise ValueError(f"{kind} also needs {', '.join(missing)}.")
     return Expected(outcome=Outcome.DRAFT, template=kind, fields=fields)
 
 
@@ -66,6 +69,9 @@ class Evidence:
 
     def _holds(self, name: Field, value: str) -> bool:
         match name:
+            case Field.RETURN_CODE if ReturnCode(value).is_worded:
+                cells = (Cell("", line, has_worded_reasons=True) for line in self._text.splitlines())
+                return any(str(found.value) == value for cell in cells for found in codes_in(cell))
             case Field.AMOUNT:
                 return any(Money.parse(value).cents in _worths(token) for token in self._tokens)
             case Field.LAST4:

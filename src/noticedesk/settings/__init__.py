@@ -65,7 +65,8 @@ def load_settings(path: Path) -> Settings:
         return Settings.model_validate(tomllib.loads(read_text(path)), context={"folder": path.absolute().parent})
     except FileNotFoundError:
         raise UsageError(
-            f"There is no settings file at {path}. Write one with `noticedesk init`, or name yours with --config."
+            f"There is no settings file at {path}. Go to your desk's folder, or name the file with --config. "
+            "For a new desk, write one with `noticedesk init`."
         ) from None
     except OSError as error:
         raise SettingsError(f"Cannot read {path}: {error.strerror}.") from None

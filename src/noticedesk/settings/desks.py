@@ -7,11 +7,18 @@ from typing import Any
 from pydantic import ValidationError
 
 from noticedesk.core.validation import problems_in
-from noticedesk.settings.desk import DeskSettings
-from noticedesk.settings.mail import InboxSettings
+from noticedesk.settings.desk import AlertSettings, DeskSettings, RecordSettings
+from noticedesk.settings.mail import InboxSettings, OutgoingSettings
+from noticedesk.settings.section import Section
 
 Table = dict[str, Any]
 Tools = Mapping[str, Mapping[str, Table]]  # by kind, then by name
+_TABLES: dict[str, type[Section]] = {
+    "inbox": InboxSettings,
+    "outgoing": OutgoingSettings,
+    "alerts": AlertSettings,
+    "records": RecordSettings,
+}
 
 
 def read_desks(
@@ -28,10 +35,17 @@ def read_desks(
             )
             sound[name] = desk.model_copy(update={"inbox": _routed(desk.inbox, others)})
         except ValidationError as error:
-            broken[name] = problems_in(error, within=("desks", name))
+            broken[name] = problems_in(error, within=("desks", name)) + _advice_on_strays(name, error)
         except ValueError as error:
             broken[name] = f"desks.{name}.{error}"
     return sound, broken
+
+
+def _advice_on_strays(desk: str, error: ValidationError) -> str:
+    """Keys fall into the table above them when their own heading is left commented out."""
+    strays = {problem["loc"][-1] for problem in error.errors() if problem["type"] == "extra_forbidden"}
+    homes = [f"[desks.{desk}.{name}]" for name, table in _TABLES.items() if strays and strays <= {*table.model_fields}]
+    return f". Put {' or '.join(homes)} above, or remove the # before it" if homes else ""
 
 
 def _granted(kind: str, value: object, tools: Tools) -> object:

@@ -24,7 +24,10 @@ class Section(BaseModel):
 def secret_in(variable: str) -> str:
     """Secrets stay out of the settings file, which only names the environment variables that hold them."""
     if not (secret := os.environ.get(variable)):
-        raise SettingsError(f"The environment variable {variable}, which the settings name, is not set.")
+        raise SettingsError(
+            f"The environment variable {variable}, which the settings name, is not set. "
+            f"Set it, as with `export {variable}=...`, and start noticedesk again."
+        )
     return secret
 
 

@@ -22,6 +22,7 @@ class Action(StrEnum):
     LINKED = "linked"
     WITHDRAWN = "withdrawn"
     VOUCHED = "vouched"
+    RECHECKED = "rechecked"
     CALLED_A_NOTICE = "called_a_notice"
     EDITED = "edited"
     ACCEPTED = "accepted"

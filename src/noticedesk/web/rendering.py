@@ -6,19 +6,18 @@ from datetime import date, datetime, timedelta
 from itertools import count, groupby
 from operator import itemgetter
 from typing import Any
+from urllib.parse import urlencode
 
 import jinja2
 import regex
 from fastapi import Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 
-from noticedesk.core.facts import PARSERS
 from noticedesk.core.guard.findings import Finding, Rule
-from noticedesk.core.policy import Field
+from noticedesk.core.review import titles
 from noticedesk.core.review.masking import masked
 from noticedesk.core.review.people import Right, Role
 from noticedesk.core.review.segments import segments_of
-from noticedesk.core.values import Day, DocumentKinds, Money
 from noticedesk.services.access import ForbiddenError, NotFoundError, RejectedError, StaleError
 from noticedesk.services.people.accounts import ThrottledError
 from noticedesk.services.showing import queue
@@ -53,9 +52,9 @@ def render(request: Request, template: str, status: int = 200, **context: Any) -
     return response if COOKIE in request.cookies else set_cookie(request, response, cookie)
 
 
-def onward(path: str, done: str | None = None) -> Response:
+def onward(path: str, done: str | None = None, **query: object) -> Response:
     """After a POST. `done` names one of our own sentences, so a link cannot put words on the page."""
-    return RedirectResponse(f"{path}?done={done}" if done else path, 303)
+    return RedirectResponse(f"{path}?{urlencode({'done': done, **query})}" if done else path, 303)
 
 
 def status_of(error: RejectedError) -> int:
@@ -65,13 +64,6 @@ def status_of(error: RejectedError) -> int:
 def _shown(value: object) -> object:
     """Characters that could hide or reorder the text around them are made visible."""
     return _UNSEEN.sub("\ufffd", value) if type(value) is str else value
-
-
-def _written(text: str, name: str) -> str:
-    value = PARSERS[Field(name)](text) if name in PARSERS else None
-    if isinstance(value, DocumentKinds):
-        return text.replace("_", " ").replace(",", ", ")
-    return value.written() if isinstance(value, Money | Day) else text
 
 
 def _stretches(text: str, start: int, findings: list[Finding]) -> Iterator[tuple[str, bool]]:
@@ -103,7 +95,7 @@ _JINJA = jinja2.Environment(
     auto_reload=False,
 )
 _JINJA.filters |= {
-    "written": _written,
+    "written": titles.written,
     "span": _span,
     "when": _when,
     "masked": lambda text: masked(text)[0],
@@ -113,6 +105,7 @@ _JINJA.filters |= {
 }
 _JINJA.globals |= {
     "wording": wording,
+    "titles": titles,
     "Right": Right,
     "Role": Role,
     "masked": masked,

@@ -7,7 +7,9 @@ from pathlib import Path
 
 from noticedesk import wiring
 from noticedesk.adapters.slack import webhook_url
+from noticedesk.core.admission.sender import Trust, distrust, remark_on_stamp
 from noticedesk.core.extraction.answer import ModelUnavailableError
+from noticedesk.core.reading.message import read
 from noticedesk.models.language.model import LanguageModel
 from noticedesk.ports import Mailbox, Records, UnreachableError
 from noticedesk.services.desk import Desk
@@ -16,6 +18,7 @@ from noticedesk.store import audit
 from noticedesk.wiring.deployment import Deployment
 
 _FAILURES = (SettingsError, UnreachableError, ModelUnavailableError)
+_LOOKED_AT = 20  # messages
 
 
 @dataclass(frozen=True)
@@ -52,7 +55,7 @@ def _trials(settings: Settings, desk: Desk) -> Iterator[tuple[str, Callable[[], 
     if desk.records:
         yield desk.records.name, partial(_records, desk.records)
     for name, mailbox in desk.mailboxes.items():
-        yield f"inbox {name}", partial(_inbox, mailbox)
+        yield f"inbox {name}", partial(_inbox, mailbox, desk.settings.trust())
     if not desk.mailboxes:
         yield "inbox", "None is set, so notices come only by `noticedesk import`."
     yield "outgoing", partial(_outgoing, desk) if desk.sender else "None is set, so no letter can be sent."
@@ -81,12 +84,28 @@ def _categories(desk: Desk) -> str:
 
 def _records(records: Records) -> str:
     reading = records.read()
-    unread = ", ".join(f"{count:,} in `{column}`" for column, count in reading.unread.items())
-    return f"It has {reading.ledger.size:,} rows." + (f" Cells left out as unclear: {unread}." if unread else "")
+    unread = [f"{count:,} in `{column}`" for column, count in reading.unread.items()]
+    lists = {
+        "Columns in use": [column.replace(" ", "_") for column in reading.columns],
+        "Columns IGNORED, so nothing is checked against them (docs/records.md has the names)": reading.ignored,
+        "Cells left out as unclear": unread,
+    }
+    said = (f"{title}: {', '.join(names)}." for title, names in lists.items() if names)
+    return " ".join([f"It has {reading.ledger.size:,} rows.", *said])
 
 
-def _inbox(mailbox: Mailbox) -> str:
-    return f"The folder opens, and holds {mailbox.count():,} messages."
+def _inbox(mailbox: Mailbox, trust: Trust) -> str:
+    count, heads = mailbox.newest(_LOOKED_AT)
+    envelopes = [read(head).envelope for head in heads]
+    listed = [envelope for envelope in envelopes if envelope.sender in trust.senders | trust.groups]
+    remarks = [remark_on_stamp(envelope, trust) for envelope in listed]
+    if listed and all(remarks):
+        raise SettingsError(f"The folder opens, but its newest notices would all be refused. {remarks[-1]}")
+    found = f"The folder opens, and holds {count:,} messages."
+    if not heads:
+        return f"{found} If the notices go to another, name it in `folder`."
+    proven = sum(distrust(envelope, trust) is None for envelope in listed)
+    return f"{found} Of the newest {len(heads)}, {len(listed)} are from the desk's senders, and {proven} are proven."
 
 
 def _outgoing(desk: Desk) -> str:

@@ -10,6 +10,7 @@ from noticedesk.core.policy import Field
 from noticedesk.core.reasons import Reason, Refusal
 
 _GOOGLE = "mx.google.com"
+_LONGEST_NAME = 100
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,16 @@ class Trust:
 def distrust(envelope: Envelope, trust: Trust) -> Refusal | None:
     why = _why_not(envelope, trust)
     return Refusal(Reason.UNTRUSTED_SENDER, why) if why else None
+
+
+def remark_on_stamp(envelope: Envelope, trust: Trust) -> str | None:
+    """When another server stamped a listed sender's mail, which is what a mistyped setting looks like."""
+    results = parse_results(envelope.authentication_results or "")
+    if results is None or results.server == trust.authserv_id or envelope.sender not in trust.senders | trust.groups:
+        return None
+    stamper = results.server[:_LONGEST_NAME] if results.server else "a server that gives no name, as Microsoft 365's do"
+    setting = f'authserv_id = "{trust.authserv_id}"' if trust.authserv_id else 'mail_provider = "microsoft"'
+    return f"It was stamped by {stamper}, and the settings say {setting}. If that server is your own, correct them."
 
 
 def from_its_author(envelope: Envelope, item: Item, trust: Trust) -> tuple[Envelope, Item]:
@@ -52,7 +63,7 @@ def _why_not(envelope: Envelope, trust: Trust) -> str | None:
     # Only the topmost header is our own server's; a sender can write any below it.
     passed = _passed(envelope.sender, envelope.authentication_results, trust.authserv_id)
     if passed is None:
-        return "The desk's mail server did not stamp the topmost Authentication-Results, so the sender is unproven."
+        return "The topmost Authentication-Results is not from the mail server in the settings, so nothing is proven."
     if not passed:
         return "The message did not pass DMARC for its From domain, so it may be forged."
     return _why_not_the_poster(envelope, trust) if envelope.sender in trust.groups else None

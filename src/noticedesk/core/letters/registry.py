@@ -18,6 +18,7 @@ from noticedesk.core.values import Day, Document, DocumentKinds, InvoiceNumber, 
 
 # Checked on the text, because Jinja's parser drops comments and obeys `{{-` without leaving a trace.
 _BARE_BLANK = regex.compile(r"\{\{ ?([a-z][a-z0-9_]*) ?\}\}")
+_CONTROL = regex.compile(r"(?!\n)[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]")
 _JINJA_WORDS = frozenset({"true", "false", "none", "self"})
 _NO_LAST4 = frozenset({Field.LAST4})
 _SAMPLE: dict[Field, Value] = {
@@ -103,16 +104,22 @@ def _body_without_last4(file: TemplateFile) -> str | None:
 def _check_text(template: Template) -> None:
     text = f"{template.subject}\n{template.body}\n{template.body_without_last4 or ''}"
     names = set(_BARE_BLANK.findall(text))
-    if regex.search(r"[{}]", _BARE_BLANK.sub("", text)) or any(map(keyword.iskeyword, names)) or names & _JINJA_WORDS:
-        raise RegistryError("only literal text and bare blanks such as {{ amount }} are allowed")
-    if (
-        "\n" in template.subject
-        or not template.subject.strip()
-        or regex.search(r"(?!\n)[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]", text)
-    ):
+    if faulty := next(filter(_is_more_than_blanks, text.splitlines()), None):
+        raise RegistryError(f"only literal text and bare blanks such as {{{{ amount }}}} are allowed, not: {faulty!r}")
+    if "\n" in template.subject or not template.subject.strip() or _CONTROL.search(text):
         raise RegistryError("the subject must be one line, and no control character is allowed")
-    if odd := names ^ template.blanks.keys():
-        raise RegistryError(f"the text and [blanks] must name the same blanks; only one has {', '.join(sorted(odd))}")
+    if undeclared := names - template.blanks.keys():
+        raise RegistryError(
+            f"[blanks] does not give a type for {', '.join(sorted(undeclared))}. The types are {', '.join(BlankType)}; "
+            "none holds a name or other text from a notice"
+        )
+    if unused := template.blanks.keys() - names:
+        raise RegistryError(f"[blanks] has {', '.join(sorted(unused))}, which the text does not use")
+
+
+def _is_more_than_blanks(line: str) -> bool:
+    has_a_keyword = any(keyword.iskeyword(name) or name in _JINJA_WORDS for name in _BARE_BLANK.findall(line))
+    return has_a_keyword or regex.search(r"[{}]", _BARE_BLANK.sub("", line)) is not None
 
 
 def _check_without_last4(template: Template, omits: frozenset[Field]) -> None:

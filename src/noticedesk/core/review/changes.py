@@ -1,6 +1,8 @@
 """What differs between two versions of a letter."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 
 from noticedesk.core.policy import Field
 from noticedesk.core.review.version import Version
@@ -14,6 +16,17 @@ class Change:
     before: str | None
     after: str | None
     was_asked_for: bool
+
+    def by_words(self) -> Iterator[tuple[str, str, str]]:
+        """For a long text: runs of words that were kept, then those taken out and those put in after them."""
+        old, new, kept = (self.before or "").split(), (self.after or "").split(), ""
+        for step, *at in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
+            if step == "equal":
+                kept = " ".join(old[at[0] : at[1]])
+            else:
+                yield kept, " ".join(old[at[0] : at[1]]), " ".join(new[at[2] : at[3]])
+                kept = ""
+        yield kept, "", ""
 
 
 def changes_between(old: Version, new: Version, asked_for: set[str]) -> list[Change]:

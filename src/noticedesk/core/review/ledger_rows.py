@@ -19,11 +19,11 @@ _COLUMNS = {
     "merchant id": (),
     "email": ("emails", "e mail", "merchant email", "email address"),
     "contact name": ("contact", "greeting name"),
-    "do not contact": (),
+    "do not contact": ("do not email", "do not mail", "dnc", "no contact", "opt out", "opted out", "unsubscribed"),
     "reference": ("payment id", "transaction id", "trace number"),
-    "amount": ("amount usd",),
+    "amount": ("amount usd", "payment amount", "payout amount"),
     "amount cents": (),
-    "last4": ("last 4", "last four"),
+    "last4": ("last 4", "last four", "account ending", "ending in"),
     "date": ("payment date", "paid on"),
     "invoice": ("invoice number",),
     "type": ("payment type",),
@@ -45,31 +45,35 @@ _LOCAL_DAY = regex.compile(r"([0-9]{1,2})[-/.]([0-9]{1,2})[-/.]([0-9]{4})(?: .*)
 class Reading:
     ledger: Ledger
     unread: Counter[str]  # By column, the cells that were left out rather than guessed at.
+    columns: tuple[str, ...]
+    ignored: tuple[str, ...]  # The headings that name no column of ours.
 
 
 def ledger_of(rows: Iterable[Sequence[str]]) -> Reading:
     """Raises ValueError when no row near the top names a `merchant` column."""
     lines = iter(rows)
-    columns = _columns(lines)
+    columns, ignored = _columns(lines)
     table = [{name: row[at].strip() for name, at in columns.items() if at < len(row)} for row in lines]
     table = [row for row in table if row.get("merchant") and _words(row["merchant"]) not in _NO_MERCHANT]
     order = _day_order([row.get("date", "") for row in table])
     unread: Counter[str] = Counter()
-    return Reading(Ledger(_record(row, order, unread) for row in table), unread)
+    return Reading(Ledger(_record(row, order, unread) for row in table), unread, tuple(columns), ignored)
 
 
 def _words(text: str) -> str:
     return " ".join(regex.findall(r"[\p{L}0-9]+", regex.sub(r"(?<=\p{Ll})(?=\p{Lu})", " ", text).lower()))
 
 
-def _columns(lines: Iterable[Sequence[str]]) -> dict[str, int]:
+def _columns(lines: Iterable[Sequence[str]]) -> tuple[dict[str, int], tuple[str, ...]]:
+    """Where each of our columns is, and the other headings."""
     known = {heading: name for name, others in _COLUMNS.items() for heading in (name, *others)}
     for _, row in zip(range(_TITLE_ROWS), lines, strict=False):
         names = [known.get(_words(heading)) for heading in row]
         if "merchant" in names and len(set(names) - {None}) > 1:
             if twice := [name for name, count in Counter(names).items() if name and count > 1]:
                 raise ValueError(f"two columns are both taken for `{twice[0]}`")
-            return {name: at for at, name in enumerate(names) if name}
+            others = (heading.strip() for heading, name in zip(row, names, strict=True) if not name)
+            return {name: at for at, name in enumerate(names) if name}, tuple(filter(None, others))
     raise ValueError("no row names the columns. It needs `merchant`, and others such as `email` and `amount`")
 
 

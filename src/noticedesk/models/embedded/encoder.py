@@ -68,6 +68,7 @@ def _downloaded() -> Path:
 
 class Encoder:
     def __init__(self, folder: Path) -> None:
+        onnxruntime.disable_telemetry_events()  # For a program that had loaded the library before we could.
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # Lines are short; more threads only wait on each other.
         options.log_severity_level = 3

@@ -124,7 +124,8 @@ def _file(tx: Transaction, case: Case, reading: _Reading) -> None:
         settle(tx, case, version)
     case.alert_at = None if case.reason in NO_NOTICE and not case.wants_a_look else tx.now
     touch(tx, case)
-    record(tx, Action.DRAFTED, case, state=case.state, reason=case.reason, template=case.template, version=case.version)
+    outcome = {"state": case.state, "reason": case.reason, "hold": case.hold, "template": case.template}
+    record(tx, Action.DRAFTED, case, "", version=case.version, **outcome)
 
 
 def _give_reason(case: Case, refusal: Refusal | None) -> None:

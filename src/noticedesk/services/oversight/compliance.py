@@ -6,19 +6,32 @@ from datetime import UTC, date, datetime, time
 
 from sqlalchemy import ColumnElement, func, select
 
+from noticedesk.core.guard.findings import Rule
 from noticedesk.core.guard.harvest import Term
 from noticedesk.core.review.people import Person, Right
 from noticedesk.core.review.states import State
 from noticedesk.services.access import RejectedError, case_numbered, require, stated
 from noticedesk.services.desk import Desk
-from noticedesk.services.showing.case_file import Event, event_of
+from noticedesk.services.showing.events import Event, event_of
 from noticedesk.services.showing.viewing import CaseView, views_of
 from noticedesk.store import audit
 from noticedesk.store.audit import Action, Verdict
 from noticedesk.store.tables import Approval, AuditEntry, Case
+from noticedesk.store.transaction import Transaction
 
 _SAMPLE = 5
 _LISTED = 100
+_OVERRIDES = (Action.OVERRIDE, Action.OVERRULED)  # of the guard, and of the records
+# Where a person's judgement, and not the notice alone, stands behind a letter.
+INTERVENTIONS = (
+    *_OVERRIDES,
+    Action.VOUCHED,
+    Action.EDITED,
+    Action.ACCEPTED,
+    Action.RELEASED,
+    Action.NEW_ADDRESS,
+    Action.UNCHECKED,
+)
 
 
 @dataclass(frozen=True)
@@ -56,18 +69,21 @@ class Sampled:
     view: CaseView
     approval: Approval
     recipient: str
+    interventions: list[Event]
 
 
 def guard_report(desk: Desk, person: Person, period: Period) -> GuardReport:
     require(desk, person, Right.AUDIT)
     by = {name: Counts(Counter(), Counter()) for name in ("rule", "template", "person", "day")}
     with desk.store.reading() as tx:
-        query = select(AuditEntry).where(AuditEntry.action.in_([Action.GUARD_HIT, Action.OVERRIDE]), period.entries)
+        query = select(AuditEntry).where(AuditEntry.action.in_([Action.GUARD_HIT, *_OVERRIDES]), period.entries)
         for entry in tx.all(query):
             about = audit.details_of(entry) | {"person": entry.actor, "day": entry.at.date().isoformat()}
+            rule = Rule.numbered(str(about["rule"])) if "rule" in about else None
+            about["rule"] = f"{rule.number} {rule.title}" if rule else "Your records"
             for name, counts in by.items():
                 (counts.hits if entry.action == Action.GUARD_HIT else counts.overrides)[str(about.get(name))] += 1
-        waivers = select(AuditEntry).where(AuditEntry.action.in_([Action.OVERRIDE, Action.OVERRULED]), period.entries)
+        waivers = select(AuditEntry).where(AuditEntry.action.in_(_OVERRIDES), period.entries)
         overrides = tx.all(waivers.order_by(AuditEntry.number.desc()).limit(_LISTED))
         sent = tx.first(select(func.count(AuditEntry.number)).where(AuditEntry.action == Action.SENT, period.entries))
         return GuardReport(by, [event_of(tx, entry) for entry in overrides], sent or 0)
@@ -90,8 +106,14 @@ def sample(desk: Desk, person: Person, period: Period) -> list[Sampled]:
         checked = select(AuditEntry.case_id).where(AuditEntry.action == Action.SPOT_CHECKED)
         query = select(Case).where(Case.state == State.SENT, Case.id.in_(sent), Case.id.not_in(checked))
         views = views_of(tx, tx.all(query.order_by(func.random()).limit(_SAMPLE)))
-        approvals = [tx.one(Approval, view.case.approval_id) for view in views]
-        return [Sampled(view, row, row.addressing.recipient) for view, row in zip(views, approvals, strict=True)]
+        return [_sampled(tx, view) for view in views]
+
+
+def _sampled(tx: Transaction, view: CaseView) -> Sampled:
+    approval = tx.one(Approval, view.case.approval_id)
+    query = select(AuditEntry).where(AuditEntry.case_id == view.case.id, AuditEntry.action.in_(INTERVENTIONS))
+    interventions = [event_of(tx, entry) for entry in tx.all(query.order_by(AuditEntry.number))]
+    return Sampled(view, approval, approval.addressing.recipient, interventions)
 
 
 def record_check(desk: Desk, person: Person, case_id: int, *, is_sound: bool, comment: str) -> None:
@@ -104,10 +126,11 @@ def record_check(desk: Desk, person: Person, case_id: int, *, is_sound: bool, co
         audit.record(tx, Action.SPOT_CHECKED, case, comment, verdict="sound" if is_sound else "faulty")
 
 
-def latest_events(desk: Desk, person: Person, action: Action | None = None) -> list[Event]:
+def latest_events(desk: Desk, person: Person, action: Action | None, period: Period | None = None) -> list[Event]:
     require(desk, person, Right.AUDIT)
     with desk.store.reading() as tx:
         query = select(AuditEntry).where(AuditEntry.action == action) if action else select(AuditEntry)
+        query = query.where(period.entries) if period else query
         return [event_of(tx, entry) for entry in tx.all(query.order_by(AuditEntry.number.desc()).limit(_LISTED))]
 
 

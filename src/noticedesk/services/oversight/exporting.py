@@ -1,4 +1,4 @@
-"""The audit as a spreadsheet: who sent what to whom, and each guard hit and override."""
+"""The audit as a spreadsheet: who sent what to whom, each guard hit, and each step that a person answers for."""
 
 import csv
 import io
@@ -7,28 +7,26 @@ from collections.abc import Iterator
 import regex
 from sqlalchemy import select
 
-from noticedesk.core.guard.findings import Rule
+from noticedesk.core.policy import Field
+from noticedesk.core.review.evidence import Evidence
+from noticedesk.core.review.masking import masked
 from noticedesk.core.review.people import Person, Right
+from noticedesk.core.review.version import Version
 from noticedesk.services.access import require
 from noticedesk.services.desk import Desk
-from noticedesk.services.oversight.compliance import Period
+from noticedesk.services.oversight.compliance import INTERVENTIONS, Period
+from noticedesk.services.showing.events import Event, event_of
 from noticedesk.store import audit
 from noticedesk.store.audit import Action, Head
-from noticedesk.store.tables import Approval, AuditEntry, StoredVersion
+from noticedesk.store.tables import Approval, AuditEntry, Case, StoredVersion
 from noticedesk.store.transaction import Transaction
 
-_EXPORTED = (
-    Action.SENT,
-    Action.UNKNOWN,
-    Action.NOT_DELIVERED,
-    Action.BOUNCED,
-    Action.GUARD_HIT,
-    Action.OVERRIDE,
-    Action.OVERRULED,
-    Action.NEW_ADDRESS,
-    Action.UNCHECKED,
+_FATES = (Action.SENT, Action.UNKNOWN, Action.NOT_DELIVERED, Action.BOUNCED, Action.CLOSED)
+_EXPORTED = (*_FATES, Action.GUARD_HIT, *INTERVENTIONS, Action.SPOT_CHECKED)
+_COLUMNS = (
+    *("time_utc", "event", "case", "merchant_hint", "amount", "person", "what_they_did", "comment", "rule"),
+    *("template", "tier", "subject", "recipient", "approved_by", "head"),
 )
-_COLUMNS = ("time_utc", "event", "case", "person", "template", "subject", "recipient", "rule", "comment", "head")
 _FORMULA = regex.compile(r"\s*[=+\-@＝＋－＠]|[\t\r\n]")
 
 
@@ -49,26 +47,35 @@ def export(desk: Desk, person: Person, period: Period) -> tuple[str, Head]:
 def _rows(tx: Transaction, period: Period) -> Iterator[dict[str, object]]:
     query = select(AuditEntry).where(AuditEntry.action.in_(_EXPORTED), period.entries)
     for entry in tx.all(query.order_by(AuditEntry.number)):
-        details = audit.details_of(entry)
-        row: dict[str, object] = {
-            "time_utc": f"{entry.at:%Y-%m-%dT%H:%M:%SZ}",
-            "event": entry.action,
-            "case": entry.case_id,
-            "person": entry.actor,
-            "template": details.get("template", ""),
-            "comment": audit.comment_on(tx, entry) or details.get("why", ""),
-            "rule": details.get("parts", ""),
+        event = event_of(tx, entry)
+        yield {
+            "time_utc": f"{event.at:%Y-%m-%d %H:%M:%S}",  # Spreadsheets take the ISO form, with its T, for text.
+            "event": event.action,
+            "person": event.actor,
+            "what_they_did": event.deed,
+            "comment": event.comment,
+            "rule": event.details.get("rule", ""),
             "head": Head(entry.number, entry.mac),
+            **(_letter_at(tx, event, tx.one(Case, event.case_id)) if event.case_id else {}),
         }
-        if rule := details.get("rule"):
-            row["rule"] = f"{rule} {Rule.numbered(str(rule)).title}"
-        if approval := tx.get(Approval, details.get("approval", 0)):
-            version = tx.one(StoredVersion, approval.case_id, approval.version).content
-            row["person"] = approval.approved_by
-            row["recipient"] = approval.addressing.recipient
-            row["template"] = version.template.id if version.template else ""
-            row["subject"] = version.letter.subject if version.letter else ""
-        yield row
+
+
+def _letter_at(tx: Transaction, event: Event, case: Case) -> dict[str, object]:
+    """As it was at the time, since a case can change after a letter has gone."""
+    approval = tx.get(Approval, event.details.get("approval", 0))
+    versions = select(StoredVersion).where(StoredVersion.case_id == case.id).order_by(StoredVersion.number.desc())
+    number = approval.version if approval else event.details.get("version")
+    row = tx.first(versions.where(StoredVersion.number == number if number else StoredVersion.made_at <= event.at))
+    version, evidence = row.content if row else Version(), case.evidence or Evidence()
+    cells: dict[str, object] = {"case": case.id, "amount": version.values.get(Field.AMOUNT, "")}
+    if evidence.merchant:
+        cells["merchant_hint"] = masked(evidence.merchant.text)[0]
+    if version.template:
+        cells |= {"template": version.template.id, "tier": version.tier}
+    if approval and version.letter:
+        cells |= {"subject": version.letter.subject, "recipient": approval.addressing.recipient}
+        cells["approved_by"] = approval.approved_by
+    return cells
 
 
 def _as_text(cell: object) -> str:

@@ -1,15 +1,17 @@
 """A desk's templates, as a compliance reviewer sees them."""
 
 import hashlib
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 
 from noticedesk import bundled
 from noticedesk.adapters.folders import fixtures_in
 from noticedesk.core.gate import Category
 from noticedesk.core.letter import Template
-from noticedesk.core.policy import RETURNS, Tier, tier_of
+from noticedesk.core.policy import RETURNS, Field, Tier, tier_of
+from noticedesk.core.return_codes import DRAFTABLE, kinds_for, written_next_step, written_reason
 from noticedesk.core.review.people import Person, Right
+from noticedesk.core.values import Document, DocumentKinds, ReturnCode
 from noticedesk.services.access import require
 from noticedesk.services.desk import Desk
 
@@ -24,6 +26,20 @@ class Entry:
     @property
     def version(self) -> str:
         return wording_version(self.template)
+
+    @property
+    def by_code(self) -> dict[tuple[str, str], list[ReturnCode]]:
+        """What the reason and the next step can say, each with the codes for which it is said."""
+        said = defaultdict(list)
+        for code in DRAFTABLE:
+            if self.template.kind in kinds_for(code):
+                said[written_reason(code), written_next_step(code, self.template.kind)].append(code)
+        return said
+
+    @property
+    def documents(self) -> str:
+        """All that the list of documents can hold."""
+        return DocumentKinds(frozenset(Document)).written() if Field.DOCUMENTS in self.template.fields else ""
 
     @property
     def tier(self) -> str:

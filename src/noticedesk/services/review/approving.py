@@ -6,7 +6,6 @@ from datetime import timedelta
 from noticedesk.core.policy import Kind, Tier
 from noticedesk.core.review.checking import Comparison, Source
 from noticedesk.core.review.claims import Claim, Standing
-from noticedesk.core.review.holds import Hold
 from noticedesk.core.review.outgoing import message_of
 from noticedesk.core.review.people import Person, Right
 from noticedesk.core.review.states import State
@@ -53,7 +52,7 @@ def approve(desk: Desk, person: Person, seen: Seen, typed: str, confirmation: Co
     with acting(desk, person, seen, Right.REVIEW, {State.READY}) as (tx, case):
         recipient = recipient_for(desk, case, typed)
         if not still_holds(tx, case, drafter):
-            why_not = Hold.CHANGED.explanation
+            why_not = "The letter has changed, and was not sent."
         elif (version := _checked_afresh(tx, case, source)).contradictions:
             why_not = "The records have changed, and now contradict the letter."
         else:
@@ -117,14 +116,15 @@ def _check_recipient(
     is_doubtful = claim.standing is Standing.CONTRADICTS or (claim.standing is Standing.ABSENT and is_payout)
     if is_doubtful and confirmation.standing != claim.standing:
         raise UnconfirmedError(claim, source.name)
+    approval = tx.next_number(Approval.id)
     if claim.standing is Standing.CONTRADICTS:
         try:
             reason = stated(confirmation.reason, "Say why the letter should go to this address.")
         except RejectedError as error:
             raise UnconfirmedError(claim, source.name, str(error), error.field) from None
-        record(tx, Action.OVERRULED, case, reason, parts=claim.what, template=case.template)
+        record(tx, Action.OVERRULED, case, reason, parts=claim.what, template=case.template, approval=approval)
     elif claim.standing is Standing.ABSENT:
-        record(tx, Action.NEW_ADDRESS, case, template=case.template, approval=tx.next_number(Approval.id))
+        record(tx, Action.NEW_ADDRESS, case, template=case.template, approval=approval)
     if unchecked := [found.what for found in (*version.check.claims, claim) if found.standing is Standing.UNCHECKED]:
         record(tx, Action.UNCHECKED, case, parts=",".join(dict.fromkeys(unchecked)), template=case.template)
 

@@ -1,18 +1,18 @@
 """Everything that is known of one case."""
 
 from dataclasses import dataclass
-from datetime import datetime
 
 from sqlalchemy import select
 
 from noticedesk.core.review.changes import Change, changes_between
 from noticedesk.core.review.people import SYSTEM, Person, Right
 from noticedesk.core.review.relations import Relation
+from noticedesk.core.review.version import Version
 from noticedesk.services.access import case_numbered, require
 from noticedesk.services.desk import Desk
+from noticedesk.services.showing.events import Event, event_of
 from noticedesk.services.showing.queue import readers_of
 from noticedesk.services.showing.viewing import CaseView, views_of
-from noticedesk.store import audit
 from noticedesk.store.cases import links_of
 from noticedesk.store.tables import Approval, AuditEntry, Case, Notice, StoredVersion, Visit
 from noticedesk.store.transaction import Transaction
@@ -28,16 +28,6 @@ class Related:
 
 
 @dataclass(frozen=True)
-class Event:
-    at: datetime
-    actor: str
-    action: str
-    case_id: int | None
-    details: dict[str, str | int]
-    comment: str
-
-
-@dataclass(frozen=True)
 class CaseFile:
     view: CaseView
     notice: Notice
@@ -46,6 +36,10 @@ class CaseFile:
     changes: list[Change]  # Since the version that this person read before.
     readers: list[str]
     recipient: str | None  # Of the letter that was approved or sent.
+
+    @property
+    def was_found_faulty(self) -> bool:
+        return any(event.details.get("verdict") == "faulty" for event in self.history)
 
 
 def open_file(desk: Desk, person: Person, case_id: int) -> CaseFile:
@@ -85,12 +79,6 @@ def still_open(desk: Desk, person: Person, case_id: int) -> int:
         return case.revision
 
 
-def event_of(tx: Transaction, entry: AuditEntry) -> Event:
-    return Event(
-        entry.at, entry.actor, entry.action, entry.case_id, audit.details_of(entry), audit.comment_on(tx, entry)
-    )
-
-
 def _related(tx: Transaction, case: Case) -> list[Related]:
     links = links_of(tx, case)
     others = [tx.one(Case, link.earlier_id if link.later_id == case.id else link.later_id) for link in links]
@@ -99,11 +87,12 @@ def _related(tx: Transaction, case: Case) -> list[Related]:
 
 
 def _changes(tx: Transaction, view: CaseView, person: Person, earlier: int | None) -> list[Change]:
-    if not earlier:
+    before = tx.one(StoredVersion, view.case.id, earlier).content if earlier else Version()
+    if not (before.template or before.facts):  # There was nothing yet that they could have relied on.
         return []
     since = select(StoredVersion).where(StoredVersion.case_id == view.case.id, StoredVersion.number > earlier)
     # What a colleague changed is news to this reader.
     asked_for = {
         part for row in tx.all(since) if row.made_by in (person.name, SYSTEM) for part in row.asked_for.split(",")
     }
-    return changes_between(tx.one(StoredVersion, view.case.id, earlier).content, view.version, asked_for)
+    return changes_between(before, view.version, asked_for)

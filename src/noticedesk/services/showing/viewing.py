@@ -58,7 +58,7 @@ class CaseView:
     def preview(self) -> Preview:
         letter = None if self.reason else self.version.letter
         return Preview(
-            outcome=self.outcome,
+            outcome=self.outcome.value,
             reason=self.reason,
             explanation=self.explanation or None,
             due=self.case.due_on,

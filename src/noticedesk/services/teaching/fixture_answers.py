@@ -13,6 +13,10 @@ from noticedesk.scrubbing.answers import Evidence, refusal_answer
 
 # These tell of a fault of ours, not of the notice.
 FAULTS = (Reason.MODEL_UNAVAILABLE, Reason.INVALID_ANSWER, Reason.INTERNAL_ERROR, Reason.TOO_LARGE)
+_UNSURE = (
+    "The pipeline is not sure of this notice, so it proposes no answer. "
+    "State the right one, with --template ID and --field NAME=VALUE, or with --refusal REASON."
+)
 
 
 @dataclass(frozen=True)
@@ -42,7 +46,7 @@ def answers_for(
             return Declined(result.refusal.explanation, is_outage=result.refusal.reason is Reason.MODEL_UNAVAILABLE)
     answers = [stated if stated and number == at else _given(result, pipeline) for number, result in enumerate(results)]
     if stated is None and all(answer.outcome is Outcome.HELD for answer in answers):
-        return Declined("The pipeline is not sure of this notice, so it proposes no answer. State the right one.")
+        return Declined(_UNSURE)
     return answers
 
 

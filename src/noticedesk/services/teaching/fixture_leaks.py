@@ -12,7 +12,7 @@ from noticedesk.core.reading import mime
 from noticedesk.core.reading.headers import envelope_of
 from noticedesk.core.reading.limits import TooLargeError
 from noticedesk.scrubbing.leaks import Haystack, decoded_text, forms_of, squashed
-from noticedesk.scrubbing.lexicon import house_words, is_ordinary
+from noticedesk.scrubbing.lexicon import house_words, is_english, is_ordinary
 from noticedesk.scrubbing.view import View
 from noticedesk.secret_key import SecretKey
 
@@ -82,7 +82,10 @@ def _values_on(line: str) -> list[str]:
     cells = regex.findall(r'"[^"]*"|(?:[^\t;|,]|,(?= |[0-9]{3}\b))+', line)
     cells += [piece for cell in cells for piece in cell.split(", ") if regex.search(r"\w \w|[0-9]{5}", piece)]
     whole = [] if regex.search("[\t;|,]", line) and _is_heading(line) else [line]
-    return whole + [cell for cell in cells if len(squashed(cell)) > _SHORTEST and not _is_heading(cell)]
+    # As when a notice is scrubbed, a rare word gives a name away by itself.
+    words = regex.split(r'[\s,;|"]+', line)
+    names = (word for word in words if word.isalpha() and len(word) > 4 and not is_english(word.lower()))
+    return [*whole, *(cell for cell in cells if len(squashed(cell)) > _SHORTEST and not _is_heading(cell)), *names]
 
 
 def _is_heading(cell: str) -> bool:

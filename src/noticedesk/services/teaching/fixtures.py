@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from noticedesk.core.admission.sender import distrust
+from noticedesk.core.admission.sender import distrust, from_its_author
 from noticedesk.core.extraction.parties import parties_of
 from noticedesk.core.fixture import Expected, Fixture, Labels
 from noticedesk.core.notice import Notice
 from noticedesk.core.pipeline import Drafter
-from noticedesk.core.policy import Field
+from noticedesk.core.policy import Field, required_fields
 from noticedesk.core.reading.files.formats import Format, format_of
 from noticedesk.core.reading.limits import TooLargeError
 from noticedesk.core.reading.message import read
@@ -73,6 +73,8 @@ def propose(
         return Declined("The fixtures folder holds the secret key. Give the fixtures a folder of their own.")
     if format_of(raw) is not Format.MAIL:
         return Declined("Only an email can be scrubbed. Save the notice, with its attachments, as a .eml file.")
+    if answer and (declined := _incomplete(answer, notice, shelf.desk)):
+        return declined
     try:
         before = shown_text(raw)
         answers = answers_for(raw, notice, answer, row, shelf.drafter)
@@ -134,6 +136,17 @@ def _scrubbed(
         (*dict.fromkeys(scrubber.result.remarks), *_remarks(notice, labels, desk)),
         shelf.record.hashes_of(originals),
     )
+
+
+def _incomplete(answer: Expected, notice: Notice, desk: DeskSettings) -> Declined | None:
+    if answer.template is None:
+        return None
+    envelope, _ = from_its_author(notice.envelope, notice.items[0], desk.trust())
+    missing = [name for name in required_fields(answer.template, envelope.omits) if name not in answer.fields]
+    if not missing:
+        return None
+    advice = " If the sender does not always give it, say so in the `says_less` setting." * (missing == [Field.LAST4])
+    return Declined(f"{answer.template} also needs {', '.join(missing)}. Give each as --field NAME=VALUE.{advice}")
 
 
 def _values(answers: list[Expected], name: Field) -> list[str]:

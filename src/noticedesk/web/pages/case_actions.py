@@ -6,7 +6,7 @@ from fastapi import APIRouter, Response
 
 from noticedesk.core.policy import Field
 from noticedesk.services.access import ForbiddenError, NotFoundError, RejectedError, Seen, StaleError
-from noticedesk.services.review import approving, deciding, editing
+from noticedesk.services.review import approving, deciding, editing, rechecking
 from noticedesk.services.showing import queue
 from noticedesk.web.pages.case import case_page
 from noticedesk.web.rendering import onward, status_of
@@ -36,6 +36,14 @@ def _send(visitor: Visitor, seen: Seen, form: Posted) -> None:
     approving.approve(visitor.desk, visitor.person, seen, form["recipient"], confirmation)
 
 
+def _check_senders(visitor: Visitor, seen: Seen, form: Posted) -> None:
+    rechecking.recheck_senders(visitor.desk, visitor.person)
+
+
+def _check_records(visitor: Visitor, seen: Seen, form: Posted) -> None:
+    editing.edit(visitor.desk, visitor.person, seen, editing.Edit())  # Every edit asks the records afresh.
+
+
 def _decide(visitor: Visitor, seen: Seen, form: Posted) -> None:
     deciding.decide_unknown(visitor.desk, visitor.person, seen, was_sent=form["sent"] != "no", how=form["comment"])
 
@@ -50,6 +58,8 @@ ACTS: dict[str, tuple[Act, str | None]] = {
     "accept": (_bare(deciding.accept), None),
     "release": (_bare(deciding.release), "released"),
     "vouch": (_with(deciding.vouch), None),
+    "check-senders": (_check_senders, "rechecked"),
+    "check-records": (_check_records, "records_read"),
     "is-a-notice": (_bare(deciding.call_a_notice), None),
     "step-in": (_bare(deciding.step_in), None),
     "hand-back": (_with(deciding.hand_back, "hole"), None),

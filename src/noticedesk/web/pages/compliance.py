@@ -10,6 +10,7 @@ from noticedesk.core.review.people import Right
 from noticedesk.services.access import RejectedError, require
 from noticedesk.services.oversight import compliance, exporting, registry
 from noticedesk.services.oversight.compliance import Period
+from noticedesk.services.showing.events import ACTIONS
 from noticedesk.store.audit import Action
 from noticedesk.web.chart import chart_of
 from noticedesk.web.rendering import onward, render
@@ -32,15 +33,16 @@ def spot_check(visitor: AtDesk, first: str = "", last: str = "") -> Response:
 
 
 @router.post("/spot-check/{case_id:int}")
-def record_check(visitor: AtDesk, case_id: int, form: Form) -> Response:
+def record_check(visitor: AtDesk, case_id: int, form: Form, first: str = "", last: str = "") -> Response:
     is_sound = form["verdict"] == "sound"
     compliance.record_check(visitor.desk, visitor.person, case_id, is_sound=is_sound, comment=form["comment"])
-    return onward(visitor.path("/compliance/spot-check"), "checked")
+    return onward(visitor.path("/compliance/spot-check"), "checked", first=first, last=last)
 
 
 @router.get("/audit")
-def audit(visitor: AtDesk) -> Response:
-    return _for_period(_audit_page, visitor, "", "")
+def audit(visitor: AtDesk, first: str = "", last: str = "", action: str = "") -> Response:
+    only = Action(action) if action in set(Action) else None
+    return _for_period(partial(_audit_page, only=only), visitor, first, last)
 
 
 @router.post("/audit")
@@ -74,9 +76,9 @@ def _day(text: str, field: str) -> date | None:
 
 
 def _page(visitor: Visitor, name: str, period: Period, error: RejectedError | None) -> Callable[..., Response]:
-    return partial(
-        render, visitor.request, f"compliance/{name}.html", 422 if error else 200, period=period, error=error
-    )
+    end = visitor.desk.store.clock().date().replace(day=1) - timedelta(days=1)
+    context = {"period": period, "last_month": Period(end.replace(day=1), end), "error": error}
+    return partial(render, visitor.request, f"compliance/{name}.html", 422 if error else 200, **context)
 
 
 def _guard_page(visitor: Visitor, period: Period, error: RejectedError | None) -> Response:
@@ -91,10 +93,12 @@ def _sample_page(visitor: Visitor, period: Period, error: RejectedError | None) 
     )
 
 
-def _audit_page(visitor: Visitor, period: Period, error: RejectedError | None) -> Response:
+def _audit_page(visitor: Visitor, period: Period, error: RejectedError | None, only: Action | None = None) -> Response:
     return _page(visitor, "audit", period, error)(
         verdict=compliance.audit_state(visitor.desk, visitor.person),
-        events=compliance.latest_events(visitor.desk, visitor.person),
+        events=compliance.latest_events(visitor.desk, visitor.person, only, period),
+        only=only,
+        actions=ACTIONS,
     )
 
 

@@ -1,0 +1,34 @@
+"""Looking again at mail that was refused for its sender, after the settings were corrected."""
+
+from sqlalchemy import select
+
+from noticedesk.core.admission.sender import distrust
+from noticedesk.core.reading.message import read
+from noticedesk.core.reasons import Reason
+from noticedesk.core.review.people import Person, Right
+from noticedesk.core.review.states import State
+from noticedesk.services.access import RejectedError, require
+from noticedesk.services.desk import Desk
+from noticedesk.store.audit import Action, record
+from noticedesk.store.cases import move
+from noticedesk.store.tables import Case, Notice
+
+_UNPROVEN = select(Case).where(Case.state == State.REFUSED, Case.reason == Reason.UNTRUSTED_SENDER)
+
+
+def recheck_senders(desk: Desk, person: Person) -> None:
+    """All of the desk's that now pass are drafted again. Nobody vouches: drafting makes the same check once more."""
+    require(desk, person, Right.SUPERVISE)
+    trust = desk.drafter().trust
+    with desk.store.reading() as tx:
+        cases = ((case.notice_id, case.evidence) for case in tx.all(_UNPROVEN))
+        listed = {notice for notice, evidence in cases if evidence and evidence.sender in trust.senders | trust.groups}
+        sources = ((notice, tx.one(Notice, notice).source) for notice in sorted(listed))
+        proven = [notice for notice, source in sources if source and not distrust(read(source).envelope, trust)]
+    if not proven:
+        raise RejectedError("With the settings as they are now, every refused sender is still unproven.")
+    for notice in proven:
+        with desk.store.writing(person.name) as tx:
+            for case in tx.all(_UNPROVEN.where(Case.notice_id == notice)):
+                move(tx, case, State.RECEIVED)
+                record(tx, Action.RECHECKED, case)

@@ -1,0 +1,123 @@
+"""The audit's entries in words. An entry holds only numbers, so its particulars come from the version that it names."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+
+from noticedesk.core.guard.findings import Rule
+from noticedesk.core.policy import Field
+from noticedesk.core.review.checking import RECIPIENT
+from noticedesk.core.review.titles import HOLDS, PARTS, REASONS, written
+from noticedesk.core.review.version import Origin, Version
+from noticedesk.store import audit
+from noticedesk.store.audit import Action
+from noticedesk.store.tables import AuditEntry, StoredVersion
+from noticedesk.store.transaction import Transaction
+
+ACTIONS = {
+    Action.RECEIVED: "took the message in",
+    Action.DRAFTED: "read the notice",
+    Action.GUARD_HIT: "made a version that the guard stopped",
+    Action.OVERRIDE: "overrode a finding",
+    Action.OVERRULED: "overruled the records",
+    Action.NEW_ADDRESS: "used an address that is new for the merchant",
+    Action.UNCHECKED: "approved while the records could not be read",
+    Action.FIXTURE_ADDED: "made a fixture of the notice",
+    Action.LINKED: "linked it to an earlier case",
+    Action.WITHDRAWN: "voided the approval",
+    Action.VOUCHED: "vouched for the sender",
+    Action.RECHECKED: "had the sender checked again",
+    Action.CALLED_A_NOTICE: "said that it is a notice",
+    Action.EDITED: "changed the letter",
+    Action.ACCEPTED: "looked, and let the letter stand",
+    Action.STEPPED_IN: "stepped in",
+    Action.HANDED_BACK: "handed it back",
+    Action.RELEASED: "released the letter",
+    Action.APPROVED: "typed the recipient and approved",
+    Action.UNDONE: "undid the approval",
+    Action.SENDING: "began to send",
+    Action.SENT: "recorded the letter as sent",
+    Action.DEFERRED: "will try again later",
+    Action.NOT_DELIVERED: "recorded the letter as not delivered",
+    Action.UNKNOWN: "lost track of the letter",
+    Action.BOUNCED: "received a bounce",
+    Action.CLOSED: "closed the case",
+    Action.REOPENED: "reopened the case",
+    Action.NOTED: "added a recovery note",
+    Action.PURGED: "purged a notice",
+    Action.PAUSED: "paused the desk",
+    Action.RESUMED: "resumed the desk",
+    Action.EXPORTED: "exported the audit",
+    Action.SAW_DENYLIST: "viewed the denylist",
+    Action.SPOT_CHECKED: "spot-checked the letter",
+    Action.ROLES_SET: "set someone's roles",
+    Action.INVITED: "made a password link",
+}
+_AS_THEY_ARE = ("verdict", "vouched_by", "person", "roles", "hole", "parts", "why")
+
+Details = dict[str, str | int]
+
+
+@dataclass(frozen=True)
+class Event:
+    at: datetime
+    actor: str
+    action: str
+    case_id: int | None
+    details: Details
+    comment: str
+    deed: str  # What the actor did, with its particulars: "overrode a finding (G04 An internal id: ...)".
+
+
+def event_of(tx: Transaction, entry: AuditEntry) -> Event:
+    details = audit.details_of(entry)
+    deed = ACTIONS[Action(entry.action)]
+    if particulars := "; ".join(_particulars(tx, entry, details)):
+        deed += f" ({particulars})"
+    return Event(entry.at, entry.actor, entry.action, entry.case_id, details, audit.comment_on(tx, entry), deed)
+
+
+def _particulars(tx: Transaction, entry: AuditEntry, details: Details) -> Iterator[str]:
+    def version() -> Version:
+        return tx.one(StoredVersion, entry.case_id, details["version"]).content
+
+    parts = str(details.get("parts", "")).split(",")
+    match entry.action:
+        case Action.DRAFTED | Action.ACCEPTED:
+            reasons = (REASONS.get(str(details.get("reason"))), HOLDS.get(str(details.get("hold"))))
+            yield from filter(None, reasons)
+        case Action.GUARD_HIT:  # Its quote is the very thing that must not get out.
+            yield _rule(details)
+        case Action.OVERRIDE:
+            quotes = (f"“{finding.quote}”" for finding in version().waived if finding.rule == details["rule"])
+            yield f"{_rule(details)}: {', '.join(quotes)}"
+        case Action.OVERRULED if parts == [RECIPIENT]:
+            yield "they give the recipient's address to another merchant"
+        case Action.OVERRULED:
+            yield from _overruled(version(), parts)
+        case Action.EDITED:
+            yield from _edits(version(), parts)
+        case _:
+            yield from (str(details[name]).replace(",", ", ") for name in _AS_THEY_ARE if details.get(name))
+
+
+def _rule(details: Details) -> str:
+    rule = Rule.numbered(str(details["rule"]))
+    return f"{rule.number} {rule.title}"
+
+
+def _overruled(version: Version, parts: list[str]) -> Iterator[str]:
+    for claim in (claim for claim in version.overruled if claim.what in parts):
+        recorded = " or ".join(written(value, claim.what) for value in claim.recorded)
+        yield f"{PARTS[claim.what].lower()} {written(claim.value, claim.what)}, where they have {recorded}"
+
+
+def _edits(version: Version, parts: list[str]) -> Iterator[str]:
+    for part in filter(None, parts):
+        fact = version.facts.get(Field(part)) if part in set(Field) else None
+        if fact is None:
+            yield PARTS[part].lower()
+        elif fact.origin is Origin.PERSON:
+            yield f"typed {PARTS[part].lower()} {written(fact.value, part)}, from “{fact.source}”"
+        else:
+            yield f"{PARTS[part].lower()}, from the {fact.source or 'notice'}"
