@@ -36,6 +36,7 @@ def stamped(*results, sender=FROM):
     [
         f"{SERVER}; {DMARC_PASS}",
         f"{SERVER}; {DMARC_PASS}".upper(),
+        f'"{SERVER}"; dmarc/1 = pass header.from=northgatepay.example',
         f"{SERVER} 1;\n\tspf=pass smtp.mailfrom=bounce.northgatepay.example;\n\t{DMARC_PASS}",
         f"{SERVER} (ours); dmarc=pass (p=REJECT; (nested) dis=NONE) header.from=northgatepay.example",
         f'{SERVER}; dmarc=pass reason="aligned; ok" header.from="northgatepay.example"',
@@ -62,6 +63,14 @@ def test_a_listed_and_authenticated_sender_is_admitted(results):
         f"{SERVER}; {DMARC_PASS} (never closed",
         f"{SERVER}.other.example; {DMARC_PASS}",
         f"({SERVER}) other.example; {DMARC_PASS}",
+        f"{SERVER}(x).other.example; {DMARC_PASS}",
+        f"; {SERVER}; {DMARC_PASS}",
+        f"{SERVER}; dmarc=pass reason=header.from=northgatepay.example",
+        f'{SERVER}; dmarc=pass header.from="northgatepay.example".other.example',
+        f"{SERVER}; {DMARC_PASS}=x@other.example",
+        f"{SERVER}; {DMARC_PASS}; dmarc/1=fail header.from=northgatepay.example",
+        f"{SERVER}; spf=none\n; {DMARC_PASS}",
+        f"{SERVER}; spf=none;\n{DMARC_PASS}",
         DMARC_PASS,
     ],
 )

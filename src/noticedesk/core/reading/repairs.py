@@ -1,6 +1,7 @@
 """Mending the damage at which the standard library's parser would give up on part of a message."""
 
 import codecs
+from collections.abc import Iterator
 
 import regex
 
@@ -13,7 +14,7 @@ _BOUNDARY_LINE = regex.compile(r"(?mi)^--(\S[^\r\n]{0,100}?)[ \t]*\r?\ncontent-"
 
 
 def with_sound_headers(raw: bytes) -> bytes:
-    """A line with no colon would turn every header below it into body, so it is folded into the one above."""
+    """A line with no colon would turn every header below it into body."""
     raw = _MBOX_LINE.sub(b"", raw.removeprefix(codecs.BOM_UTF8).lstrip())
     if not _HEADER.match(raw):
         return raw
@@ -23,11 +24,22 @@ def with_sound_headers(raw: bytes) -> bytes:
     firsts = {found[1].lower(): at for at, line in reversed(list(enumerate(lines))) if (found := _HEADER.match(line))}
     # Below the last vital header, such a line may as well start a body that has no blank line above it.
     last = max((at for name, at in firsts.items() if name in _VITAL), default=-1)
-    mended = [
-        found[1] + b":" + line[found.end() :] if (found := _HEADER.match(line)) else b" " + line
-        for line in lines[: last + 1]
-    ]
-    return b"".join([*mended, *lines[last + 1 :], raw[end:]])
+    return b"".join([*_mended(lines[: last + 1]), *lines[last + 1 :], raw[end:]])
+
+
+def _mended(lines: list[bytes]) -> Iterator[bytes]:
+    """A stray line is the rest of the header above only if that is unfinished, and never adds to a server's verdict."""
+    name = above = b""
+    for line in lines:
+        if found := _HEADER.match(line):
+            name, line = found[1].lower(), found[1] + b":" + line[found.end() :]
+        elif not line.startswith((b" ", b"\t")):
+            is_unfinished = above.rstrip().endswith((b";", b":")) or (name == b"from" and b"@" not in above)
+            if name == b"subject" or (is_unfinished and not name.endswith(b"authentication-results")):
+                line = b" " + line
+            else:
+                name, line = b"", b"X-Stray: " + line
+        yield (above := line)
 
 
 def boundary_in(body: str) -> str | None:
