@@ -1,7 +1,7 @@
 from datetime import date
 
 import pytest
-from making import VALUES, drafter, reason_of, result_of, returned
+from making import VALUES, drafter, headed, reason_of, result_of, returned
 from making_files import batch, nacha, with_files
 
 from noticedesk.adapters.mail_files import MailFile
@@ -120,10 +120,39 @@ def test_an_international_entry_in_another_currency_gives_no_amount():
     assert (reason_of(result), result.fields) == ("unsupported", {"last4": "0042", "return_code": "R02"})
 
 
-def test_a_shifted_record_never_gives_ten_times_the_amount():
-    raw = nacha(batch()).replace(b"0042 ", b"0042").replace(b"ID-77", b"77777")
+SHIFTED = nacha(batch()).replace(b"0042 ", b"0042").replace(b"ID-77", b"77777")
+HEADER, ENTRY, VERDICT, _ = batch()
+
+
+@pytest.mark.parametrize(
+    "raw",
+    [
+        pytest.param(SHIFTED, id="ten times the amount"),
+        pytest.param(SHIFTED.replace(b"\n", b""), id="no line ends"),
+        pytest.param(b"\n".join(line[:76] for line in SHIFTED.splitlines()), id="cut short"),
+        pytest.param(SHIFTED.replace(b"VALE", "VALÉ".encode()), id="an accent makes up the bytes"),
+        pytest.param(nacha(batch()).replace(b"799R02", b"799R2"), id="code, digit lost"),
+        pytest.param(nacha(batch()).replace(b"799R02", b"799R102"), id="code, digit added"),
+        pytest.param(
+            nacha([*batch(sec="IAT")[:1], f"{ENTRY[:39]}{'773195004':<38}{ENTRY[78:]}", *batch()[2:]]),
+            id="international account",
+        ),
+    ],
+)
+def test_a_shifted_record_is_refused_however_the_file_is_saved(raw):
     result = result_of(raw, vouched=True)
     assert (reason_of(result), result.fields) == ("unreadable", {})
+
+
+def test_a_lost_entrys_code_is_not_given_to_the_entry_above():
+    sent = f"622{ENTRY[3:78]}0021000020000008"
+    results = drafter().draft("\n".join([HEADER, sent, VERDICT]).encode(), vouched=True)
+    assert list(map(reason_of, results)) == ["not_a_notice", "missing_field"]
+
+
+def test_half_a_surrogate_pair_in_a_name_costs_no_entry():
+    content = b"Content-Type: text/plain; charset=utf-7\n\n" + nacha(batch()).replace(b"&", b"+2AA-")
+    assert values(result_of(headed(content))) == VALUES
 
 
 def test_a_lost_entry_shows_in_its_own_line_and_against_the_controls():

@@ -148,12 +148,9 @@ def decoded(data: bytes, charset: str | None) -> str:
     names += [] if data.isascii() else ["utf-8"]
     if charset and not _WESTERN.fullmatch(charset):
         # Mail has its own names for some of Python's codecs.
-        names += [
-            charset,
-            regex.sub(r"^(?:x-)?(?:windows|cp)-?|(-i)$", lambda found: "" if found[1] else "cp", charset),
-        ]
-        names += ["cp932"] if charset == "windows-31j" else []
+        alias = regex.sub(r"^(?:x-)?(?:windows|cp)-?", "cp", charset.removesuffix("-i"))
+        names += [charset, "cp932" if charset == "windows-31j" else alias]
     for name in (*names, "utf-8"):
         with suppress(LookupError, ValueError):
-            return data.decode(name)
+            return data.decode(name).encode(errors="replace").decode()  # UTF-7 can give half a surrogate pair.
     return data.decode("cp1252", errors="replace")

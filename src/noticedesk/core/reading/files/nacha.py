@@ -12,14 +12,21 @@ from noticedesk.core.reasons import Reason, Refusal
 from noticedesk.core.values import Money
 
 _WIDTH = 94
+_VERDICTS = ("98", "99")  # The addenda types of a change and of a return.
 _RECORD = regex.compile(
     r"1[0-9]{2}[ 0-9][ 0-9]{9}.{10}[0-9]{6}|5(?:2[0-9]{2}).{46}[A-Z]{3}|6[0-9]{11}.{17}[0-9]{10}"
     r"|79[89][RC][0-9]{8}|[89][0-9]{30}"
 )
 _LINE_END = regex.compile(r"\r\n|[\r\n]")
 _ENDS_IN_A_TRACE = regex.compile(r"(?r)(?<=.{60})[0-9]{15}$")
+_RECORD_START = regex.compile(rf"{_RECORD.pattern}|7[0-9]{{2}}")
+# The code, then the first trace number, then a date of death with the bank's number: each whole, or left out.
+_CODE_IN_LINE = regex.compile(r"799.{3}(?:[0-9]{15}(?:[0-9]{14})?)?(?: |$)")
 
 _DAMAGED = Refusal(Reason.UNREADABLE, "This entry's record is damaged or out of line, so none of its values is sure.")
+_OUT_OF_STEP = Refusal(
+    Reason.UNREADABLE, "The NACHA file's records run together, and one is too long or too short. Ask for it again."
+)
 _NO_ENTRY = Refusal(Reason.MISSING_FIELD, "The file has a return or change record here with no entry before it.")
 _NOT_RETURNED = Refusal(Reason.NOT_A_NOTICE, "This entry of the NACHA file is a payment as it was sent, not a return.")
 
@@ -31,7 +38,7 @@ class _Detail:
     record: str
     batch_header: str
     addenda: dict[str, str] = field(default_factory=dict)
-    is_in_balance: bool = False  # A control record agrees with its amount.
+    controls: set[bool] = field(default_factory=set)  # Whether each control total that covers it adds up.
 
     @property
     def cents(self) -> int | None:
@@ -43,10 +50,35 @@ class _Detail:
         return "credit" if self.record[2:3] < "5" else "debit"
 
     @property
+    def is_international(self) -> bool:
+        return self.batch_header[50:53] == "IAT" or "10" in self.addenda
+
+    @property
     def is_sound(self) -> bool:
-        """A lost or added space would shift the amount, and shows in where the trace number ends."""
-        is_in_line = _WIDTH in (len(self.record), len(self.record.encode())) or not _ENDS_IN_A_TRACE.search(self.record)
-        return self.cents is not None and self.record[1:3].isdigit() and (is_in_line or self.is_in_balance)
+        return self.cents is not None and self.record[1:3].isdigit() and self._is_in_line and self._is_code_in_line
+
+    @property
+    def _is_in_line(self) -> bool:
+        """A lost or added character shifts all that follows. It shows in the length, unless the end was cut off."""
+        if len(self.record) == _WIDTH and self.record.isascii():
+            return True
+        if self.is_international:  # Its account stands after its amount, where no total bears it out.
+            return False
+        # Of writers that allow accents, some count characters and some bytes.
+        is_whole = _WIDTH in (len(self.record), len(self.record.encode())) and self.record[:39].isascii()
+        is_cut = len(self.record) < _WIDTH and not _ENDS_IN_A_TRACE.search(self.record)
+        return any(self.controls) if self.controls else is_whole or is_cut
+
+    @property
+    def _is_code_in_line(self) -> bool:
+        record = self.addenda.get("99")
+        return record is None or len(record) == _WIDTH or _CODE_IN_LINE.match(record) is not None
+
+    def may_take(self, verdict: str) -> bool:
+        """Not if it has one, or if the verdict's own entry was lost and this is only the entry above."""
+        are_whole = len(self.record) == len(verdict) == _WIDTH
+        is_anothers = are_whole and self.record[78] == "0" and self.record[79:] != verdict[79:]
+        return not is_anothers and self.addenda.keys().isdisjoint(_VERDICTS)
 
 
 @dataclass(frozen=True)
@@ -57,11 +89,14 @@ class ReturnFile:
 
 def return_file(text: str) -> ReturnFile | None:
     """None when the text is no NACHA file."""
-    records = _records(text)
+    lines = [_records(line) for line in _LINE_END.split(text.lstrip("\ufeff \r\n"))]
+    records = [record for line in lines for record in line]
     if len(records) > 1 and records[1].startswith("101") and not _RECORD.match(records[0]):
         del records[0]  # Some banks put a line for their file transfer above the header.
     if not records or not _RECORD.match(records[0]):
         return None
+    if not all(_RECORD_START.match(record) for line in lines for record in line[1:]):
+        return ReturnFile((Item((), is_row=True, fault=_OUT_OF_STEP),), ())
     details, remarks = _details(records)
     limits.check(len(details), limits.ROWS, "rows")
     created = next((record[23:29] for record in records if record[0] == "1"), "")
@@ -69,15 +104,11 @@ def return_file(text: str) -> ReturnFile | None:
     return ReturnFile(tuple(_item(detail, made_on) for detail in details), tuple(dict.fromkeys(remarks)))
 
 
-def _records(text: str) -> list[str]:
-    lines = [line.rstrip(" \0\x1a") for line in _LINE_END.split(text.lstrip("\ufeff \r\n"))]
-    # Some files have no line ends, or one after each block of ten records.
-    return [
-        record.rstrip()
-        for line in lines
-        for record in (regex.findall(rf".{{1,{_WIDTH}}}", line) if _RECORD.match(line, _WIDTH) else [line])
-        if record.strip()
-    ]
+def _records(line: str) -> list[str]:
+    """Some files have no line ends, or one after each block of ten records."""
+    line = line.rstrip(" \0\x1a")
+    records = regex.findall(rf".{{1,{_WIDTH}}}", line) if _RECORD.match(line, _WIDTH) else [line]
+    return [record.rstrip() for record in records if record.strip()]
 
 
 def _details(records: list[str]) -> tuple[list[_Detail], list[str]]:
@@ -89,8 +120,8 @@ def _details(records: list[str]) -> tuple[list[_Detail], list[str]]:
         if kind == "6":
             details.append(_Detail(record, header))
         elif kind == "7":
-            is_verdict = addenda_type in ("98", "99")
-            if is_verdict and (not is_open or details[-1].addenda.keys() & {"98", "99"}):
+            is_verdict = addenda_type in _VERDICTS
+            if is_verdict and not (is_open and details[-1].may_take(record)):
                 details.append(_Detail("", header))
             if is_open or is_verdict:
                 details[-1].addenda[addenda_type] = record
@@ -108,17 +139,19 @@ def _details(records: list[str]) -> tuple[list[_Detail], list[str]]:
 
 
 def _reconcile(details: list[_Detail], totals: str, what: str) -> Iterator[str]:
-    gaps = 0
-    for direction, stated in (("debit", _number(totals[:12], 12)), ("credit", _number(totals[12:], 12))):
+    if _number(totals, 24) is None:
+        return
+    is_in_balance = True
+    for direction, stated in (("debit", int(totals[:12])), ("credit", int(totals[12:]))):
         summed = sum(detail.cents or 0 for detail in details if detail.direction == direction)
-        gaps += stated != summed
-        if stated not in (None, summed):
+        if stated != summed:
+            is_in_balance = False
             yield (
-                f"{what}'s control record gives a {direction} total of {Money(stated or 0).written()}, "
+                f"{what}'s control record gives a {direction} total of {Money(stated).written()}, "
                 f"but its entries add up to {Money(summed).written()}. Check it for a missing payment."
             )
     for detail in details:
-        detail.is_in_balance |= not gaps
+        detail.controls.add(is_in_balance)
 
 
 def _number(digits: str, width: int) -> int | None:
@@ -146,7 +179,7 @@ def _entry(detail: _Detail) -> Entry:
     record, header = detail.record, detail.batch_header
     entry_class = header[50:53]
     company, account, receiver, currencies = header[4:20], record[12:29], record[54:76], ""
-    if entry_class == "IAT" or "10" in detail.addenda:
+    if detail.is_international:
         # An international entry has its account elsewhere, and its names in addenda.
         company, account = detail.addenda.get("11", "")[3:38], record[39:74]
         receiver, currencies = detail.addenda.get("10", "")[46:81], f"{header[63:66]} {header[66:69]}"
