@@ -94,15 +94,48 @@ def test_html_tables_and_cards_give_labelled_cells(html):
         "<span hidden>$999.00</span>",
         '<style>.old {display: none}</style><span class="old">$999.00</span>',
         "<!-- $999.00 -->",
+        '<span style="font-size:0"><b>$999.00</b></span>',
+        '<span style="font:0/0 a">$999.00</span>',
+        '<span style="opacity:0.0">$999.00</span>',
+        '<span style="color:rgba(0,0,0,0)">$999.00</span>',
+        '<span style="background:#FFF"><font color="white">$999.00</font></span>',
+        '<span style="display:/**/none!important;display:inline">$999.00</span>',
+        '<div style="height:0;overflow:hidden">$999.00</div>',
+        "<style>@media screen {p u {display: none /* } */}}</style><u>$999.00</u>",
+        '<style>i[class="old"] {display: none}</style><i class="old">$999.00</i>',
+        "<sup><s>$999.00</s></sup>",
+        "<details><summary>Was</summary>$999.00</details>",
     ],
 )
 def test_hidden_and_struck_out_amounts_are_not_read(unseen):
     assert amounts(message(html=f"<p>Amount: {unseen} $1,250.00</p>")) == ["1250.00"]
 
 
+@pytest.mark.parametrize(
+    "html",
+    [
+        '<div style="font-size:0"><div style="font-size:14px">$1,250.00</div></div>',
+        '<table bgcolor="#123456"><tr><td style="color:#fff">$1,250.00</td></tr></table>',
+        '<style>p:first-child {background: navy}</style><p style="color:#fff">$1,250.00</p>',
+        '<style>.dark .sum {display: none} @media print {p {display: none}}</style><p class="sum">$1,250.00</p>',
+        '<style>.sum {display: none}</style><p class="sum" style="display:block">$1,250.00</p>',
+        table(["Amount", table(["Merchant", "Amount", "Account"], ["Birch", "$1,250.00", "x0042"])]),
+    ],
+)
+def test_an_amount_that_a_browser_shows_is_read(html):
+    assert amounts(message(html=html)) == ["1250.00"]
+
+
+@pytest.mark.parametrize("around", ["<p>Amount: {}</p>", "<pre>Amount: {}</pre>"])
+@pytest.mark.parametrize("html", ["$12<small>50</small>", "$12<s>9</s>50", "$1<sup>25</sup>0"])
+def test_digits_are_never_joined_across_elements(around, html):
+    assert amounts(message(html=around.format(html))) == []
+
+
+@pytest.mark.parametrize("tag", ["p", "pre"])
 @pytest.mark.parametrize(("html", "due"), [("$12<sup>50</sup>", "12.50"), ("$120<sup>1</sup>", "120.00")])
-def test_a_superscript_never_joins_the_dollars(html, due):
-    assert amounts(message(html=f"<p>Amount: {html}</p>")) == [due]
+def test_a_superscript_never_joins_the_dollars(tag, html, due):
+    assert amounts(message(html=f"<{tag}>Amount: {html}</{tag}>")) == [due]
 
 
 @pytest.mark.parametrize(
@@ -203,6 +236,7 @@ def test_an_empty_report_still_gets_its_result(raw):
         ("us-ascii", "utf-8"),
         ("utf-8", "cp1252"),
         ("no-such-charset", "utf-8"),
+        ("utf-7", "utf-7"),
     ],
 )
 def test_text_is_read_even_when_its_charset_is_mislabelled(declared, actual):
@@ -257,6 +291,11 @@ PAST = {
     "TEXT_CHARACTERS": lambda n: plain("a" * n),
     "HTML_NESTING": lambda n: message(html="<div>" * n + "Hello." + "</div>" * n),
     "HTML_TAGS": lambda n: message(html="<br>" * n),
+    "HTML_ATTRIBUTES": lambda n: message(html=f"<p {' '.join(f'a{at}' for at in range(n))}>Hello."),
+    "STYLE_RULES": lambda n: message(html=f"<style>{'p {color: red}' * n}</style>"),
+    "STYLED_KINDS": lambda n: message(
+        html="".join(f"<style>.a{at} {{color: red}}</style><br class=a{at}>" for at in range(n))
+    ),
     "LINES": lambda n: plain("Hello.\n" * n),
     "CELLS": lambda n: plain("Hello there.\n\n" * n),
     "CELL_CHARACTERS": lambda n: plain(("word " * 200 + "end.\n\n") * (n // 1000 + 1)),

@@ -46,7 +46,9 @@ Block = Line | Pair | Grid | Gap
 
 
 def flat(block: Block) -> str:
-    """A line or field as text."""
+    """A block on one line."""
+    if isinstance(block, Grid):
+        return "; ".join(" ".join(row) for row in (block.header, *block.rows))
     if isinstance(block, Pair):
         return f"{block.label}: {block.value}"
     return block.text if isinstance(block, Line) else ""

@@ -1,21 +1,24 @@
 """HTML as blocks, by walking the DOM: what a reader of the mail would not see, or would see struck out, is left out."""
 
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 
 import regex
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from noticedesk.core.reading import limits
-from noticedesk.core.reading.blocks import Block, Gap, Line, Pair, flat, squeezed, visible
+from noticedesk.core.reading.blocks import Block, Gap, Grid, Line, Pair, flat, squeezed, visible
 from noticedesk.core.reading.fields import split_fields
 from noticedesk.core.reading.grids import table_blocks
 from noticedesk.core.reading.labels import could_be_label, is_bare_value, is_known_label, is_label_of, is_memo_label
-from noticedesk.core.reading.styles import hidden_selectors, is_block, is_unseen
+from noticedesk.core.reading.styles import Look, Styles
 from noticedesk.core.reading.text import text_blocks
 
 _SPACES = regex.compile(r"\s+")
 _TAG = regex.compile(r"<(/?)([a-zA-Z][a-zA-Z0-9]{0,20})")
+_OPENING = regex.compile(
+    r"""<([a-zA-Z][^\s/>]*+)(?:[\s/]*+([^\s/>][^\s/>=]*+)(?:\s*+=\s*+(?:"[^"]*+"?|'[^']*+'?|[^\s>]*+))?)*+"""
+)
 _NEVER_LEFT_OPEN = frozenset("area base br col hr img input link meta p li td th tr option wbr".split())  # noqa: SIM905
 _WHOLE_DOLLARS = regex.compile(r"(?r)\$ ?[0-9][0-9,]*$")
 _BREAK = "\n"
@@ -25,11 +28,13 @@ _JOINT_IN_A_NUMBER = regex.compile(rf"(?<=[0-9]){_JOINT}++(?=[0-9])")
 
 def html_blocks(markup: str) -> list[Block]:
     _check_open_tags(markup)
+    _check_attributes(markup)
     page = LexborHTMLParser(markup)
-    if page.body is None:
+    styles = Styles(page)
+    outer = None if page.root is None else styles.look_of(page.root, Look())
+    if page.body is None or outer is None or (look := styles.look_of(page.body, outer)) is None:
         return []
-    hidden = hidden_selectors([style.text() for style in page.css("style")])
-    return _Walk(hidden).blocks(page.body, 0)
+    return _Element(page.body, look, styles).blocks()
 
 
 def _check_open_tags(markup: str) -> None:
@@ -46,103 +51,161 @@ def _check_open_tags(markup: str) -> None:
             limits.check(depth, 10 * limits.HTML_NESTING, "unclosed HTML tags")
 
 
-class _Walk:
-    def __init__(self, hidden: frozenset[str]) -> None:
-        self._hidden = hidden
+def _check_attributes(markup: str) -> None:
+    """It grows with the square of an element's attributes too, and a page's `body` tags are all one element."""
+    merged = 0
+    for tag in _OPENING.finditer(markup):
+        count = len(tag.starts(2))
+        merged += count if tag[1].lower() in ("html", "body") else 0
+        limits.check(max(count, merged), limits.HTML_ATTRIBUTES, "attributes of an HTML tag")
 
-    def blocks(self, node: LexborNode, depth: int) -> list[Block]:
-        if node.tag == "pre":
-            return [*text_blocks(self._preformatted(node, depth)), Gap()]
-        if node.tag == "table":
-            return self._table(node, depth)
+
+@dataclass
+class _Element:
+    node: LexborNode
+    look: Look
+    styles: Styles
+    depth: int = 0
+    quoted: int = 0  # The quotations that it is, or stands in.
+
+    @property
+    def tag(self) -> str | None:
+        return self.node.tag
+
+    def blocks(self) -> list[Block]:
+        if self.tag == "pre":
+            return self._placed([*text_blocks(self._verbatim()), Gap()])
+        if self.tag == "table":
+            return self._table()
         blocks: list[Block] = []
         run: list[str] = []
-        self._gather(node, depth, blocks, run)
-        blocks += _lines(run)
+        for piece in self._pieces(run):
+            if isinstance(piece, str):
+                run.append(_SPACES.sub(" ", piece))
+                continue
+            blocks += (lines := self._placed(_lines(run)))
+            run.clear()
+            if piece.tag == "dd" and not lines:
+                blocks[-1:] = _defined([*blocks[-1:], *piece.blocks()])
+            else:
+                blocks += [Gap(self.quoted)] if piece.tag == "hr" else piece.blocks()
+            limits.check(len(blocks), limits.LINES, "lines of text")
+        blocks += self._placed(_lines(run))
         limits.check(len(blocks), limits.LINES, "lines of text")
-        if node.tag == "blockquote" or "gmail_quote" in (node.attributes.get("class") or ""):
-            return [replace(block, quoted=block.quoted + 1) for block in blocks]
-        return _paired(blocks)
+        return blocks if _is_quotation(self.node) else _paired(blocks)
 
-    def _children(self, node: LexborNode, depth: int) -> Iterator[LexborNode]:
-        limits.check(depth, limits.HTML_NESTING, "levels of HTML nesting")
-        return (child for child in node.iter(include_text=True) if not is_unseen(child, self._hidden))
+    def _placed(self, blocks: Iterable[Block]) -> list[Block]:
+        return [replace(block, quoted=block.quoted + self.quoted) if self.quoted else block for block in blocks]
 
-    def _gather(self, node: LexborNode, depth: int, blocks: list[Block], run: list[str]) -> None:
-        """Add inline text to `run`, and close the run wherever a block starts."""
-        for child in self._children(node, depth):
+    def _children(self) -> Iterator["_Element | str"]:
+        """Its elements and text, with a joint for each that is not seen."""
+        limits.check(self.depth, limits.HTML_NESTING, "levels of HTML nesting")
+        is_folded = self.tag == "details" and "open" not in self.node.attributes
+        for child in self.node.iter(include_text=True):
+            if is_folded and child.tag != "summary":
+                continue
             if child.tag == "-text":
-                run.append(_SPACES.sub(" ", visible(child.text_content or "")))
+                yield self._seen(visible(child.text_content or ""))
+            elif child.tag != "-comment":
+                look = self.styles.look_of(child, self.look)
+                quoted = self.quoted + _is_quotation(child)
+                yield _Element(child, look, self.styles, self.depth + 1, quoted) if look else _JOINT
+
+    def _seen(self, text: str) -> str:
+        if self.look.shows_text or text.isspace():
+            return text
+        # A dark theme may bring out a digit in the background's colour, so a number that it touches is not whole.
+        return "_" if text.isdigit() and not self.look.is_tiny else _JOINT
+
+    def _elements(self) -> Iterator["_Element"]:
+        return (child for child in self._children() if isinstance(child, _Element))
+
+    def _pieces(self, run: list[str]) -> Iterator["_Element | str"]:
+        """Its text and blocks, however deep in inline elements. The marks between them go straight into `run`."""
+        for child in self._children():
+            if isinstance(child, str):
+                yield child
             elif child.tag == "br":
                 run.append(_BREAK)
             elif child.tag in ("sup", "sub"):
-                is_footnote = node.tag == "a" or child.css_first("a") is not None
+                is_footnote = self.tag == "a" or child.node.css_first("a") is not None
                 before = "" if is_footnote else "".join(run[-6:]).replace(_JOINT, "")
-                run.append(_raised(visible(child.text()).strip(), before))
-            elif child.tag == "dd" and not "".join(run).strip():
-                blocks[-1:] = _defined([*blocks[-1:], *self.blocks(child, depth + 1)])
-            elif is_block(child):
-                blocks += _lines(run)
-                run.clear()
-                limits.check(len(blocks), limits.LINES, "lines of text")
-                blocks += [Gap()] if child.tag == "hr" else self.blocks(child, depth + 1)
+                run.append(_raised(squeezed(child._verbatim()), before))
+            elif child.look.is_block:
+                yield child
             else:
                 run.append(_JOINT)
-                self._gather(child, depth + 1, blocks, run)
+                yield from child._pieces(run)
                 run.append(_JOINT)
 
-    def _preformatted(self, node: LexborNode, depth: int) -> str:
-        return "".join(
-            "\n" if child.tag == "br" else child.text_content or self._preformatted(child, depth + 1)
-            for child in self._children(node, depth)
-        )
+    def _verbatim(self) -> str:
+        """Its text, with the spaces and line ends that it was written with."""
+        run: list[str] = []
+        for piece in self._pieces(run):
+            if isinstance(piece, str):
+                run.append(piece)
+            else:
+                start = "" if not run or run[-1].endswith(_BREAK) else _BREAK
+                run.append(start + piece._verbatim().removesuffix(_BREAK) + _BREAK)
+        return _marked(run).replace(_JOINT, "")
 
-    def _rows(self, node: LexborNode, depth: int) -> Iterator[list[list[Block]]]:
-        for child in self._children(node, depth):
+    def _rows(self) -> Iterator[list[list[Block]]]:
+        for child in self._elements():
             if child.tag == "tr":
-                yield [
-                    self.blocks(cell, depth + 2) for cell in self._children(child, depth) if cell.tag in ("td", "th")
-                ]
+                cells = [(cell.blocks(), cell.look) for cell in child._elements() if cell.tag in ("td", "th")]
+                yield [blocks for blocks, look in cells if blocks or not look.is_tiny]  # The rest are spacers.
             elif child.tag == "caption":
-                yield [self.blocks(child, depth + 1)]
-            elif child.tag != "-text":
-                yield from self._rows(child, depth + 1)
+                yield [child.blocks()]
+            else:
+                yield from child._rows()
 
-    def _table(self, node: LexborNode, depth: int) -> list[Block]:
+    def _table(self) -> list[Block]:
         """Rows of plain cells are data; a row with one cell, or with fields or tables in its cells, is only layout."""
         blocks: list[Block] = []
         data: list[list[str]] = []
-        for row in self._rows(node, depth):
+        for row in self._rows():
             in_records = bool(data) and len(row) == len(data[0]) > 2
             is_plain = all(isinstance(block, Line) for cell in row for block in cell)
-            is_field = len(row) == 2 and len(row[0]) == 1 and isinstance(row[0][0], Line) and _is_label(row[0][0].text)
-            if sum(map(bool, row)) > 1 and (is_plain or in_records or is_field):
+            if sum(map(bool, row)) > 1 and (is_plain or in_records or _is_field(row)):
                 data.append([" ".join(map(flat, cell)).strip() for cell in row])
             elif any(row):
-                blocks += table_blocks(data) if data else []
+                blocks += self._placed(table_blocks(data)) if data else []
                 data = []
                 blocks += (block for cell in row for block in cell)
-        return [*blocks, *table_blocks(data)] if data else _paired(blocks)
+        return [*blocks, *self._placed(table_blocks(data))] if data else _paired(blocks)
 
 
-def _is_label(text: str) -> bool:
-    return is_known_label(text) or is_memo_label(text)
+def _is_quotation(node: LexborNode) -> bool:
+    return node.tag == "blockquote" or "gmail_quote" in (node.attributes.get("class") or "")
+
+
+def _is_field(row: list[list[Block]]) -> bool:
+    match row:
+        case [[Line(label)], value] if not any(isinstance(block, Grid) for block in value):
+            return is_known_label(label) or is_memo_label(label)
+    return False
 
 
 def _raised(text: str, before: str) -> str:
     """`$12<sup>50</sup>` is $12.50, and `$120<sup>1</sup>` has a footnote. Neither may join the digits before."""
     if regex.fullmatch(r"\.?[0-9]{2}", text) and _WHOLE_DOLLARS.search(before):
-        return "." + text.lstrip(".")
+        return f".{text.lstrip('.')}{_JOINT}"
     if before.endswith(".") and regex.fullmatch(r"[0-9]{2}", text) and _WHOLE_DOLLARS.search(before[:-1]):
-        return text
+        return text + _JOINT
     return text if text in ("$", "st", "nd", "rd", "th") else f" ({text}) "
+
+
+def _marked(run: list[str]) -> str:
+    """Digits that meet across elements may be dollars and styled cents, or a number and its footnote.
+
+    Marked so, neither they nor their parts are a whole token.
+    """
+    return _JOINT_IN_A_NUMBER.sub("_", "".join(run))
 
 
 def _lines(run: list[str]) -> list[Block]:
     blocks: list[Block] = []
-    # Digits that meet across elements may be dollars and styled cents, or a number and its footnote. Marked so,
-    # neither they nor their parts are a whole token.
-    for line in _JOINT_IN_A_NUMBER.sub("_", "".join(run)).split(_BREAK):
+    for line in filter(str.strip, _marked(run).split(_BREAK)):
         pieces = [piece for piece in map(squeezed, line.split(_JOINT)) if piece]
         if len(pieces) == 2 and is_label_of(*pieces) and not pieces[0].endswith(":"):
             blocks.append(Pair(pieces[0], pieces[1]))
@@ -159,8 +222,8 @@ def _is_short(text: str, words: int) -> bool:
 def _defined(blocks: list[Block]) -> list[Block]:
     """A term and its definition are a field, whatever the term."""
     match blocks:
-        case [Line(term), Line(definition)] if could_be_label(term):
-            return [Pair(term, definition)]
+        case [Line(term, quoted), Line(definition)] if could_be_label(term):
+            return [Pair(term, definition, quoted)]
     return blocks
 
 

@@ -1,70 +1,126 @@
 """What an HTML element's tag and style mean for a reader: unseen, struck out, or on a line of its own."""
 
-from functools import lru_cache
+from collections.abc import Mapping
+from typing import NamedTuple
 
 import regex
-from selectolax.lexbor import LexborNode
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-_UNSEEN_TAGS = frozenset("-comment del head noscript s script strike style template title".split())  # noqa: SIM905
+from noticedesk.core.reading.css import Declarations, Sheet, cascaded, declarations_in, is_for_every_screen
+
+_UNSEEN_TAGS = frozenset(
+    "audio canvas datalist del desc head iframe metadata noembed noframes noscript rp s script strike style "  # noqa: SIM905
+    "template title video".split()
+)
 _BLOCK_TAGS = frozenset(
     "address article aside blockquote center dd details div dl dt fieldset figure footer form "  # noqa: SIM905
     "h1 h2 h3 h4 h5 h6 header hr li main nav ol p pre section summary table ul".split()
 )
-_HIDING = regex.compile(
-    r"""(?ix) (?<![\w-]) (?:
-        display \s*:\s* none | visibility \s*:\s* (?:hidden|collapse) | mso-hide \s*:\s* all
-      | color \s*:\s* transparent | text-decoration (?:-line)? \s*:[^;]{0,40} line-through
-      | (?:opacity|max-height) \s*:\s* 0 (?:px)? \s* (?:[;!]|$)
-      | (?:left|top|text-indent) \s*:\s* -[0-9]{3}
-    )"""
+_ZERO = r"(?:0++(?:\.0++)?|\.0++)(?:[a-z]++|%)?"
+_OFF_THE_PAGE = r"-[0-9]{3}.*"
+_HIDING = {
+    name: regex.compile(value)
+    for name, value in {
+        "display": "none",
+        "visibility": "hidden|collapse",
+        "mso-hide": "all",
+        "text-decoration": r".*line-through.*",
+        "opacity": _ZERO,
+        "max-height": _ZERO,
+        "clip": r"rect\((?:[01](?:px)?[ ,]*+){4}\)",
+        "left": _OFF_THE_PAGE,
+        "top": _OFF_THE_PAGE,
+        "text-indent": _OFF_THE_PAGE,
+    }.items()
+}
+_PROPERTIES = frozenset(
+    {*_HIDING, "background", "background-image", "color", "font-size", "height", "overflow", "width"}
 )
-# Layouts zero the font size of a wrapper and set it again inside, so this hides only an element with none inside.
-_TINY_FONT = regex.compile(r"(?i)font-size\s*:\s*(?:0[a-z%]*|1px)\s*(?:[;!]|$)")
-_SAME_COLOURS = regex.compile(
-    r"(?i)^(?=.*?(?<![\w-])color\s*:\s*(#?\w++))(?=.*?background(?:-color)?\s*:\s*(#?\w++))", regex.DOTALL
-)
-_OWN_LINE = regex.compile(r"(?i)display\s*:\s*(?:block|flex|table|grid)")
+_NO_SIZE = regex.compile(_ZERO)
+_TINY_FONT = regex.compile(rf"{_ZERO}|1px")
+_RELATIVE_FONT = regex.compile(r"[0-9.]++(?:em|%)|inherit|smaller|larger|")
+_OWN_LINE = ("block", "flex", "table", "grid")
+
+_WHITE, _BLACK, _CLEAR = "#ffffff", "#000000", "transparent"
+_NAMED_COLOURS = {"white": _WHITE, "black": _BLACK, "none": _CLEAR}
+_RGB = regex.compile(r"rgba?\(\s*+([0-9]{1,3})[ ,]++([0-9]{1,3})[ ,]++([0-9]{1,3})(?:[ ,/]++([0-9.%]++))?\s*+\)")
 
 
-def hidden_selectors(sheets: list[str]) -> frozenset[str]:
-    """The classes and ids that a style sheet hides on every screen."""
-    selectors: set[str] = set()
-    for sheet in sheets:
-        depth, names = 0, ""
-        for text, brace in regex.findall(r"([^{}]*+)([{}]|$)", sheet):
-            if brace == "{":
-                depth, names = depth + 1, text
-            elif brace == "}":
-                if depth == 1 and (_HIDING.search(text) or _TINY_FONT.search(text)):
-                    selectors.update(regex.findall(r"([.#][\w-]++)\s*+(?:,|$)", names))
-                depth = max(0, depth - 1)
-    return frozenset(selectors)
+class Look(NamedTuple):
+    """Layouts zero a wrapper's font, or whiten it, and set it again inside; so those hide text and not elements."""
+
+    is_block: bool = False
+    is_tiny: bool = False
+    colour: str = _BLACK
+    background: str | None = _WHITE  # None where it is a picture, or not known.
+    names: frozenset[str] = frozenset()  # Its own and its ancestors', for the style sheet.
+
+    @property
+    def shows_text(self) -> bool:
+        return not self.is_tiny and self.colour not in (_CLEAR, self.background)
 
 
-def is_unseen(node: LexborNode, hidden: frozenset[str]) -> bool:
-    if node.tag == "-text":
-        return False
-    if node.tag in _UNSEEN_TAGS or node.tag is None:
-        return True
-    attributes = node.attributes
-    style = attributes.get("style") or ""
-    names = [f".{name}" for name in (attributes.get("class") or "").split()] + [f"#{attributes.get('id')}"]
-    return (
-        "hidden" in attributes
-        or not hidden.isdisjoint(names)
-        or _hides(style, is_innermost=next(node.iter(), None) is None)
+class Styles:
+    def __init__(self, page: LexborHTMLParser) -> None:
+        sheets = [sheet for sheet in page.css("style") if is_for_every_screen(sheet.attributes.get("media") or "")]
+        self._sheet = Sheet([sheet.text() for sheet in sheets], _PROPERTIES)
+        self._known: dict[tuple[object, ...], Look | None] = {}
+
+    def look_of(self, node: LexborNode, outer: Look) -> Look | None:
+        """None when nothing in the element is seen."""
+        tag, attributes = node.tag, node.attributes
+        if tag is None or tag in _UNSEEN_TAGS or "hidden" in attributes:
+            return None
+        if tag == "dialog" and "open" not in attributes:
+            return None
+        key = (tag, *attributes.items(), outer)
+        if key not in self._known:
+            names = self._sheet.names_of(tag, attributes)
+            style = cascaded(
+                _implied(tag, attributes)
+                | self._sheet.declarations_for(names, outer.names)
+                | declarations_in(attributes.get("style") or "")
+            )
+            self._known[key] = None if _hides(tag, style) else self._look(tag, style, names, outer)
+        return self._known[key]
+
+    def _look(self, tag: str, style: dict[str, str], names: frozenset[str], outer: Look) -> Look:
+        size, colour = style.get("font-size", ""), style.get("color", "inherit")
+        background: str | None = _colour(style.get("background", _CLEAR))
+        if background == _CLEAR:
+            background = None if self._sheet.has_unknown_backgrounds else outer.background
+        return Look(
+            is_block=tag in _BLOCK_TAGS or style.get("display", "").startswith(_OWN_LINE),
+            is_tiny=bool(_TINY_FONT.fullmatch(size) or (outer.is_tiny and _RELATIVE_FONT.fullmatch(size))),
+            colour=outer.colour if colour == "inherit" else _colour(colour),
+            background=background if style.get("background-image", "none") == "none" else None,
+            names=outer.names | names,
+        )
+
+
+def _implied(tag: str, attributes: Mapping[str, str | None]) -> Declarations:
+    """What the tag and its old-fashioned attributes stand for. Without a doctype, a table inherits no font."""
+    style = {
+        "background": attributes.get("bgcolor"),
+        "background-image": attributes.get("background"),
+        "color": attributes.get("color") or attributes.get("text") or ("blue" if "href" in attributes else None),
+        "font-size": "medium" if tag == "table" or (tag == "font" and "size" in attributes) else None,
+    }
+    return declarations_in(";".join(f"{name}:{value}" for name, value in style.items() if value))
+
+
+def _hides(tag: str, style: dict[str, str]) -> bool:
+    is_clipped = tag in ("div", "p") and style.get("overflow") == "hidden"
+    return any(name in style and value.fullmatch(style[name]) for name, value in _HIDING.items()) or (
+        is_clipped and any(_NO_SIZE.fullmatch(style.get(side, "")) for side in ("height", "width"))
     )
 
 
-@lru_cache(maxsize=256)
-def _hides(style: str, *, is_innermost: bool) -> bool:
-    colours = _SAME_COLOURS.match(style)
-    return (
-        _HIDING.search(style) is not None
-        or (is_innermost and _TINY_FONT.search(style) is not None)
-        or (colours is not None and colours[1].lower() == colours[2].lower() != "rgb")
-    )
-
-
-def is_block(node: LexborNode) -> bool:
-    return node.tag in _BLOCK_TAGS or _OWN_LINE.search(node.attributes.get("style") or "") is not None
+def _colour(value: str) -> str:
+    """In one spelling, so that two can be compared."""
+    if rgb := _RGB.fullmatch(value):
+        opaque = "#" + "".join(f"{int(part):02x}" for part in rgb.groups()[:3])
+        return _CLEAR if _NO_SIZE.fullmatch(rgb[4] or "") else opaque
+    if regex.fullmatch("#[0-9a-f]{3}", value):
+        return "#" + "".join(digit * 2 for digit in value[1:])
+    return _NAMED_COLOURS.get(value, value)
