@@ -13,6 +13,7 @@ from noticedesk.core.tokens.codes import CODE
 
 _RULE = regex.compile(r"[-=_~*+|:─━═ ]{3,}")
 _DELIMITERS = "|;\t,"
+_LOOK_AHEAD = 20  # lines, by which a table must have shown itself; else each line below would be tried to the end
 
 
 def is_rule(line: str) -> bool:
@@ -94,12 +95,18 @@ def _fixed_width_table(lines: list[str], start: int) -> tuple[list[Block], int] 
         else:
             break
         at += 1
+        if at == start + _LOOK_AHEAD and _are_fields(rows, width):
+            return None
+    if _are_fields(rows, width):
+        return None
     if not rows:
-        return ([Grid(tuple(chunks(lines[start])), ())], at) if width > 4 else None
-    first_cells = [chunks(row)[0] for row in rows]
-    if width <= 4 and 2 * sum(map(is_known_label, first_cells)) >= len(rows):
-        return None  # Two fields to a line, the first line's values happening to read like labels.
+        return [Grid(tuple(chunks(lines[start])), ())], at
     return list(table_blocks(split_table(lines[start], rows))), at
+
+
+def _are_fields(rows: list[str], width: int) -> bool:
+    """Two fields to a line, the first line's values happening to read like labels."""
+    return width <= 4 and 2 * sum(is_known_label(chunks(row)[0]) for row in rows) >= len(rows)
 
 
 def _is_record(line: str, width: int) -> bool:
