@@ -24,9 +24,9 @@ def notice_of(envelope: Envelope, body: list[Source], files: list[Source], image
     if has_payment:
         # An invoice or a leaflet beside a notice has figures of its own.
         files = [_BESIDE_THE_POINT if file.is_pdf and not _has_returns(file) else file for file in files]
-    subject = [Cell("", envelope.subject, Zone.SUBJECT)] if envelope.subject else []
+    subject = Source([Cell("", envelope.subject, Zone.SUBJECT)] if envelope.subject else [])
     sources = [*body, *files]
-    items, remarks = divide([Source([*subject]), *sources])
+    items, remarks = divide([subject, *sources])
     unread = [file.fault for file in files if file.fault]
     fault = None
     if any(source.fault is VERSIONS_DIFFER for source in sources):
@@ -54,8 +54,8 @@ def _gives_a_payment(part: Cell | Table) -> bool:
 
 
 def _has_returns(source: Source) -> bool:
-    rows = (row for part in source.parts if isinstance(part, Table) for row in part.grid.rows)
-    return bool(source.entries) or source.tells_of_a_return or any(CODE.search(value) for row in rows for value in row)
+    tables = (part for part in source.parts if isinstance(part, Table))
+    return bool(source.entries) or source.tells_of_a_return or any(table.coded_rows for table in tables)
 
 
 def _has_values(part: Cell | Table) -> bool:

@@ -1,6 +1,7 @@
 """Fields and tables that plain text lays out by position."""
 
 from collections import Counter
+from collections.abc import Iterable
 from itertools import pairwise
 
 import regex
@@ -27,7 +28,7 @@ def split_table(header: str, rows: list[str]) -> list[list[str]]:
     if all(len(chunks(row)) == len(names) for row in rows) and all(map(_is_one_heading, names)):
         return [names, *map(chunks, rows)]
     columns = _columns(header, rows)
-    return [_cut(line, columns) for line in (header, *rows)]
+    return [by_column(_TOKEN.finditer(line), columns) for line in (header, *rows)]
 
 
 def _is_one_heading(name: str) -> bool:
@@ -60,13 +61,13 @@ def _columns(header: str, rows: list[str]) -> list[tuple[int, int]]:
     return columns
 
 
-def _cut(line: str, columns: list[tuple[int, int]]) -> list[str]:
-    """Give each whole word to the column that it overlaps most, so that no value is ever cut in two."""
-    words: list[list[str]] = [[] for _ in columns]
-    for token in _TOKEN.finditer(line):
-        overlaps = [min(end, token.end()) - max(start, token.start()) for start, end in columns]
-        words[overlaps.index(max(overlaps))].append(token[0])
-    return [" ".join(column) for column in words]
+def by_column(pieces: Iterable[regex.Match[str]], columns: list[tuple[int, int]]) -> list[str]:
+    """Give each whole piece of a line to the column that it overlaps most, so that no value is ever cut in two."""
+    found: list[list[str]] = [[] for _ in columns]
+    for piece in pieces:
+        overlaps = [min(end, piece.end()) - max(start, piece.start()) for start, end in columns]
+        found[overlaps.index(max(overlaps))].append(piece[0])
+    return [" ".join(column) for column in found]
 
 
 def value_columns(lines: list[str]) -> set[int]:

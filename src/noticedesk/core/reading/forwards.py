@@ -59,9 +59,10 @@ def forward_in(text: Text, subject: str) -> Forward | None:
     blocks = html_blocks(text.content) if text.is_html else []
     lines = list(map(flat, blocks)) if text.is_html else visible(text.content).splitlines()
     bare = [QUOTE_MARKS.sub("", line).strip() for line in lines]
-    first = heading = _heading(bare, 0, needs_mark=not is_called_a_forward(subject))
-    if first is None or heading is None:
+    first = _heading(bare, 0, needs_mark=not is_called_a_forward(subject))
+    if first is None:
         return None
+    heading = first
     while is_called_a_forward(heading.fields.get("subject", "")) and (inner := _heading(bare, heading.end)):
         heading = inner
     # Some programs quote the whole original. What it quoted itself stays quoted.

@@ -60,15 +60,15 @@ def _address(value: str) -> str | None:
 def _words(value: str) -> str:
     text = decoded(value.encode("utf-8", "surrogateescape"), None)
     with suppress(HeaderParseError, ValueError):
-        text = "".join(
-            piece
-            if isinstance(piece, str)
-            else decoded(piece, charset)
-            if charset
-            else piece.decode("raw-unicode-escape")
-            for piece, charset in decode_header(text)
-        )
+        text = "".join(_word(piece, charset) for piece, charset in decode_header(text))
     return squeezed(visible(text))
+
+
+def _word(piece: str | bytes, charset: str | None) -> str:
+    if isinstance(piece, str):
+        return piece
+    # `decode_header` escapes the plain text between encoded words.
+    return decoded(piece, charset) if charset else piece.decode("raw-unicode-escape")
 
 
 def _day(value: str) -> date | None:

@@ -39,13 +39,14 @@ def divide(sources: list[Source]) -> tuple[list[Item], list[str]]:
     if len(advices) < 2:
         advices = []  # One alone is read together with the message.
     lists = [*(_listed(source, tables) for source in sources), [row for one in advices for row in _advised(one)]]
-    limits.check(sum(map(len, lists)), limits.ROWS, "rows")
+    listed = sum(map(len, lists))
+    limits.check(listed, limits.ROWS, "rows")
     rows = without_copies(lists)
-    remarks = [_LISTED_TWICE] if len(rows) < sum(map(len, lists)) else []
-    if len(rows) == 1 and len(tables) == 1 and rows[0].fault is None and not _has_code_column(tables):
+    remarks = [_LISTED_TWICE] if len(rows) < listed else []
+    if len(rows) == 1 and len(tables) == 1 and rows[0].fault is None and not tables[0].coded_rows:
         tables, rows = [], []
     parts = [part for source in sources if source not in advices for part in source.parts]
-    cells = tuple(cell for part in parts if not any(part is table for table in tables) for cell in cells_of(part))
+    cells = tuple(cell for part in parts if part not in tables for cell in cells_of(part))
     is_report = bool(tables or advices) or any(source.entries is not None for source in sources)
     if not is_report:
         cells, rows = _repeated_fields(cells)
@@ -61,7 +62,7 @@ def _advised(source: Source) -> list[Item]:
 
 
 def _listed(source: Source, tables: list[Table]) -> list[Item]:
-    own = [table for table in tables if any(part is table for part in source.parts)]
+    own = [part for part in source.parts if isinstance(part, Table) and part in tables]
     return [*(source.entries or ()), *(row for table in own for row in _rows(table))]
 
 
@@ -100,10 +101,6 @@ def _has_own_payment(context: tuple[Cell, ...], rows: list[Item]) -> bool:
     return has_amount and any(CODE.search(cell.text) for cell in body) and any(map(accounts_in, body))
 
 
-def _has_code_column(tables: list[Table]) -> bool:
-    return any(CODE.search(cell) for table in tables for row in table.grid.rows for cell in row)
-
-
 def _lists_payments(table: Table) -> bool:
     """A table of payments, as against a breakdown of one payment into amount, fee and total."""
     keys = [plain_label(name) for name in table.grid.header]
@@ -113,8 +110,8 @@ def _lists_payments(table: Table) -> bool:
     if not has_amount:
         return any(is_exactly("labels.change_code", key) for key in keys) and len(table.grid.rows) > 1
     has_party = any(is_exactly(f"labels.{party}", key) for key in keys for party in ("merchant", "holder", "payer"))
-    coded = sum(any(map(CODE.search, row)) for row in table.grid.rows)
-    return has_party or (len(keys) > 2 and coded >= max(1, len(table.grid.rows) - 1) and not _is_breakdown(table))
+    is_coded = table.coded_rows >= max(1, len(table.grid.rows) - 1)
+    return has_party or (len(keys) > 2 and is_coded and not _is_breakdown(table))
 
 
 def _is_breakdown(table: Table) -> bool:

@@ -10,7 +10,7 @@ from noticedesk.core.reading import limits, mime
 from noticedesk.core.reading.assembly import notice_of
 from noticedesk.core.reading.files.formats import Format, UnreadableError, format_of
 from noticedesk.core.reading.files.outlook import outlook_message
-from noticedesk.core.reading.forwards import Forward, forward_in, is_called_a_forward, may_be_by_hand
+from noticedesk.core.reading.forwards import forward_in, is_called_a_forward, may_be_by_hand
 from noticedesk.core.reading.headers import envelope_of
 from noticedesk.core.reading.sources import Source, file_sources, source_of, text_source
 from noticedesk.core.reading.versions import fullest
@@ -53,14 +53,16 @@ def _notice(message: Message, envelope: Envelope, depth: int) -> Notice:
     files += (fullest(list(map(text_source, versions))) for versions in parts.texts if versions[0].is_file)
     bodies = [versions for versions in parts.texts if not versions[0].is_file]
     body = [fullest(list(map(text_source, versions))) for versions in bodies]
+    unread = [_ATTACHED_MESSAGE] * len(parts.messages)
     if may_be_by_hand(message, envelope):
         for at, versions in enumerate(bodies):
             forwards = [forward for text in versions if (forward := forward_in(text, envelope.subject))]
             if forwards and _only_passes_on(envelope, note := [*body[:at], source_of(forwards[0].note)]):
-                return _heeding(note, _inline(forwards, body[at + 1 :], files, parts))
+                original = [fullest([source_of(forward.original) for forward in forwards]), *body[at + 1 :]]
+                return _heeding(note, notice_of(forwards[0].envelope, original, files + unread, parts.images))
         if parts.messages and _only_passes_on(envelope, body):
             return _heeding(body, _enclosed(parts.messages, files, depth))
-    return notice_of(envelope, body, files + [_ATTACHED_MESSAGE] * len(parts.messages), parts.images)
+    return notice_of(envelope, body, files + unread, parts.images)
 
 
 def _attached(data: bytes, messages: list[Message]) -> list[Source]:
@@ -77,12 +79,6 @@ def _only_passes_on(envelope: Envelope, note: list[Source]) -> bool:
     cells = _cells(note)
     has_a_payment = any(source.has_table for source in note) or any(map(amounts_in, cells))
     return is_called_a_forward(envelope.subject) or not (has_a_payment or says("automatic_reply", cells))
-
-
-def _inline(forwards: list[Forward], below: list[Source], files: list[Source], parts: mime.Parts) -> Notice:
-    original = fullest([source_of(forward.original) for forward in forwards])
-    files = files + [_ATTACHED_MESSAGE] * len(parts.messages)
-    return notice_of(forwards[0].envelope, [original, *below], files, parts.images)
 
 
 def _enclosed(messages: list[Message], files: list[Source], depth: int) -> Notice:

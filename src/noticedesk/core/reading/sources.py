@@ -80,10 +80,9 @@ def _opened(data: bytes, is_attached: bool) -> Iterator[Source]:
     if found is Format.PDF:
         yield from _pdf(pages_in(data))
     elif found is Format.ZIP and (sheets := sheets_in(data)) is not None:
-        blocks = [restored(block) for rows in sheets for block in table_blocks(rows)]
         if not any(sheets):
             raise UnreadableError("The workbook is empty. Ask for it again.")
-        yield source_of(blocks)
+        yield source_of([restored(block) for rows in sheets for block in table_blocks(rows)])
     elif found is Format.TEXT:
         text = mime.file_text(data)
         if not text.content.strip("\ufeff\0\x1a \t\r\n"):
@@ -102,8 +101,7 @@ def _pdf(pages: list[str]) -> list[Source]:
     if scanned == len(pages):
         raise UnreadableError("The PDF is a scan, or has no text. Open it by hand.")
     remarks = (f"Pages of the PDF that have no text were not read: {scanned}.",) if scanned else ()
-    read = list(page_blocks(pages))
-    each = [Source(source_of(blocks).parts, is_pdf=True, remarks=remarks) for blocks in read]
+    each = [Source(source_of(blocks).parts, is_pdf=True, remarks=remarks) for blocks in page_blocks(pages)]
     if sum(page.tells_of_a_return for page in each) > 1 and not any(page.has_table for page in each):
         return each
     return [Source([part for page in each for part in page.parts], is_pdf=True, remarks=remarks)]

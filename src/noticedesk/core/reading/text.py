@@ -74,17 +74,17 @@ def _continues(earlier: list[str], line: str, width: int, starts: set[int]) -> b
         return False
     # The next word would not have fitted. Some senders keep a name or amount together, so allow some slack.
     is_full = len(last) >= _NARROWEST_WRAP and len(last) + len(words.split()[0]) >= width - 12
-    runs_on = words[0].islower() and last[-1] not in ".!?:"
+    runs_on = (words[0].islower() and last[-1] not in ".!?:") or _UNFINISHED.search(last) is not None
     if _is_field(first) or aligned_fields(first, starts):
         is_indented = len(line) - len(line.lstrip()) > len(first) - len(first.lstrip())
         if is_full and words[0] in "[*" and last[-1] not in "]*":
             return True
-        return not has_fields(line) and (is_indented or (is_full and (runs_on or bool(_UNFINISHED.search(last)))))
+        return not has_fields(line) and (is_indented or (is_full and runs_on))
     if has_fields(line):
-        return is_full and (runs_on or bool(_UNFINISHED.search(last))) and "=" not in words
+        return is_full and runs_on and "=" not in words
     if is_known_label(last.strip()):
         return False
-    return is_full or runs_on or bool(_UNFINISHED.search(last))
+    return is_full or runs_on
 
 
 def _is_field(line: str) -> bool:

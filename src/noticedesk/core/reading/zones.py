@@ -9,6 +9,7 @@ from noticedesk.core.notice import Cell, Zone
 from noticedesk.core.reading.blocks import Block, Gap, Grid, Line, Pair
 from noticedesk.core.reading.labels import could_be_label, is_known_label, is_label_of, is_memo_label
 from noticedesk.core.reading.threads import Thread
+from noticedesk.core.tokens.codes import CODE
 from noticedesk.core.vocabulary import ends_with, is_exactly, mentions, plain, plain_label, starts_with
 
 _SENTENCE_END = regex.compile(
@@ -28,10 +29,15 @@ _QUOTED_MEMO = regex.compile(
 )
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)  # Two tables that say the same are still two.
 class Table:
     grid: Grid
     zone: Zone
+
+    @property
+    def coded_rows(self) -> int:
+        """How many rows have a return code."""
+        return sum(any(map(CODE.search, row)) for row in self.grid.rows)
 
 
 def zoned(blocks: list[Block]) -> list[Cell | Table]:

@@ -7,7 +7,7 @@ import regex
 
 from noticedesk.core.reading import limits
 from noticedesk.core.reading.blocks import Block, visible
-from noticedesk.core.reading.columns import CHUNK, chunks
+from noticedesk.core.reading.columns import CHUNK, by_column, chunks
 from noticedesk.core.reading.files.formats import UnreadableError
 from noticedesk.core.reading.grids import is_total, table_blocks
 from noticedesk.core.reading.labels import is_header, is_known_label
@@ -100,12 +100,7 @@ class _Table:
         cells = list(CHUNK.finditer(line))
         if len(cells) == len(self._header) or not self._columns:
             return chunks(line)
-        row = [""] * len(self._header)
-        for cell in cells:
-            overlaps = [min(end, cell.end()) - max(start, cell.start()) for start, end in self._columns]
-            at = overlaps.index(max(overlaps))
-            row[at] = f"{row[at]} {cell[0]}".strip()
-        return row
+        return by_column(cells, self._columns)
 
 
 def _joined(lines: list[list[str]]) -> list[str]:
