@@ -7,6 +7,9 @@ from email_validator import EmailNotValidError, validate_email
 
 from noticedesk.core.review.evidence import Evidence
 
+# Under a country's code, as in co.uk, these are no organisation's own. One that is missing here only bars more.
+_SHARED_NAMES = frozenset({"ac", "co", "com", "edu", "go", "gob", "gov", "ltd", "ne", "net", "or", "org", "plc"})
+
 
 @dataclass(frozen=True)
 class OffLimits:
@@ -68,6 +71,5 @@ def _is_among(mailbox: str, addresses: Iterable[str]) -> bool:
 def _is_related(domain: str, internal: str) -> bool:
     """A processor that writes from notify.pay.example is also at pay.example and help.pay.example."""
     labels = internal.split(".")
-    # As in co.uk, a short name under a country's code is no organisation's own.
-    kept = 3 if len(labels) > 2 and len(labels[-1]) == 2 and len(labels[-2]) <= 3 else 2
+    kept = 3 if len(labels) > 2 and len(labels[-1]) == 2 and labels[-2] in _SHARED_NAMES else 2
     return f".{domain}".endswith("." + ".".join(labels[-kept:]))
