@@ -32,6 +32,7 @@ def test_absent_evidence_holds_only_a_model_that_needs_a_second_reading(body, gi
 CONTRARY = {
     "another party": (customer_return(), answer(return_code="R01")),
     "the code's direction": (TERSE_RETURN.replace("R02", "R01"), answer(return_code="R01")),
+    "the same, oddly labelled": (TERSE_RETURN.replace("Why not: R02", "Lane: R01"), answer(return_code="R01")),
     "the code's class": (customer_return(code="R10"), answer("ach_return.customer_payment", return_code="R10")),
     "an unknown code": (TERSE_RETURN.replace("R02", "R99"), answer(return_code="R99")),
     "a retraction": (TERSE_RETURN + "\nThis notice was sent in error.", answer()),

@@ -154,10 +154,10 @@ def _refusal(result: Corroborated, question: Question, reading: Reading, kind: K
         return reading.objection
     if result.missing and reading.kinds and not _is_between_families(result):
         return Refusal(Reason.MISSING_FIELD, f"The notice does not clearly give {_listed(result.missing)}.")
+    if result.candidates.isdisjoint(question.template_ids):
+        return Refusal(Reason.UNSUPPORTED, "The desk's registry has no template for this kind of notice.")
     if result.kind is None:
         return Refusal(Reason.UNSURE, "It is not certain which letter fits. A person must choose.")
-    if result.kind not in question.template_ids:
-        return Refusal(Reason.UNSUPPORTED, "The desk's registry has no template for this kind of notice.")
     return None
 
 
