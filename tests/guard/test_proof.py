@@ -45,6 +45,44 @@ def test_the_finding_quotes_what_was_added(draft):
     assert finding.quote == "P.S. Call us."
 
 
+@pytest.mark.parametrize(
+    ("part", "old", "new", "opening"),
+    [
+        ("subject", "$1,250.00", "$1,950.00", "950.00"),
+        ("body", "Hello,", "Hello Dana,", " Dana,"),
+        ("body", "0042", "0043", "3"),
+    ],
+)
+def test_the_finding_marks_where_the_letter_leaves_its_template(draft, part, old, new, opening):
+    tampered = replace(draft, **{part: getattr(draft, part).replace(old, new)})
+    (finding,) = prove(tampered)
+    assert finding.quote.startswith(opening)
+    assert f"{tampered.subject}\n\n{tampered.body}"[finding.start : finding.end] == finding.quote
+
+
+@pytest.mark.parametrize(
+    ("kind", "added", "platform", "barred"),
+    [
+        (
+            Kind.PAYOUT,
+            "See https://help.fieldstone.example/ today.",
+            "Fieldstone",
+            ["https://help.fieldstone.example/"],
+        ),
+        (Kind.PAYOUT, "See help.fieldstone.example today.", "Fieldstone", ["help.fieldstone.example"]),
+        (Kind.PAYOUT, "Write to support@fieldstone.example.", "Fieldstone", []),
+        (Kind.PAYOUT, "Thank you.", "help.fieldstone.example", []),
+        (Kind.MERCHANT_DEBIT, "See https://help.fieldstone.example/ today.", "Fieldstone", []),
+    ],
+)
+def test_a_returned_payout_has_no_link_at_all_but_the_platforms_name(draft, registry, kind, added, platform, barred):
+    letter = render(replace(registry[kind], body=f"{registry[kind].body}\n{added}"), draft.values, platform)
+    findings, text = findings_in(letter, drafter().guard), f"{letter.subject}\n\n{letter.body}"
+    assert (
+        [finding.quote for finding in findings] == [text[finding.start : finding.end] for finding in findings] == barred
+    )
+
+
 def test_an_optional_paragraph_stands_exactly_when_its_value_does(registry):
     amount = {Field.AMOUNT: Money(125_000)}
     short = render(registry[Kind.OPENED], amount, "Fieldstone")

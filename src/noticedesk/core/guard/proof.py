@@ -10,16 +10,16 @@ _QUOTED = 60
 
 
 def prove(draft: Draft) -> list[Finding]:
-    """Empty when every character of the letter is accounted for."""
+    """Empty when each character is accounted for. Spans index the subject, a blank line and the body."""
     written = written_blanks(draft.template, draft.values, draft.platform)
     kept = [part for part in draft.template.body.split("\n\n") if written.keys() >= set(BLANK.findall(part))]
     return [
-        *_unaccounted(draft.subject, draft.template.subject, written),
-        *_unaccounted(draft.body, "\n\n".join(kept), written),
+        *_unaccounted(draft.subject, draft.template.subject, written, 0),
+        *_unaccounted(draft.body, "\n\n".join(kept), written, len(draft.subject) + 2),
     ]
 
 
-def _unaccounted(text: str, source: str, written: dict[str, str]) -> list[Finding]:
+def _unaccounted(text: str, source: str, written: dict[str, str], offset: int) -> list[Finding]:
     position = 0
     # Splitting gives literals and the names of blanks by turns.
     for turn, piece in enumerate(BLANK.split(source)):
@@ -34,4 +34,4 @@ def _unaccounted(text: str, source: str, written: dict[str, str]) -> list[Findin
         if position == len(text):
             return []
     quote = text[position : position + _QUOTED]
-    return [Rule.PROOF.finding(quote, position, position + len(quote))]
+    return [Rule.PROOF.finding(quote, offset + position, offset + position + len(quote))]
