@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from noticedesk.core.guard import patterns
 from noticedesk.core.guard.details import internal_details
-from noticedesk.core.guard.findings import Rule
+from noticedesk.core.guard.findings import Finding, Rule
 from noticedesk.core.guard.scan import Guard
 
 quick = settings(max_examples=100, derandomize=True, deadline=None, database=None)
@@ -38,7 +38,7 @@ DETAILS = [
     ],
 )
 def test_a_finding_names_its_rule_and_quotes_its_text(lead, quote, rule):
-    assert Guard().scan(f"{lead}{quote}.") == [rule.finding(quote, len(lead), len(lead) + len(quote))]
+    assert Guard().scan(f"{lead}{quote}.") == [Finding(rule.number, quote, rule.fix, len(lead), len(lead + quote))]
 
 
 @pytest.mark.parametrize(("lead", "quote", "rule"), DETAILS)
@@ -61,6 +61,26 @@ def test_overlapping_hits_are_one_finding():
     assert finding.rule == Rule.EMAIL_ADDRESS.number
 
 
+def test_the_longest_of_overlapping_hits_names_the_finding():
+    (finding,) = Guard().scan("It was from Suite 4821_a Okafor Holdings.", ["Suite 4821", "4821_a Okafor Holdings"])
+    assert (finding.rule, finding.quote) == ("G03", "Suite 4821_a Okafor Holdings")
+    (finding,) = Guard().scan("It was the blue card 4111 1111 1111 1111.", ["blue card 4111"])
+    assert finding.rule == "G09"
+    (finding,) = Guard().scan("Write to accounts.payable@mail.okafor.example.", ["Okafor"])
+    assert finding.rule == "G14"
+
+
+def test_by_rule_no_finding_hides_behind_another():
+    text = "Write to dana.okafor@mailbox.example or remit.example. The payer sounded odd. Ask Dana Okafor."
+    assert [(finding.rule, finding.quote) for finding in Guard().scan_by_rule(text, ["Okafor"])] == [
+        ("G14", "dana.okafor@mailbox.example"),
+        ("G03", "okafor"),
+        ("G13", "remit.example"),
+        ("G16", "The payer sounded odd"),
+        ("G03", "Okafor"),
+    ]
+
+
 @pytest.mark.parametrize(("text", "denylist"), [(None, ()), (b"bytes", ()), ("Hello", [None]), ("Hello", 3)])
 def test_an_error_blocks_the_text(text, denylist):
     assert Guard().scan(text, denylist) == [Rule.SCAN_FAILED.finding("")]
@@ -69,6 +89,15 @@ def test_an_error_blocks_the_text(text, denylist):
 def test_a_time_out_blocks_the_text(monkeypatch):
     monkeypatch.setattr(patterns, "_time_allowed", lambda text: 0)
     assert Guard().scan("It was $4.00. " * 1000) == [Rule.SCAN_FAILED.finding("")]
+
+
+@pytest.mark.parametrize("method", ["search", "match", "fullmatch", "spans"])
+def test_every_use_of_a_pattern_can_time_out(monkeypatch, method):
+    use = getattr(patterns.Pattern(r"(?: a | b )+ c"), method)
+    assert use("abc")
+    monkeypatch.setattr(patterns, "_time_allowed", lambda text: 0)
+    with pytest.raises(TimeoutError):
+        use("ab" * 5000 + "c")
 
 
 @pytest.mark.parametrize("unit", ["1", ".", " ", "@", "\u0301", "a.", "1 ", "a-", "{", "x", "never send "])
@@ -105,7 +134,17 @@ def test_a_contact_of_no_known_kind_is_refused(contact):
         ("https://acme.example/help", "https://ACME.example/help", "https://acme.example/help/../admin"),
         ("https://acme.example/", "https://acme.example", "http://acme.example"),
         ("https://acme.example/", "acme.example/r01", "acme.example/000000010048213"),
+        ("https://acme.example/help", "acme.example/help?topic=returns", "acme.example/help?id=py_3Rb5JmW8"),
+        ("https://acme.example/help", "acme.example/help#returns", "acme.example/help~returns"),
+        ("https://acme.example/kb7Qx2", "acme.example/kb7Qx2/returns", "acme.example/kb7Qx2/kb7Qx2"),
+        ("acme.example", "https://acme.example/returns", "ftp://acme.example"),
+        ("acme.example", "acme.example", "https://acme.example@remit.example"),
+        ("HTTP://acme.example", "http://acme.example", "http://acme.example.remit.example"),
+        ("http://acme.example", "https://acme.example", "https://аcme.example"),
         ("+44 20 7946 0958", "+44 (20) 7946-0958", "+44 20 7946 0959"),
+        ("+33 1 99 00 12 34", "+33 1 99 00 12 34", "(319) 900-1234"),
+        ("+47 2200 1234", "+47 22 00 12 34", "+1 472 200 1234"),
+        ("(800) 555-0142", "+1 800 555 0142", "+44 800 555 0142"),
         ("+1 800 555 0142", "800-555-0142", "800-555-0142 ext. 204"),
         ("ask@acme.example", "ASK@acme.example", "as\u212a@acme.example"),
     ],
@@ -114,6 +153,23 @@ def test_only_the_contact_itself_is_allowed(contact, own, foreign):
     guard = Guard([contact])
     assert guard.scan(f"Use {own}.") == []
     assert guard.scan(f"Use {foreign}.")
+
+
+def test_any_of_several_pages_is_allowed():
+    guard = Guard(["https://status.acme.example", "https://acme.example/help", "https://acme.example/fees"])
+    assert guard.scan("See acme.example/fees or acme.example/help.") == []
+
+
+@pytest.mark.parametrize("internal", ["intranet", " *.Intranet "])
+def test_an_internal_name_is_kept_out_of_an_allowed_pages_path(internal):
+    guard = Guard(["https://acme.example"], [internal, ""])
+    assert guard.scan("See acme.example/returns.") == []
+    assert guard.scan("See acme.example/returns?next=Intranet.")
+
+
+def test_the_desks_own_domain_does_not_stand_for_a_flagged_term():
+    guard, terms = Guard(["zelda@quillon.example", "https://brindle.example"]), ["Quillon Brindle Zelda"]
+    assert [finding.quote for finding in guard.scan("From Brindle, and Quillon, to Zelda.", terms)] == ["Zelda"]
 
 
 PIECES = [

@@ -42,7 +42,7 @@ def find_identifiers(folded: Folded, text: str, left: str, contacts: Contacts) -
     if values := shapes.VALUES.spans(text, left):
         text = mask(text, values)
         left = sketch(text)
-    if "999" in left:
+    if left.count("9") >= 7:  # the fewest digits of a phone number
         text = contacts.mask_own_phones(text)
     for shape in shapes.RARER_VALUES:
         text = mask(text, shape.spans(text, left))
