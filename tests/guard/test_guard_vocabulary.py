@@ -32,6 +32,15 @@ def test_a_shape_finds_its_hits_and_none_of_its_near_misses(shape):
     [
         ("stolen|fake card", "a fake card", "a fake, card"),
         ("flag+", "we flagged it", "a flagship"),
+        ("flag+", "we are flagging it", "a flagon"),
+        ("flag+", "two flags", "two flaies"),
+        ("match+", "it matches", "a matchbox"),
+        ("freeze+", "we are freezing it", "a freezer"),
+        ("dispute+", "it is disputed", "a disputer"),
+        ("verify+", "it verifies", "a verifier"),
+        ("verify+", "it is verified", "it is verifiable"),
+        ("stolen|\n        fake card", "a fake card", "a stolen car"),
+        ("stolen\n        card  # and no other", "a stolen card", "it was stolen"),
         ("send ?MINE details", "send our own details", "send the details"),
         ("send .. details", "send a b c details", "send a b c d details"),
         ("send ... details", "send a b c d details", "send it. Details follow"),
@@ -48,4 +57,5 @@ def test_the_manual_lists_every_rule_under_a_number_of_its_own():
     manual = (Path(__file__).parents[2] / "docs" / "guard.md").read_text(encoding="utf-8")
     assert len({rule.number for rule in Rule}) == len(Rule)
     for rule in Rule:
+        assert Rule.numbered(rule.number) is rule
         assert any(line.startswith(f"| {rule.number} |") and rule.fix in line for line in manual.splitlines())

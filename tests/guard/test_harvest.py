@@ -4,6 +4,8 @@ import pytest
 from making import answer, customer_return, drafter, message, reason_of, result_of, returned
 
 from noticedesk.core import pipeline
+from noticedesk.core.guard.harvest import Term, denied, harvest, kinds_withheld, with_flagged
+from noticedesk.core.notice import Cell
 from noticedesk.core.policy import Kind
 
 NOTICE = customer_return(
@@ -50,3 +52,35 @@ def test_a_harvest_that_runs_out_of_time_holds_the_letter(monkeypatch):
     monkeypatch.setattr(pipeline, "harvest", time_out)
     result = result_of(returned())
     assert (result.outcome, [finding.rule for finding in result.findings]) == ("held", ["G02"])
+
+
+@pytest.mark.parametrize(
+    ("label", "text", "kept_out"),
+    [
+        ("Risk notes", "owner evasive on the phone", ["owner evasive on the phone"]),
+        ("Risk notes", "evasive owner", ["evasive owner"]),
+        ("Risk notes", "seemed shifty", ["seemed shifty"]),
+        ("Risk notes", "Under review", []),
+        ("Risk notes", "Elevated", []),
+        ("Risk notes", "still on hold", []),
+        ("Notes", "owner evasive on the phone", []),
+        ("", "It may be fraud.", []),
+        ("", "Write to dana@mailbox.example or call (415) 555-0156.", []),
+        ("", "The $90.00 payment is py_3Rb5JmW8nXc2.", ["py_3Rb5JmW8nXc2"]),
+        ("Amount", "1.200,50", []),
+        ("Ticket", "4821", []),
+        ("Ticket", "48213", ["48213"]),
+        ("Batch", "K7Q2", ["K7Q2"]),
+    ],
+)
+def test_only_what_is_particular_to_the_notice_is_denied(label, text, kept_out):
+    assert sorted(denied(harvest([Cell(label, text)], [], []))) == kept_out
+
+
+def test_each_term_is_withheld_under_its_kind():
+    terms = harvest([], ["Dana Okafor"], ["Priya Raman"])
+    assert Term("staff_name", "Priya Raman") in terms
+    flagged = with_flagged(terms, ["Dana Okafor", "4821"])
+    assert kinds_withheld(flagged) == {"flagged_by_model": 1, "payer_name": 1, "staff_name": 1}
+    assert "4821" in denied(flagged)
+    assert Term("risk_reasoning", "evasive owner") in harvest([Cell("Risk notes", "evasive owner")], [], [])
