@@ -7,7 +7,7 @@ from random import Random
 import regex
 
 from noticedesk.core.extraction.names import names_in, party_label
-from noticedesk.core.learning.labels import is_telling
+from noticedesk.core.learning.labels import is_status_label
 from noticedesk.core.notice import Notice
 from noticedesk.core.reading.message import read
 from noticedesk.core.tokens.amounts import amounts_in
@@ -146,7 +146,7 @@ def _labelled_names(notice: Notice) -> set[str]:
 
 def _event_words(notice: Notice, names: list[str]) -> set[str]:
     """The parts of an event's name, such as RSK.HOLD.DOCREQ, which may be all that tells one template from another."""
-    cells = {cell for item in notice.items for cell in item.all_cells if cell.is_current and is_telling(cell.key)}
+    cells = {cell for item in notice.items for cell in item.all_cells if cell.is_current and is_status_label(cell.key)}
     words = {word for cell in cells if _EVENT_NAME.fullmatch(cell.text) for word in regex.split("[._]", cell.text)}
     named = folded(" ".join(names))
     return {word for word in map(folded, words) if word not in named and not is_personal(word)}

@@ -10,7 +10,7 @@ import regex
 from noticedesk.core.extraction.names import same_name
 from noticedesk.core.fixture import Fixture
 from noticedesk.core.guard.details import internal_details
-from noticedesk.core.learning.naming import capitalised_in, is_name_shaped, is_trade_word, known_names
+from noticedesk.core.learning.names import capitalised_in, is_name_shaped, is_trade_word, known_names
 from noticedesk.core.learning.stand_ins import BLANK, blanked, fills
 from noticedesk.core.notice import Cell
 from noticedesk.core.policy import Field
@@ -19,28 +19,24 @@ from noticedesk.core.vocabulary import mentions, plain
 
 @dataclass(frozen=True)
 class Labelling:
-    """All the labels, and those under which any one value is as good as another."""
+    """All the labels, then by what they hold, those under which any one value is as good as another."""
 
     keys: frozenset[str]
     names: frozenset[str]
-    possible_names: frozenset[str]
-    numbers: frozenset[str]
-    possible_numbers: frozenset[str]
-    reasoning: frozenset[str]
+    numbers: frozenset[str]  # The payment's own values, written as bare numbers.
+    reasoning: frozenset[str]  # Why the payment looked risky.
     phrases: frozenset[str]  # They look like names, but scrubbing left them, so they may be a status.
 
     def key_of(self, cell: Cell, stand_ins: frozenset[str]) -> str:
         """A label of which scrubbing replaced a word is known by what is left of it."""
         key = blanked(cell.key, stand_ins)
-        return (
-            key
-            if key in self.keys
-            else min((own for own in self.keys if BLANK in own and fills(key, own)), default=key)
-        )
+        if key in self.keys:
+            return key
+        return min((own for own in self.keys if BLANK in own and fills(key, own)), default=key)
 
 
 @lru_cache(maxsize=4096)
-def is_telling(key: str) -> bool:
+def is_status_label(key: str) -> bool:
     """Whether a label is that of a status, an event or a direction."""
     is_reference = mentions("labels.identifier", key) and not mentions("labels.status", key.rpartition(" ")[2])
     return (
@@ -50,7 +46,8 @@ def is_telling(key: str) -> bool:
     )
 
 
-def labelling_of(fixtures: Sequence[Fixture]) -> Labelling:
+def labelling_of(fixtures: Sequence[Fixture], *, guessing: bool = False) -> Labelling:
+    """With `guessing`, values that only look like names or serial numbers are taken for them."""
     texts: dict[str, list[str]] = defaultdict(list)
     names, numbers = set(), set()
     for fixture in fixtures:
@@ -65,14 +62,13 @@ def labelling_of(fixtures: Sequence[Fixture]) -> Labelling:
                     names.add(key)
                 if _is_a_value(cell.text, expected.fields):
                     numbers.add(key)
+    guessed = [key for key in texts if guessing and not is_status_label(key)]
     return Labelling(
-        frozenset(texts),
-        frozenset(names),
-        frozenset(key for key in texts if key not in names and _may_be_names(texts[key])),
-        frozenset(numbers),
-        frozenset(key for key in texts if not is_telling(key) and _are_serial_numbers(texts[key])),
-        frozenset(key for key in texts if 2 * sum(map(_is_reasoning, texts[key])) >= len(texts[key])),
-        frozenset(phrase for fixture in fixtures for phrase in _unscrubbed_phrases(fixture)),
+        keys=frozenset(texts),
+        names=frozenset(names | {key for key in guessed if _may_be_names(texts[key])}),
+        numbers=frozenset(numbers | {key for key in guessed if _are_serial_numbers(texts[key])}),
+        reasoning=frozenset(key for key in texts if 2 * sum(map(_is_reasoning, texts[key])) >= len(texts[key])),
+        phrases=frozenset(phrase for fixture in fixtures for phrase in _unscrubbed_phrases(fixture)),
     )
 
 

@@ -8,7 +8,7 @@ from functools import lru_cache
 import regex
 
 from noticedesk.core.extraction.names import places_of
-from noticedesk.core.learning.naming import is_trade_word
+from noticedesk.core.learning.names import is_trade_word
 from noticedesk.core.notice import Cell, Span
 from noticedesk.core.tokens.accounts import accounts_in
 from noticedesk.core.tokens.amounts import amounts_in
@@ -48,7 +48,7 @@ class Token:
 
 
 @dataclass(frozen=True)
-class Setting:
+class Context:
     """What the rest of an item tells about each of its cells."""
 
     platform: str
@@ -57,49 +57,50 @@ class Setting:
     has_code: bool
 
 
-def tokens_of(cell: Cell, setting: Setting) -> tuple[Token, ...]:
-    """Less the bank's reason, articles, weekdays and the like."""
-    # Without the names that it lacks, a layout's standing line is the same question in each of a day's notices.
-    names = tuple(name for name in setting.names if any(places_of(name, cell.text, _NAME_END)))
-    return _tokens_of(cell, replace(setting, names=names))
+def tokens_of(cell: Cell, context: Context) -> tuple[Token, ...]:
+    """The cell's tokens in order, less the bank's name and reason, articles, weekdays and the like."""
+    # Only the names in this cell go into the cache's key, so that a layout's fixed lines are cut up once.
+    names = tuple(name for name in context.names if any(places_of(name, cell.text, _NAME_END)))
+    return _tokens_of(cell, replace(context, names=names))
 
 
 @lru_cache(maxsize=1024)
-def _tokens_of(cell: Cell, setting: Setting) -> tuple[Token, ...]:
+def _tokens_of(cell: Cell, context: Context) -> tuple[Token, ...]:
     claimed = bytearray(len(cell.text))
     tokens = []
-    for token in _gaps(cell, setting):
+    for token in _gaps(cell, context):
         if not any(claimed[token.span.start : token.span.end]):
             claimed[token.span.start : token.span.end] = b"\1" * len(token.span.text)
             tokens += [token] if token.shape else []
     rest = "".join("\0" if taken else letter for letter, taken in zip(cell.text, claimed, strict=True))
     tokens += (_piece(Span(cell, *found.span())) for found in _PIECE.finditer(rest) if not _MASK.fullmatch(found[0]))
     tokens.sort(key=lambda token: token.span.start)
+    is_letter_code = cell.text.lower() == "a"  # Alone in its field, it is no article.
     return tuple(
         replace(token, shape=word)
         for token in tokens
         for word in token.shape.split()
-        if cell.text.lower() == "a" or not is_exactly("variation.incidental_word", word)
+        if is_letter_code or not is_exactly("variation.incidental_word", word)
     )
 
 
-def _gaps(cell: Cell, setting: Setting) -> Iterator[Token]:
-    """Surest first. One with no shape is left out of the skeleton."""
+def _gaps(cell: Cell, context: Context) -> Iterator[Token]:
+    """Where two overlap, the earlier wins. One with no shape claims its text, but is left out of the skeleton."""
     yield from (
         Token(NUMBER, Span(cell, *found.span())) for sort in (_LINK, _STREET) for found in sort.finditer(cell.text)
     )
     yield from (Token("", span) for span in _banks(cell))
-    if setting.has_code:
+    if context.has_code:
         yield from (Token("", Span(cell, *found.span())) for found in _REASON.finditer(cell.text))
-    yield from (Token(NAME, span) for name in setting.names for span in _places(name, cell))
+    yield from (Token(NAME, span) for name in context.names for span in _places(name, cell))
     for figure in amounts_in(cell) or amounts_in(Cell("", cell.text)):
         span = Span(cell, figure.span.start, figure.span.end)
         yield Token(AMOUNT, span, figure.money) if figure.is_dollars else Token("$foreign", span)
-    for shape, values in ((ACCOUNT, accounts_in(cell)), (DAY, days_in(cell, setting.sent_on)), (CODE, codes_in(cell))):
+    for shape, values in ((ACCOUNT, accounts_in(cell)), (DAY, days_in(cell, context.sent_on)), (CODE, codes_in(cell))):
         yield from (Token(shape, found.span, found.value) for found in values)
-    if setting.has_code:
-        yield from (Token("", span) for span in _titles(cell))
-    yield from (Token(PLATFORM, span) for span in _places(setting.platform, cell))
+    if context.has_code:
+        yield from (Token("", span) for span in _code_titles(cell))
+    yield from (Token(PLATFORM, span) for span in _places(context.platform, cell))
 
 
 def _banks(cell: Cell) -> list[Span]:
@@ -108,7 +109,8 @@ def _banks(cell: Cell) -> list[Span]:
     return [span for span in spans if not all(map(is_trade_word, span.text.split()))]
 
 
-def _titles(cell: Cell) -> list[Span]:
+def _code_titles(cell: Cell) -> list[Span]:
+    """The bank's reason in the processor's own words, beside the return code."""
     spans = (Span(cell, *found.span("title")) for found in _BESIDE_CODE.finditer(cell.text))
     return [
         span

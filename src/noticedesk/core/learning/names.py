@@ -31,10 +31,10 @@ def is_trade_word(word: str) -> bool:
     )
 
 
-def names_among(cells: Iterable[Cell], known_as_names: Container[Cell], phrases: Container[str]) -> Iterator[str]:
+def names_among(cells: Iterable[Cell], name_fields: Container[Cell], phrases: Container[str]) -> Iterator[str]:
     """Those under a party's label, and those that stand out by their capitals and are not known as fixed `phrases`."""
     for cell in cells:
-        if cell in known_as_names:
+        if cell in name_fields:
             yield from [cell.text] if is_name_shaped(cell.text) else (span.text for span in names_in(cell))
         elif party_label(cell):
             yield from (span.text for span in names_in(cell))
@@ -43,6 +43,7 @@ def names_among(cells: Iterable[Cell], known_as_names: Container[Cell], phrases:
 
 
 def capitalised_in(cell: Cell) -> Iterator[str]:
+    """Capitals mark a name only in a sentence or a heading. In a field of its own, "Amber Query" may be a status."""
     is_heading = cell.zone is Zone.SUBJECT or " | " in cell.text
     if _LOWER_CASE_WORD.search(cell.text) or (is_heading and not cell.text.isupper()):
         for span in filter(_stands_as_a_name, names_in(cell)):
@@ -53,10 +54,10 @@ def capitalised_in(cell: Cell) -> Iterator[str]:
 def _stands_as_a_name(span: Span) -> bool:
     before, words = plain(span.before(30)), span.text.split()
     if span.cell.zone is Zone.SUBJECT and not mentions("variation.business", plain(span.text)):
-        # A subject may give every word a capital.
-        if not ends_with("variation.before_name", before):
-            return bool(before) and not before[-1].isalpha() and not any(map(is_trade_word, words))
-        return not is_trade_word(words[-1])
+        # A subject may give every word a capital, so a name must follow "for", or a mark such as a dash.
+        if ends_with("variation.before_name", before):
+            return not is_trade_word(words[-1])
+        return bool(before) and not before[-1].isalpha() and not any(map(is_trade_word, words))
     opens_with_verb = not before and regex.match(r"\w{4,}(?:ed|ing) ", span.text)
     return not (ends_with("variation.before_status", before) or opens_with_verb or all(map(is_trade_word, words)))
 
