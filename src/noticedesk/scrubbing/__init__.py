@@ -1,1 +1,7 @@
-"""Turning a real notice into one with the same layout and none of its names or numbers. Pure, given a seed."""
+"""Turning a real notice into one with the same layout and none of its names or numbers. Pure, given a seed.
+
+view, then message with headers, markup, nacha, documents   each text of a message, to be edited in place
+tokens, lexicon, suspects, names, identifiers               which words and numbers are somebody's
+fakes, and amounts with spelling and jitter                 what takes their place
+scrubber, answers, leaks                                    the way in, the scrubbed answer, the search for survivors
+"""

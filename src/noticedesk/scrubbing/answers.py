@@ -72,10 +72,8 @@ class Evidence:
                 numbers = (token.text for token in self._tokens if token.sort in (Sort.NUMBER, Sort.ID))
                 return any(regex.sub("[ -]", "", number).endswith(value) for number in numbers)
             case Field.RETURN_CODE:
-                return (
-                    regex.search(rf"(?i)(?<![^\W_])(?:R-?|(?<![.,:/-])){value[1:]}(?![^\W_]|[.,:/-][0-9])", self._text)
-                    is not None
-                )
+                with_or_without_r = rf"(?i)(?<![^\W_])(?:R-?|(?<![.,:/-])){value[1:]}(?![^\W_]|[.,:/-][0-9])"
+                return regex.search(with_or_without_r, self._text) is not None
             case Field.RESPOND_BY:
                 days = days_in(Cell("", " ".join(self._text.split())), self._sent_on)
                 return any(str(day.value) == value for day in days)

@@ -8,7 +8,8 @@ from random import Random
 
 import regex
 
-from noticedesk.scrubbing.lexicon import folded, is_english, is_personal, surnames
+from noticedesk.scrubbing.lexicon import is_english, is_personal, surnames
+from noticedesk.scrubbing.tokens import Sort, Token
 
 _TRIES = 500  # After these, a notice has used up the short values, and one may repeat.
 _HARD_TO_SAY = regex.compile("[^aeiouy]{3}|[aeiouy]{3}")
@@ -28,11 +29,9 @@ class Fakes:
         self._taken = set(originals)
         self._given: dict[str, str] = {}
 
-    def word(self, word: str, whole: str | None = None) -> str:
-        """`whole` is the word of which this one is the cut-off start."""
-        key = whole or folded(word)
-        fake = cycle(self._once(key, lambda: self._name(key)))
-        return "".join(new.upper() if old.isupper() else new for old, new in zip(word, fake, strict=False))
+    def word(self, written: str, whole: str) -> str:
+        """`whole` is the folded word, of which the written one may be only the start."""
+        return _in_the_case_of(written, cycle(self._once(whole, lambda: self._name(whole))))
 
     def number(self, written: str) -> str:
         """The last four digits change together, so that a masked number still matches its whole one."""
@@ -40,27 +39,20 @@ class Fakes:
         fake = iter(self._once(digits, lambda: self._digits(digits)))
         return regex.sub("[0-9]", lambda _: next(fake), written)
 
-    def identifier(self, written: str) -> str:
-        is_hex = regex.fullmatch(r"[\p{AHex}-]+", written)
-        letters = "abcdef" if is_hex else string.ascii_lowercase
-
+    def identifier(self, token: Token) -> str:
+        written = token.text
+        if token.sort is Sort.NUMBER:
+            return self.number(written)
+        if token.sort is Sort.IP_ADDRESS:  # From a range that is set aside for tests.
+            return self._once(written, lambda: f"198.18.{self._random.randrange(256)}.{self._random.randrange(1, 255)}")
+        letters = "abcdef" if regex.fullmatch(r"[\p{AHex}-]+", written) else string.ascii_lowercase
         tail = self.number(written[-4:]) if written[-4:].isdigit() else ""  # An account may have letters.
+        head = written[: len(written) - len(tail)]
 
-        def drawn() -> str:
-            head = written[: len(written) - len(tail)]
-            return (
-                regex.sub(
-                    r"[^-]", lambda old: self._random.choice(string.digits if old[0].isdigit() else letters), head
-                )
-                + tail
-            )
+        def another(old: str) -> str:
+            return old if old == "-" else self._random.choice(string.digits if old.isdigit() else letters)
 
-        fake = self._once(written.lower(), drawn)
-        return "".join(new.upper() if old.isupper() else new for old, new in zip(written, fake, strict=False))
-
-    def address(self, written: str) -> str:
-        """From a range that is set aside for examples."""
-        return self._once(written, lambda: f"198.18.{self._random.randrange(256)}.{self._random.randrange(1, 255)}")
+        return _in_the_case_of(written, self._once(written.lower(), lambda: "".join(map(another, head)) + tail))
 
     def _once(self, original: str, draw: Callable[[], str]) -> str:
         if original not in self._given:
@@ -91,6 +83,10 @@ class Fakes:
             name = head[: (length + 1) // 2] + tail[len(tail) - length // 2 :]
             if length < 3 or not (is_english(name) or is_personal(name) or _HARD_TO_SAY.search(name[:12])):
                 return name
+
+
+def _in_the_case_of(written: str, fake: Iterable[str]) -> str:
+    return "".join(new.upper() if old.isupper() else new for old, new in zip(written, fake, strict=False))
 
 
 @cache

@@ -67,9 +67,8 @@ class Haystack:
         while at >= 0:
             inner = sum(place in self._bounds for place in range(at + 1, at + len(value)))
             is_whole = {at, at + len(value)} <= self._bounds
-            if (is_whole and not (inner and value.isdigit() and len(value) < _SHORT)) or (
-                len(value) >= _LONG and not inner
-            ):
+            is_chance = inner and value.isdigit() and len(value) < _SHORT
+            if (is_whole and not is_chance) or (len(value) >= _LONG and not inner):
                 return True
             at = self._squashed.find(value, at + 1)
         return False

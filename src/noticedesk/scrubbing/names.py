@@ -7,11 +7,11 @@ from itertools import pairwise
 import regex
 
 from noticedesk.scrubbing.lexicon import cues, folded, is_english, is_ordinary, is_personal
-from noticedesk.scrubbing.suspects import is_business_word, is_strange, suspects_in
+from noticedesk.scrubbing.suspects import is_business_word, is_unfamiliar, suspects_in
 from noticedesk.scrubbing.tokens import Passage, Token
 from noticedesk.scrubbing.view import Place
 
-_BETWEEN_FELLOWS = regex.compile(r"(?i)(?:['’]s)?[\s,.&_+*/'’>-]{0,6}(?:and\s)?")
+_BETWEEN_WORDS = regex.compile(r"(?i)(?:['’]s)?[\s,.&_+*/'’>-]{0,6}(?:and\s)?")
 _STREET = regex.compile(
     r"""(?x) \b [0-9]{1,6} [A-Z]? [ ] (?P<name> (?: \p{Lu}[\p{L}.]*+ [ ] ){1,4}? | [0-9]++ \p{L}{2} [ ] )
     (?i: st|street|ave|avenue|rd|road|blvd|boulevard|lane|ln|drive|way|court|ct|place|pl|plaza|pkwy|parkway|hwy
@@ -29,7 +29,7 @@ class Names:
     def __init__(self, passages: Iterable[Passage], house: frozenset[str], known: Iterable[str]) -> None:
         """`house` words always stay. `known` names go even when they are made of the trade's own words."""
         self._house = house
-        self.found: set[tuple[str, ...]] = set()
+        self._found: set[tuple[str, ...]] = set()
         for name in known:
             self._note(regex.findall(r"\p{L}+", regex.sub(r"['’]s\b", "", folded(name))))
         for passage in (passage for passage in passages if passage.place is Place.PROSE):
@@ -37,46 +37,49 @@ class Names:
                 self._note(regex.findall(r"\p{L}{3,}", folded(street["name"])))
             for words in suspects_in(passage, house):
                 self._note([word.key for word in words])
-        self._words = {word for name in self.found for word in name}
-        pairs = {pair for name in self.found if len(name) > 1 for pair in (*pairwise(name), (name[-1], name[0]))}
-        self._fellows: dict[str, list[str]] = defaultdict(list)  # The words that stand beside a word in a name.
+        self._words = {word for name in self._found for word in name}
+        pairs = {pair for name in self._found if len(name) > 1 for pair in (*pairwise(name), (name[-1], name[0]))}
+        self._neighbours: dict[str, list[str]] = defaultdict(list)  # The words that stand beside a word in a name.
         for first, second in sorted(pairs | {pair[::-1] for pair in pairs}):
-            self._fellows[first].append(second)
+            self._neighbours[first].append(second)
 
-    def in_(self, passage: Passage) -> dict[Token, str]:
+    def words_in(self, passage: Passage) -> dict[Token, str]:
         """Each word that must go, with the whole word that it stands for: a name may be cut short."""
         going = {word: word.key for word in passage.words if self._goes(word, passage)}
         words = [word for word in passage.words if word.key not in ("and", "s")]
         for first, second in pairwise(words):
-            if first.key in self._words and _BETWEEN_FELLOWS.fullmatch(passage.text, first.end, second.start):
-                for whole in self._fellows[first.key]:  # In order, so the longest has the last word.
-                    if whole == second.key != first.key or (
-                        not is_ordinary(second.key) and whole.startswith(second.key)
-                    ):
+            if first.key in self._words and _BETWEEN_WORDS.fullmatch(passage.text, first.end, second.start):
+                for whole in self._neighbours[first.key]:  # In order, so the longest has the last word.
+                    is_cut_short = whole.startswith(second.key) and not is_ordinary(second.key)
+                    if is_cut_short or whole == second.key != first.key:
                         going |= {first: first.key, second: whole}
         return going
 
+    def distinctive(self) -> set[str]:
+        """The names, and single words of them, that no other notice will have by chance."""
+        names = {" ".join(name) for name in self._found if sum(not is_ordinary(word) for word in name) > 1}
+        return names | {word for word in self._words if len(word) > 4 and not is_english(word)}
+
     def trades(self) -> set[str]:
         """Such as the "Plumbing" of "Birch & Vale Plumbing"."""
-        return {last for *first, last in self.found if first and is_english(last) and not is_personal(last)}
+        return {last for *first, last in self._found if first and is_english(last) and not is_personal(last)}
 
     def _note(self, words: list[str]) -> None:
         if name := tuple(word for word in words if word not in self._house and not is_business_word(word)):
-            self.found.add(name)
+            self._found.add(name)
 
     def _goes(self, word: Token, passage: Passage) -> bool:
         if word.key in self._house or (len(word.key) == 1 and word.key.isascii()):
             return False
-        if word.key in self._words and (
-            not is_ordinary(word.key) or ((word.key,) in self.found and word.key not in cues())
-        ):
-            return not is_english(word.key) or is_personal(word.key) or not word.text.islower() or word.in_link
+        is_plain = word.text.islower() and is_english(word.key)
+        is_a_whole_name = (word.key,) in self._found and word.key not in cues()
+        if is_a_whole_name or (word.key in self._words and not is_ordinary(word.key)):
+            return not is_plain or is_personal(word.key) or word.in_link
         if passage.place is Place.CODE:
             return is_personal(word.key) and not is_ordinary(word.key) and not is_english(word.key)
         if word.in_link:
             return _goes_from_a_link(word, passage.after(word))
-        is_plain = word.text.islower() and is_english(word.key)
-        return passage.place is Place.ROUTING and not is_plain and is_strange(word, passage)
+        return passage.place is Place.ROUTING and not is_plain and is_unfamiliar(word, passage)
 
 
 def _goes_from_a_link(word: Token, after: str) -> bool:

@@ -14,18 +14,14 @@ from noticedesk.core.tokens.amounts import amounts_in
 from noticedesk.core.vocabulary import mentions, plain
 from noticedesk.scrubbing.amounts import Amounts
 from noticedesk.scrubbing.fakes import Fakes
+from noticedesk.scrubbing.identifiers import is_identifier
 from noticedesk.scrubbing.leaks import Haystack
-from noticedesk.scrubbing.lexicon import folded, house_words, is_english, is_ordinary, is_personal
+from noticedesk.scrubbing.lexicon import folded, house_words, is_ordinary, is_personal
 from noticedesk.scrubbing.message import rewritten, structure_of, views_of
 from noticedesk.scrubbing.names import Names, streets_in
-from noticedesk.scrubbing.tokens import Passage, Sort, Token, kept_pattern, passage_of
+from noticedesk.scrubbing.tokens import kept_pattern, passage_of
 from noticedesk.scrubbing.view import Edit, Place, View
 
-# After one of these, even a short number is somebody's.
-_POINTS_TO_A_NUMBER = regex.compile(
-    r"(?ri)(?:[*•●#…]|\.\.\.(?! )|(?<![a-z])x+"
-    r"|\b(?:ending(?: in)?|ext|suite|ste|apt|unit|box|id|invoice|inv|no)[.:]?) ?$"
-)
 _EVENT_NAME = regex.compile(r"[A-Z]++(?:[._][A-Z]++)++|[a-z]++(?:[._][a-z]++)++")
 
 
@@ -69,13 +65,12 @@ class Scrubber:
         self._fakes = Fakes(random, keys, self._names.trades())
         self._in_prose = {token.key for passage in passages if passage.place is Place.PROSE for token in passage.tokens}
         self._replacements: dict[Replacement, None] = {}
-        self.result = rewritten(raw, lambda view: view.edited(self._edits(passage_of(view, self.kept))))
+        self.result = rewritten(raw, self._scrubbed)
         self.replacements = tuple(self._replacements)
 
     def text(self, text: str) -> str:
         """Any text, with the message's stand-ins."""
-        view = View.of(text)
-        return view.edited(self._edits(passage_of(view, self.kept)))
+        return self._scrubbed(View.of(text))
 
     def cents(self, cents: int) -> int:
         return self._amounts.new[cents]
@@ -91,12 +86,11 @@ class Scrubber:
     def originals(self) -> set[str]:
         """The real names, ids and numbers that are distinctive enough to be searched for."""
         ids = {entry.old for entry in self.replacements if entry.is_distinctive_id}
-        names = {" ".join(name) for name in self._names.found if sum(not is_ordinary(word) for word in name) > 1}
-        names |= {word for name in self._names.found for word in name if len(word) > 4 and not is_english(word)}
-        return ids | {name for name in names if not self._structure.holds(name)}
+        return ids | {name for name in self._names.distinctive() if not self._structure.holds(name)}
 
-    def _edits(self, passage: Passage) -> list[Edit]:
-        names = self._names.in_(passage)
+    def _scrubbed(self, view: View) -> str:
+        passage = passage_of(view, self.kept)
+        names = self._names.words_in(passage)
         house_numbers = {street.start() for street in streets_in(passage)}
         edits = []
         for token in passage.tokens:
@@ -104,33 +98,14 @@ class Scrubber:
                 kind, new = "name", self._fakes.word(token.text, names[token])
             elif amount := passage.place is Place.PROSE and self._amounts.fake(token, passage):
                 kind, new = "amount", amount
-            elif token.start in house_numbers or self._is_identifier(token, passage):
-                kind, new = "id", self._identifier(token)
+            elif token.start in house_numbers or is_identifier(token, passage, self._in_prose):
+                kind, new = "id", self._fakes.identifier(token)
             else:
                 continue
             edits.append((kind, Edit(token.start, token.end, new)))
         if passage.place is Place.PROSE:
             self._replacements |= dict.fromkeys(_replacements(passage.text, edits))
-        return [_aligned(edit, passage.text) for _, edit in edits]
-
-    def _is_identifier(self, token: Token, passage: Passage) -> bool:
-        if token.sort is Sort.WORD:
-            return False
-        if passage.place is Place.CODE:
-            return len(token.text) > 8 or (len(token.text) > 4 and token.key in self._in_prose)
-        if token.sort is Sort.NUMBER:
-            digits = sum(map(str.isdigit, token.text))
-            if digits <= 4 and passage.is_status(token):
-                return False
-            is_own = digits > 1 and (token.in_link or _POINTS_TO_A_NUMBER.search(passage.before(token)))
-            is_part = regex.search(r"(?r)[^\W_][-_/]?$", passage.before(token)) and digits > 2
-            return bool(is_own or is_part or (digits > 3 and not regex.fullmatch("[0-9]{2}-[0-9]{2}", token.text)))
-        return token.sort in (Sort.ID, Sort.ADDRESS)
-
-    def _identifier(self, token: Token) -> str:
-        if token.sort is Sort.ADDRESS:
-            return self._fakes.address(token.text)
-        return self._fakes.number(token.text) if token.sort is Sort.NUMBER else self._fakes.identifier(token.text)
+        return view.edited(_aligned(edit, passage.text) for _, edit in edits)
 
 
 def _with_domains(addresses: set[str]) -> set[str]:

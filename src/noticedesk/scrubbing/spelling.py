@@ -2,7 +2,7 @@
 
 import regex
 
-from noticedesk.core.tokens.spelt_amounts import SCALES, WORTH
+from noticedesk.core.tokens.spelt_amounts import SCALES, WORTH, worth_of
 
 _WORD = "|".join(sorted([*WORTH, *SCALES, "hundred"], key=len, reverse=True))
 _WORDS = rf"(?:{_WORD})(?:(?:,?\sand\s|,?\s|-)(?:{_WORD})){{0,14}}"
@@ -32,7 +32,7 @@ def respelt(figure: str, cents: int) -> str:
 def cents_in_words(words: str) -> int:
     dollars, _, rest = words.lower().partition("dollars")
     cents = regex.search("[0-9]{1,2}", regex.sub("/100", "", words))
-    return _worth(dollars) * 100 + (int(cents[0]) if cents else _worth(rest))
+    return worth_of(dollars) * 100 + (int(cents[0]) if cents else worth_of(rest))
 
 
 def respelt_in_words(words: str, cents: int) -> str:
@@ -47,14 +47,6 @@ def respelt_in_words(words: str, cents: int) -> str:
 def _parts(figure: str) -> tuple[str, str, str]:
     found = _FIGURE.fullmatch(figure)
     return (found["whole"], found["point"] or "", found["cents"] or "") if found else (figure, "", "")
-
-
-def _worth(words: str) -> int:
-    total = 0
-    for word in regex.findall("[a-z]+", words):
-        scale = 100 if word == "hundred" else SCALES.get(word)
-        total += total % (scale * (10 if scale == 100 else 1000)) * (scale - 1) if scale else WORTH.get(word, 0)
-    return total
 
 
 def _in_words(number: int) -> str:

@@ -21,40 +21,35 @@ _MID_SENTENCE = regex.compile(r"(?r)\p{Ll},?\s[*\[]*$")
 _TITLE = regex.compile(r"(?ri)\b(?:mrs?|ms|miss|dr(?=\.)|attn:?|dear)\.?\s$")
 _OF_A_PARTY = regex.compile(r"\b(?:name|surname|first|last|by|from|to|contact|city|town)\b")
 _EVENTS = ("returned", "review", "held", "released", "declined", "request", "undecided")
-_TELLING = ("labels.word", "parties.not_a_name", "parties.institution", "terms.documents")
+_TRADE_WORDS = ("labels.word", "parties.not_a_name", "parties.institution", "terms.documents")
 
 
 def suspects_in(passage: Passage, house: frozenset[str]) -> Iterator[list[Token]]:
+    """Each stretch of words that must go. `house` words are the platform's and the sender's own."""
     for run in _runs(passage):
-        strange = {word for word in run if word.key not in house and is_strange(word, passage)}
+        unfamiliar = {word for word in run if word.key not in house and is_unfamiliar(word, passage)}
         if _is_a_code(run, passage) or _is_a_short_heading(run, passage):
             continue
         if run[0].text.islower():
-            going = _lower_case_names(run, strange, passage)
+            going = _lower_case_names(run, unfamiliar, passage)
         elif _is_a_person(run):
             going = set(run)
         elif _is_name_by_its_setting(run, passage) and house.isdisjoint(word.key for word in run):
-            own = [at for at, word in enumerate(run) if word in strange or not _is_telling(word)]
+            own = [at for at, word in enumerate(run) if word in unfamiliar or not _is_trade_word(word)]
             going = set(run[own[0] : own[-1] + 1] if own else ())
-        elif len(strange) == 1 and _is_only_capitalised(min(strange, key=run.index), run, passage):
+        elif len(unfamiliar) == 1 and _is_only_capitalised(min(unfamiliar, key=run.index), run, passage):
             going = set()
         else:
-            going = strange
+            going = unfamiliar
         _add_neighbours(going, run)
         yield from (list(name) for goes, name in groupby(run, going.__contains__) if goes)
 
 
-def is_strange(word: Token, passage: Passage) -> bool:
+def is_unfamiliar(word: Token, passage: Passage) -> bool:
     """Whether a word, wherever it stands, is none that a notice needs."""
     key = word.key
-    if (
-        is_ordinary(key)
-        or is_business_word(key)
-        or regex.fullmatch("x+|[a-z]", key)
-        or regex.match(r"['’][tT]\b", passage.after(word))
-    ):
-        return False
-    if lexicon.is_abbreviation(key):
+    is_mask_or_contraction = regex.fullmatch("x+|[a-z]", key) or regex.match(r"['’][tT]\b", passage.after(word))
+    if is_ordinary(key) or is_business_word(key) or is_mask_or_contraction or lexicon.is_abbreviation(key):
         return False
     is_prefix = word.text.islower() and len(key) <= 3 and key.isascii() and not is_personal(key)  # As in `ngt_`.
     return is_english(key) or not (is_prefix or lexicon.is_run_together(key))
@@ -66,10 +61,8 @@ def _runs(passage: Passage) -> Iterator[list[Token]]:
     for word in passage.words:
         if word.in_link or word.key == "s":
             continue
-        if run and not (
-            word.text.islower() == run[-1].text.islower()
-            and (word.start == run[-1].end or _WITHIN_A_NAME.fullmatch(passage.text, run[-1].end, word.start))
-        ):
+        adjoins = run and (word.start == run[-1].end or _WITHIN_A_NAME.fullmatch(passage.text, run[-1].end, word.start))
+        if run and not (adjoins and word.text.islower() == run[-1].text.islower()):
             yield run
             run = []
         run.append(word)
@@ -77,14 +70,14 @@ def _runs(passage: Passage) -> Iterator[list[Token]]:
         yield run
 
 
-def _lower_case_names(run: list[Token], strange: set[Token], passage: Passage) -> set[Token]:
+def _lower_case_names(run: list[Token], unfamiliar: set[Token], passage: Passage) -> set[Token]:
     is_field = _FIELD_START.search(passage.before(run[0])) and _FIELD_END.match(passage.after(run[-1]))
-    if is_field and len(strange) > 1 and len(run) <= 4:
-        return set(strange)
-    going = {word for word in strange if not is_english(word.key) or word.key in lexicon.common_first_names()}
+    if is_field and len(unfamiliar) > 1 and len(run) <= 4:
+        return set(unfamiliar)
+    going = {word for word in unfamiliar if not is_english(word.key) or word.key in lexicon.common_first_names()}
     for first, second in pairwise(run):
         is_persons = first.key in lexicon.first_names() and is_personal(second.key)
-        if first in strange and second in strange and (is_persons or not going.isdisjoint((first, second))):
+        if first in unfamiliar and second in unfamiliar and (is_persons or not going.isdisjoint((first, second))):
             going |= {first, second}
     return going
 
@@ -136,10 +129,9 @@ def _is_a_code(run: list[Token], passage: Passage) -> bool:
     if _LABEL_END.match(after):
         return len(first.key) <= 4
     is_field = _FIELD_START.search(before) and _FIELD_END.match(after)
-    is_short = len(first.key) <= 4 and first.text.isupper() and passage.label(first) != ""
-    return bool(
-        is_field and (is_short or lexicon.is_inflected(first.key)) and not _OF_A_PARTY.search(passage.label(first))
-    )
+    label = passage.label(first)
+    is_short = len(first.key) <= 4 and first.text.isupper() and label != ""
+    return bool(is_field) and (is_short or lexicon.is_inflected(first.key)) and not _OF_A_PARTY.search(label)
 
 
 def _is_a_person(run: list[Token]) -> bool:
@@ -156,15 +148,15 @@ def _is_name_by_its_setting(run: list[Token], passage: Passage) -> bool:
         return True
     if len(run) == 1 or _LABEL_END.match(passage.after(run[-1])):
         return False
-    untelling = [word for word in run if not _is_telling(word)]
+    others = [word for word in run if not _is_trade_word(word)]
     if _MID_SENTENCE.search(before) and not run[-1].text.isupper():
-        return len(untelling) > 1 or any(map(_is_no_cue, untelling))
+        return len(others) > 1 or any(map(_is_no_cue, others))
     is_value = _FIELD_START.search(before) and not mentions("labels.no_name", passage.label(run[0]))
-    return bool(is_value) and sum(_is_no_cue(word) or word.text.istitle() for word in untelling) > 1
+    return bool(is_value) and sum(_is_no_cue(word) or word.text.istitle() for word in others) > 1
 
 
-def _is_telling(word: Token) -> bool:
-    return any(is_exactly(words, word.key) for words in _TELLING)
+def _is_trade_word(word: Token) -> bool:
+    return any(is_exactly(words, word.key) for words in _TRADE_WORDS)
 
 
 def _add_neighbours(going: set[Token], run: list[Token]) -> None:
@@ -173,9 +165,6 @@ def _add_neighbours(going: set[Token], run: list[Token]) -> None:
         for word, neighbour in pairwise(words):
             if word not in going or neighbour.text.islower() or is_exactly("parties.not_a_name", neighbour.key):
                 continue
-            if (
-                len(neighbour.key) == 1
-                or is_personal(neighbour.key)
-                or (neighbour.text.istitle() and _is_no_cue(neighbour))
-            ):
+            is_of_a_person = len(neighbour.key) == 1 or is_personal(neighbour.key)
+            if is_of_a_person or (neighbour.text.istitle() and _is_no_cue(neighbour)):
                 going.add(neighbour)

@@ -8,13 +8,12 @@ from functools import cached_property
 import regex
 
 from noticedesk.core.tokens.amounts import OTHER_CURRENCIES
-from noticedesk.core.values import MONTHS
+from noticedesk.core.tokens.days import MONTH
 from noticedesk.core.vocabulary import plain_label
 from noticedesk.scrubbing.lexicon import folded, is_english, is_ordinary, is_personal
 from noticedesk.scrubbing.spelling import SPELT
 from noticedesk.scrubbing.view import Place, View
 
-_MONTH = "|".join(f"{name[:3]}(?:{name[3:]})?" for name in MONTHS) + "|Sept"
 _TOKEN = regex.compile(
     rf"""(?x)
     (?(DEFINE) (?P<year> 20[2-4][0-9] ) (?P<two> [0-3]?[0-9] ) (?P<unit> USD | {OTHER_CURRENCIES} )
@@ -24,13 +23,13 @@ _TOKEN = regex.compile(
           (?: T[0-9:]{{5,8}} (?:\.[0-9]++)? (?:Z|[-+][0-9:]{{4,5}})? )?
         | (?&year) (?:0[1-9]|1[0-2]) [0-3][0-9]
         | (?&two) [-/.] (?&two) [-/.] (?: (?&year) | [2-4][0-9] ) (?! [-.][0-9] )
-        | (?: (?&two) [ -]? )? (?i: {_MONTH} ) \.? (?: [\s-]{{1,2}} (?&two) (?:st|nd|rd|th)? )? ,? [\s-]{{0,2}} (?&year)
+        | (?: (?&two) [ -]? )? (?i: {MONTH} ) \.? (?: [\s-]{{1,2}} (?&two) (?:st|nd|rd|th)? )? ,? [\s-]{{0,2}} (?&year)
         | (?<= (?:©|\([cC]\)|(?i:copyright)) [ ]? ) (?&year)
         | [0-2]?[0-9] : [0-5][0-9] (?: :[0-5][0-9] )? (?: [ ]?[-+][01][0-9][03]0 | (?i:[ap]m) )?
         | [RC][0-9]{{2}} | [0-9]{{1,3}} (?i: st|nd|rd|th|[ap]m|d|h|bit )
         | (?i: base64 | sha256 | iso-8859-[0-9]{{1,2}} | windows-125[0-8] | [a-z_]{{0,30}}last4 )
         ) (?&end) )
-    | (?P<address> (?<! [0-9.] ) [0-9]{{1,3}} (?: \.[0-9]{{1,3}} ){{3}} (?&end) )
+    | (?P<ip_address> (?<! [0-9.] ) [0-9]{{1,3}} (?: \.[0-9]{{1,3}} ){{3}} (?&end) )
     | (?<! [0-9]\. ) (?P<amount>
           (?: [0-9]{{1,3}} (?:,[0-9]{{3}})++ | (?<= \$ ) [0-9]{{1,3}} (?:[ '’][0-9]{{3}})++ | [0-9]{{1,12}} )
           \.[0-9]{{2}}
@@ -47,6 +46,7 @@ _TOKEN = regex.compile(
 )
 _TAGGED_NUMBER = regex.compile(r"(?P<word>\p{L}*+)(?P<number>[0-9]++)(?P<word>\p{L}*+)")
 _LABEL = regex.compile(r"""(?r)(\w(?:\w| (?! ))*)["*]{0,2} *(?:[:=\t]|\.{3,})[ "'*\[]*$""")
+# Narrower than the learner's idea of a status label, since what stands under one of these is left unscrubbed.
 _OF_A_STATUS = regex.compile(
     r"\b(?:event|type|kind|category|class|status|stage|phase|decision|outcome|result|disposition|verdict|action"
     r"|direction|flow|movement|position|posture|condition)(?: code)?$|\b(?:reason|response) code$"
@@ -62,7 +62,7 @@ class Sort(StrEnum):
     AMOUNT = auto()
     SPELT = auto()  # An amount in words.
     NUMBER = auto()
-    ADDRESS = auto()  # Of a computer.
+    IP_ADDRESS = auto()
     ID = auto()
     WORD = auto()
 
@@ -95,6 +95,9 @@ class Passage:
     def before(self, token: Token) -> str:
         return self.text[max(0, token.start - 60) : token.start]
 
+    def after(self, token: Token) -> str:
+        return self.text[token.end : token.end + 60]
+
     def label(self, token: Token) -> str:
         """In plain words, the label of the field that starts with the token. Empty when there is none."""
         found = _LABEL.search(self.before(token))
@@ -103,9 +106,6 @@ class Passage:
     def is_status(self, token: Token) -> bool:
         """Whether it starts a field that tells what happened. There even an odd word or number may be the cue."""
         return _OF_A_STATUS.search(self.label(token)) is not None
-
-    def after(self, token: Token) -> str:
-        return self.text[token.end : token.end + 60]
 
 
 def kept_pattern(kept: Iterable[str]) -> regex.Pattern[str]:
@@ -129,22 +129,18 @@ def passage_of(view: View, kept: regex.Pattern[str]) -> Passage:
 def _pieces(found: regex.Match[str]) -> Iterator[tuple[Sort, int, int]]:
     """`amountCents` is two words, and `XXXX1234` a word and a number."""
     sort, at = next(sort for sort in Sort if found[sort]), found.start()
-    humps = list(_HUMP.finditer(found[0])) if sort is Sort.WORD and not _is_known(found[0]) else []
+    humps = list(_HUMP.finditer(found[0])) if sort is Sort.WORD and not _is_uncommon_english(found[0]) else []
     tagged = _TAGGED_NUMBER.fullmatch(found[0]) if sort is Sort.ID else None
     if len(humps) > 1 and "".join(hump[0] for hump in humps) == found[0] and _are_words([hump[0] for hump in humps]):
         yield from ((sort, at + hump.start(), at + hump.end()) for hump in humps)
     elif tagged and _is_tag(tagged):
-        spans = [(sort, *span) for sort in (Sort.WORD, Sort.NUMBER) for span in tagged.spans(sort)]
-        yield from ((sort, at + start, at + end) for sort, start, end in sorted(spans, key=_start) if start < end)
+        spans = sorted((*span, sort) for sort in (Sort.WORD, Sort.NUMBER) for span in tagged.spans(sort))
+        yield from ((sort, at + start, at + end) for start, end, sort in spans if start < end)
     else:
         yield sort, at, found.end()
 
 
-def _start(piece: tuple[Sort, int, int]) -> int:
-    return piece[1]
-
-
-def _is_known(word: str) -> bool:
+def _is_uncommon_english(word: str) -> bool:
     return is_english(folded(word)) and len(word) > 2 and not is_ordinary(folded(word))
 
 
@@ -157,6 +153,7 @@ def _are_words(humps: list[str]) -> bool:
 
 
 def _is_tag(tagged: regex.Match[str]) -> bool:
+    """Whether the letters around a number are a word or a mask, and not more of an id."""
     words = [folded(word) for word in tagged.captures("word") if word]
     if len(tagged["number"]) >= 4 or (len(words) == 1 and len(words[0]) > 2 and is_ordinary(words[0])):
         return True

@@ -9,15 +9,15 @@ from noticedesk.core.facts import Sourced
 from noticedesk.core.notice import Cell, Span
 from noticedesk.core.values import MONTHS, Day
 
-_MONTH = "|".join(f"{name[:3]}(?:{name[3:]})?" for name in MONTHS) + "|Sept"
+MONTH = "|".join(f"{name[:3]}(?:{name[3:]})?" for name in MONTHS) + "|Sept"
 _DAY = regex.compile(
     rf"""(?xi) (?<! [\w/.-] ) (?:
         (?P<year> 20[0-9]{{2}} ) [-/] (?P<month> [0-9]{{2}} ) [-/] (?P<day> [0-9]{{2}} ) (?= T[0-9] | \b )
       | (?P<month> [0-9]{{1,2}} ) (?P<mark> [/-] ) (?P<day> [0-9]{{1,2}} ) (?P=mark) (?P<year> (?:20)?[0-9]{{2}} ) \b
       | (?P<month> [0-9]{{1,2}} ) / (?P<day> [0-9]{{1,2}} ) (?! [\w/] )
-      | (?P<name> {_MONTH} ) \.? [ ] (?:the[ ])? (?P<day> [0-9]{{1,2}} ) (?:st|nd|rd|th)? \b
+      | (?P<name> {MONTH} ) \.? [ ] (?:the[ ])? (?P<day> [0-9]{{1,2}} ) (?:st|nd|rd|th)? \b
         (?: ,? [ ] (?P<year> 20[0-9]{{2}} ) \b )?
-      | (?P<day> [0-9]{{1,2}} ) (?:st|nd|rd|th)? (?: [ ](?:day[ ])?of )? [ -] (?P<name> {_MONTH} ) \b \.?
+      | (?P<day> [0-9]{{1,2}} ) (?:st|nd|rd|th)? (?: [ ](?:day[ ])?of )? [ -] (?P<name> {MONTH} ) \b \.?
         (?: ,? [ -] (?P<year> 20[0-9]{{2}} ) \b )?
     )"""
 )

@@ -26,10 +26,14 @@ def spelt_out_before(figure: Figure) -> Figure | None:
     spelt = _SPELT.search(figure.span.before(200))
     if spelt is None:
         return None
-    dollars = group = 0
-    for word in regex.findall(r"[a-z]+", spelt[1].lower()):
+    return Figure(Money(worth_of(spelt[1]) * 100 + figure.money.cents % 100), figure.span)
+
+
+def worth_of(words: str) -> int:
+    total = group = 0
+    for word in regex.findall(r"[a-z]+", words.lower()):
         if word in SCALES:
-            dollars, group = dollars + group * SCALES[word], 0
+            total, group = total + group * SCALES[word], 0
         else:
             group = group * 100 if word == "hundred" else group + WORTH.get(word, 0)
-    return Figure(Money((dollars + group) * 100 + figure.money.cents % 100), figure.span)
+    return total + group

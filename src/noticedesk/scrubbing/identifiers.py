@@ -1,0 +1,31 @@
+"""Which numbers and ids of a text are somebody's."""
+
+from collections.abc import Container
+
+import regex
+
+from noticedesk.scrubbing.tokens import Passage, Sort, Token
+from noticedesk.scrubbing.view import Place
+
+# After one of these, even a short number is somebody's.
+_POINTS_TO_A_NUMBER = regex.compile(
+    r"(?ri)(?:[*•●#…]|\.\.\.(?! )|(?<![a-z])x+"
+    r"|\b(?:ending(?: in)?|ext|suite|ste|apt|unit|box|id|invoice|inv|no)[.:]?) ?$"
+)
+
+
+def is_identifier(token: Token, passage: Passage, in_prose: Container[str]) -> bool:
+    """`in_prose` holds the keys of the tokens that a person can see anywhere in the message."""
+    if token.sort is Sort.WORD:
+        return False
+    if passage.place is Place.CODE:
+        return len(token.text) > 8 or (len(token.text) > 4 and token.key in in_prose)
+    if token.sort is not Sort.NUMBER:
+        return token.sort in (Sort.ID, Sort.IP_ADDRESS)
+    digits, before = sum(map(str.isdigit, token.text)), passage.before(token)
+    if digits <= 4 and passage.is_status(token):
+        return False
+    is_pointed_to = digits > 1 and (token.in_link or _POINTS_TO_A_NUMBER.search(before))
+    ends_an_id = digits > 2 and regex.search(r"(?r)[^\W_][-_/]?$", before)
+    is_long = digits > 3 and not regex.fullmatch("[0-9]{2}-[0-9]{2}", token.text)  # A month and day, or a range.
+    return bool(is_pointed_to or ends_an_id or is_long)
