@@ -48,7 +48,7 @@ def test_one_fixture_for_each_template_teaches_a_layout_and_nothing_more(unlearn
     tally = Counter((trial, verdict) for trial, verdict, _ in trials(unlearnt, name, TUNED[name], seed=0, each=1))
     assert tally["before", "drafted"] < tally["after", "drafted"] == len(kinds_of(TUNED[name]))
     assert not any(tally[trial, fault] for trial in ("after", "left out") for fault in ("wrong", "leak"))
-    assert tally["no letter", "wrong"] <= tally["no letter before", "wrong"]
+    assert tally["no letter", "wrong"] == 0
 
 
 def test_fixtures_say_nothing_of_another_sender(unlearnt):
@@ -76,6 +76,54 @@ def test_a_difference_that_could_change_the_meaning_holds_the_notice(unlearnt, c
     drafter = learnt(unlearnt, fixtures_of("ferrule"))
     assert outcome(drafter, another("ferrule", Kind.RELEASED)) == Kind.RELEASED
     assert outcome(drafter, another("ferrule", Kind.RELEASED, **CHANGES[change])) == "held"
+
+
+LEGS = {
+    "subject": "Advice {ref}",
+    "body": "{lines}\n\nKeep this advice with your records.",
+    "returns": "Merchant: {merchant}\nReceiver: {holder}\n{sort}\nAmount: ${amount}\nAccount: x{last4}\nCode: {code}",
+    "payout": "Book: Outward leg",
+    "merchant_debit": "Book: House levy",
+}
+
+
+def fixture_in(layout, kind):
+    return notice("ferrule", layout, kind, random.Random(kind))[0]
+
+
+@pytest.mark.parametrize("sort", ["Book: Archive shelf", "This one went sideways."])
+def test_unknown_words_in_place_of_a_status_hold_a_return_that_its_holder_alone_would_settle(unlearnt, sort):
+    drafter = learnt(unlearnt, [fixture_in(LEGS, kind) for kind in kinds_of(LEGS)])
+    raw = notice("ferrule", LEGS, Kind.CUSTOMER_PAYMENT, random.Random(0), sort=sort)[0].message
+    assert outcome(unlearnt, raw) == Kind.CUSTOMER_PAYMENT
+    assert outcome(drafter, raw) == "held"
+
+
+def test_the_trades_words_in_place_of_a_status_are_read_as_ever(unlearnt):
+    drafter = learnt(unlearnt, [fixture_in(LEGS, kind) for kind in kinds_of(LEGS)])
+    case, _ = notice("ferrule", LEGS, Kind.CUSTOMER_PAYMENT, random.Random(0), sort="A customer payment was returned.")
+    assert outcome(drafter, case.message) == Kind.CUSTOMER_PAYMENT
+
+
+def test_a_mention_of_the_hold_does_not_account_for_a_new_status(unlearnt):
+    drafter = learnt(unlearnt, [fixture_in(TUNED["holdfast"], Kind.OPENED)])
+    opened, declined = (another("ferrule", kind, **TUNED["holdfast"]) for kind in (Kind.OPENED, Kind.DECLINED))
+    assert (outcome(drafter, opened), outcome(drafter, declined)) == (Kind.OPENED, "held")
+
+
+def test_a_line_that_one_fixture_has_by_chance_does_not_outweigh_its_status(unlearnt):
+    bare = TUNED["bellhop"] | {"body": "{lines}", "reviews": "About the ${amount} sale. {sort}"}
+    longer = bare | {"body": "{lines}\n\nOur office moves across town next month."}
+    others = [fixture_in(bare, kind) for kind in (Kind.OPENED, Kind.DOCUMENTS_REQUESTED, Kind.DECLINED)]
+    drafter = learnt(unlearnt, [*others, fixture_in(longer, Kind.RELEASED)])
+    assert outcome(drafter, another("ferrule", Kind.RELEASED, **longer)) == Kind.RELEASED
+    assert outcome(drafter, another("ferrule", Kind.RELEASED, **longer | {"released": "It's had a trim."})) == "held"
+
+
+def test_a_second_party_where_the_payouts_fixture_has_none_may_be_a_payer(unlearnt):
+    drafter = learnt(unlearnt, fixtures_of("marigold", but=[Kind.CUSTOMER_PAYMENT, Kind.CUSTOMER_UNAUTHORIZED]))
+    cases = (notice("marigold", TUNED["marigold"], Kind.CUSTOMER_PAYMENT, random.Random(n))[0] for n in range(8))
+    assert {outcome(drafter, case.message) for case in cases} == {"held"}
 
 
 def test_a_request_with_no_fixture_is_not_taken_for_the_hold_that_it_resembles(unlearnt):

@@ -5,11 +5,15 @@ from dataclasses import dataclass, field, replace
 
 from noticedesk.core.extraction.advice import Advice
 from noticedesk.core.extraction.answer import Question
+from noticedesk.core.extraction.gaps import is_said_to_be_missing
+from noticedesk.core.extraction.support import supported
 from noticedesk.core.fixture import Fixture
+from noticedesk.core.learning import doubts
 from noticedesk.core.learning.match import Fit, Match
 from noticedesk.core.learning.sender import Sender, sender_of
 from noticedesk.core.learning.skeleton import skeleton_of
-from noticedesk.core.policy import RETURNS, Kind
+from noticedesk.core.learning.values import name_in_place_of
+from noticedesk.core.policy import RETURNS, Field, Kind
 
 _NEAREST = 8  # How many examples are compared line by line.
 _SAME_LAYOUT = 0.3
@@ -40,7 +44,7 @@ class Casebook:
         if not matches:
             return Advice(labels=sender.value_labels, has_drifted=True)
         labels = frozenset() if matches[0].comparison.is_alarming else sender.value_labels
-        is_like_a_notice = nearest[0].kind is not None and skeleton.is_mostly_like(nearest[0].skeleton)
+        is_like_a_notice = matches[0].example.kind is not None and matches[0].is_mostly_alike
         return replace(_advice_from(matches), labels=labels, is_like_a_notice=is_like_a_notice)
 
     def _sender(self, address: str | None, platform: str) -> Sender:
@@ -56,7 +60,7 @@ def _advice_from(matches: list[Match]) -> Advice:
     fitting = [match for match in matches if match.fit is best and best is not Fit.NONE]
     if unopposed := [match for match in fitting if not match.veto]:
         if len({match.example.choice for match in unopposed}) == 1:
-            return _following(unopposed[0])
+            return _DISPUTED if _is_in_doubt(unopposed[0]) else _following(unopposed[0])
         # Fixtures that cannot be told apart, as when scrubbing took their codes, leave it to the general rules.
         needs_no_help = all(match.example.kind and not match.is_misread for match in unopposed)
         return _values_from(*unopposed) if needs_no_help else _DISPUTED
@@ -64,12 +68,20 @@ def _advice_from(matches: list[Match]) -> Advice:
         return _overruling(misread)
     # It follows none. The general rules read it, unless the fixtures show that they cannot be relied on.
     nearest = matches[0]
-    is_contradicted = any(match.contradicts_its_status for match in (*fitting, nearest))
-    if is_contradicted or nearest.has_unseen_status or any(match.is_misread_alike for match in matches):
+    if (
+        any(map(doubts.contradicts_its_status, (*fitting, nearest)))
+        or doubts.has_unseen_code(nearest)
+        or any(map(doubts.is_misread_alike, matches))
+        or any(_is_in_doubt(match) for match in matches if match.is_mostly_alike)
+    ):
         return _DISPUTED
     if nearest.differs_in_meaning:
         return Advice()
     return _values_from(*(match for match in matches if not match.differs_in_meaning))
+
+
+def _is_in_doubt(match: Match) -> bool:
+    return doubts.has_unknown_words_for_its_status(match) or doubts.may_name_a_payer(match)
 
 
 def _overruling(match: Match) -> Advice:
@@ -100,10 +112,13 @@ def _following(match: Match) -> Advice:
 
 def _values_from(*matches: Match) -> Advice:
     """The nearest has the last word."""
-    values = {
-        (kind, name): found
-        for match in reversed(matches)
-        for name, found in match.values()
-        for kind in match.example.kinds
-    }
-    return Advice(values=values, merchant=matches[0].merchant)
+    values = {}
+    for match in reversed(matches):
+        question, kinds = match.question, match.example.kinds
+        fresh = tuple(cell for cell in question.item.cells if cell not in match.familiar)
+        for name, lesson in match.example.lessons.items():
+            found = lesson.values_in(question, match.comparison, supported(name, question, min(kinds)))
+            if found is not None and not is_said_to_be_missing(name, fresh):
+                values |= {(kind, name): found for kind in kinds}
+    merchant = matches[0].example.fields.get(Field.MERCHANT_NAME, "")
+    return Advice(values=values, merchant=name_in_place_of(merchant, matches[0].comparison))

@@ -105,8 +105,6 @@ class Comparison:
         was, now = old.wording_of(lost), new.wording_of(gained)
         if not was and not now:
             return max(map(self._lone_value, (*lost, *gained)))
-        if not old.key and _singular(was) == _singular(now):
-            return Weight.NONE
         if _moods(old) != _moods(new) or (old.is_telling and len(old.wording) <= _FEW_WORDS):
             return Weight.MEANING
         if self._names_documents(old) and self._names_documents(new) and _are_documents(was + now):
@@ -174,10 +172,6 @@ def _are_names(lost: Sequence[Token], gained: Sequence[Token]) -> bool:
         and all(token.shape == NAME or is_name_word(token.span.text) for token in other)
         and not all(is_trade_word(token.span.text) for token in other)
     )
-
-
-def _singular(words: Sequence[str]) -> list[str]:
-    return [word.removesuffix("s") for word in words]
 
 
 def _are_documents(words: Sequence[str]) -> bool:

@@ -120,13 +120,15 @@ class Line:
         is_phrase = len(self.cell.text.split()) >= SHORT and self.cell.text[1:].islower()
         return bool(self.key) and len(self.tokens) <= SHORT and not is_phrase
 
+    @property
+    def word_features(self) -> set[str]:
+        return {f"{self.key}:{word}" for word in self.wording if BLANK not in word}
+
     @cached_property
-    def features(self) -> frozenset[str]:
+    def features(self) -> set[str]:
         """What likeness is counted in: its label, its words and its pairs of words."""
-        if self.is_incidental:
-            return frozenset()
-        words = (*self.wording, *map(" ".join, pairwise(self.wording)))
-        return frozenset({f"{self.key}:{word}" for word in words if BLANK not in word} | {self.key}) - {""}
+        pairs = {f"{self.key}:{pair}" for pair in map(" ".join, pairwise(self.wording)) if BLANK not in pair}
+        return set() if self.is_incidental else {self.key, *self.word_features, *pairs} - {""}
 
 
 def _side(text: str) -> str | None:

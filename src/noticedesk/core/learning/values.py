@@ -7,10 +7,11 @@ from dataclasses import dataclass
 import regex
 
 from noticedesk.core.extraction.answer import Question
+from noticedesk.core.extraction.names import same_name
 from noticedesk.core.extraction.support import not_contrary, supported
 from noticedesk.core.facts import Sourced
 from noticedesk.core.learning.comparison import Comparison
-from noticedesk.core.learning.tokens import NUMBER, Token
+from noticedesk.core.learning.tokens import NAME, NUMBER, Token
 from noticedesk.core.notice import Span
 from noticedesk.core.policy import Field, Kind
 from noticedesk.core.values import Day, LastFour, Money, ReturnCode, Value
@@ -87,6 +88,13 @@ def lesson_of(name: Field, stated: str, question: Question, kind: Kind, tokens: 
         slots = [slot for slot in candidates if not _is_never_the_payment(slot.token.span)]
     mistaken = {found.span for found in general if str(found.value) != stated}
     return Lesson(slots, [token for token in tokens if token.span in mistaken], is_needed=bool(mistaken) or not general)
+
+
+def name_in_place_of(name: str, comparison: Comparison) -> Span | None:
+    for old, new in comparison.pairs:
+        if old and old.cell.label and same_name(old.cell.text, name) and NAME in new.shapes:
+            return new.tokens[new.shapes.index(NAME)].span  # An id or an address may follow it.
+    return None
 
 
 def _is_never_the_payment(span: Span) -> bool:
