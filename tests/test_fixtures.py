@@ -19,7 +19,7 @@ from noticedesk.core.extraction.answer import ModelUnavailableError
 from noticedesk.core.policy import Kind
 from noticedesk.core.reasons import Reason
 from noticedesk.scrubbing.answers import letter_answer, refusal_answer
-from noticedesk.scrubbing.scrubber import Scrubber
+from noticedesk.scrubbing.fakes import Fakes
 from noticedesk.secret_key import SecretKey
 from noticedesk.services.teaching.fixture_answers import Declined
 from noticedesk.services.teaching.fixture_leaks import Record, listed_values
@@ -141,7 +141,7 @@ def test_only_one_email_can_be_added(config, raw):
 
 
 def test_nothing_is_written_when_a_real_value_survives(config, monkeypatch):
-    monkeypatch.setattr(Scrubber, "_identifier", lambda _, token: token.text)
+    monkeypatch.setattr(Fakes, "identifier", lambda _, token: token.text)
     done = add(*ANSWER, *FIELDS, "--yes")
     assert (done.exit_code, written(), "Real values are left" in done.stderr) == (2, [], True)
 

@@ -99,10 +99,17 @@ def test_unknown_words_in_place_of_a_status_hold_a_return_that_its_holder_alone_
     assert outcome(drafter, raw) == "held"
 
 
-def test_the_trades_words_in_place_of_a_status_are_read_as_ever(unlearnt):
-    drafter = learnt(unlearnt, [fixture_in(LEGS, kind) for kind in kinds_of(LEGS)])
-    case, _ = notice("ferrule", LEGS, Kind.CUSTOMER_PAYMENT, random.Random(0), sort="A customer payment was returned.")
-    assert outcome(drafter, case.message) == Kind.CUSTOMER_PAYMENT
+OWN_WORDS = {"reviews": "Lane: {sort}\nAmount: ${amount}", "opened": "Slow", "released": "Fast", "declined": "Exit"}
+TRADE_WORDS = {"payout": "Book: Payout", "merchant_debit": "Book: Fee debit"}
+
+
+@pytest.mark.parametrize(("words", "due"), [(TRADE_WORDS, Kind.CUSTOMER_PAYMENT), (OWN_WORDS, "held")])
+def test_the_trades_words_in_place_of_a_status_are_believed_of_a_sender_that_uses_them(unlearnt, words, due):
+    layout = LEGS | words
+    drafter = learnt(unlearnt, [fixture_in(layout, kind) for kind in kinds_of(layout)])
+    case, _ = notice("ferrule", layout, Kind.CUSTOMER_PAYMENT, random.Random(0), sort="Book: Customer payment")
+    assert outcome(unlearnt, case.message) == Kind.CUSTOMER_PAYMENT
+    assert outcome(drafter, case.message) == due
 
 
 def test_a_mention_of_the_hold_does_not_account_for_a_new_status(unlearnt):

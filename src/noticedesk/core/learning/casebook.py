@@ -7,6 +7,7 @@ from noticedesk.core.extraction.advice import Advice
 from noticedesk.core.extraction.answer import Question
 from noticedesk.core.extraction.gaps import is_said_to_be_missing
 from noticedesk.core.extraction.support import supported
+from noticedesk.core.facts import Sourced
 from noticedesk.core.fixture import Fixture
 from noticedesk.core.learning import doubts
 from noticedesk.core.learning.match import Fit, Match
@@ -68,12 +69,9 @@ def _advice_from(matches: list[Match]) -> Advice:
         return _overruling(misread)
     # It follows none. The general rules read it, unless the fixtures show that they cannot be relied on.
     nearest = matches[0]
-    if (
-        any(map(doubts.contradicts_its_status, (*fitting, nearest)))
-        or doubts.has_unseen_code(nearest)
-        or any(map(doubts.is_misread_alike, matches))
-        or any(_is_in_doubt(match) for match in matches if match.is_mostly_alike)
-    ):
+    has_odd_status = doubts.has_unseen_code(nearest) or any(map(doubts.contradicts_its_status, (*fitting, nearest)))
+    has_odd_words = not nearest.deciding and any(_is_in_doubt(match) for match in matches if match.is_mostly_alike)
+    if has_odd_status or has_odd_words or any(map(doubts.is_misread_alike, matches)):
         return _DISPUTED
     if nearest.differs_in_meaning:
         return Advice()
@@ -112,7 +110,7 @@ def _following(match: Match) -> Advice:
 
 def _values_from(*matches: Match) -> Advice:
     """The nearest has the last word."""
-    values = {}
+    values: dict[tuple[Kind, Field], list[Sourced]] = {}
     for match in reversed(matches):
         question, kinds = match.question, match.example.kinds
         fresh = tuple(cell for cell in question.item.cells if cell not in match.familiar)

@@ -29,7 +29,7 @@ def has_unseen_code(match: Match) -> bool:
 def _is_status_field(line: Line, match: Match) -> bool:
     """Any number may differ from one fixture to the next, so it is a status only where no words will do."""
     sender = match.sender
-    is_needed = not match.deciding and not sender.is_read_rightly
+    is_needed = not match.deciding and sender.share_read_rightly < 1
     return bool(line.key) and (line.is_telling or sender.surely_decides(line) or (is_needed and sender.decides(line)))
 
 
@@ -45,7 +45,8 @@ def has_unknown_words_for_its_status(match: Match) -> bool:
     is_unseen = any(
         found.new and found.new.wording and not sender.answers_with(found.new) for found in match.differences
     )
-    return has_lost_a_cue and is_unseen and not _says_what_happened(match)
+    # Where most of a sender's words are its own, one of the trade's among them may mean something else too.
+    return has_lost_a_cue and is_unseen and not (sender.share_read_rightly >= 0.5 and _says_what_happened(match))
 
 
 def _says_what_happened(match: Match) -> bool:
@@ -63,7 +64,7 @@ def _says_what_happened(match: Match) -> bool:
 
 
 def may_name_a_payer(match: Match) -> bool:
-    """It is read as the merchant's own return, but a sentence names a second party where the example's names none."""
+    """It is read as the merchant's own return, but a sentence names two parties where the example's names one."""
     is_own = match.example.kind in OWN_ACCOUNT_RETURNS and match.read_as <= OWN_ACCOUNT_RETURNS
     sentences = (
         (found.old, found.new) for found in match.differences if found.old and found.new and not found.new.place

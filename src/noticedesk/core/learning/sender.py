@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
+from statistics import fmean
 
 from noticedesk.core.fixture import Fixture
 from noticedesk.core.learning.example import Choice, Example, examples_in
@@ -38,9 +39,9 @@ class Sender:
         )
 
     @cached_property
-    def is_read_rightly(self) -> bool:
-        """Whether the second reading gets each of the letters right by itself."""
-        return all(example.read_as == {example.choice} for example in self.examples if example.kind)
+    def share_read_rightly(self) -> float:
+        """How many of the letters the second reading gets right by itself, from 0 to 1."""
+        return fmean([example.read_as == {example.choice} for example in self.examples if example.kind] or [1])
 
     def own_features(self, example: Example) -> frozenset[str]:
         """Those that no example with another answer has."""
