@@ -119,8 +119,8 @@ def test_a_mention_of_the_hold_does_not_account_for_a_new_status(unlearnt):
 
 
 def test_a_line_that_one_fixture_has_by_chance_does_not_outweigh_its_status(unlearnt):
-    bare = TUNED["bellhop"] | {"body": "{lines}", "reviews": "About the ${amount} sale. {sort}"}
-    longer = bare | {"body": "{lines}\n\nOur office moves across town next month."}
+    bare = TUNED["bellhop"] | {"body": "{lines}", "reviews": "Quick one about {merchant}'s ${amount} sale. {sort}"}
+    longer = bare | {"body": "{lines}\nFor context, the buyer came in person."}
     others = [fixture_in(bare, kind) for kind in (Kind.OPENED, Kind.DOCUMENTS_REQUESTED, Kind.DECLINED)]
     drafter = learnt(unlearnt, [*others, fixture_in(longer, Kind.RELEASED)])
     assert outcome(drafter, another("ferrule", Kind.RELEASED, **longer)) == Kind.RELEASED
