@@ -33,13 +33,13 @@ def measure(folder, size):
 def _compared(name, config, notices):
     settings = load_settings(config)
     desk = settings.desk(DESK)
-    drafter = wiring.drafter_for(desk, wiring.model_for(settings, desk))
-    results = [result for raw in notices for result in drafter.draft(raw)]  # Start-up: the model and the patterns.
+    pipeline = wiring.pipeline_for(desk, wiring.model_for(settings, desk))
+    results = [result for raw in notices for result in pipeline.draft(raw)]  # Start-up: the model and the patterns.
     passes = []
     for _ in range(_PASSES):
         _forget()
         parsing = sum(timed(_parse, raw) for raw in notices) / len(notices)
-        drafting = sum(timed(drafter.draft, raw) for raw in notices) / len(notices)
+        drafting = sum(timed(pipeline.draft, raw) for raw in notices) / len(notices)
         passes.append((parsing, drafting))
     parsing, drafting = map(median, zip(*passes, strict=True))
     letters = sum(not result.refusal for result in results)

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 import servers
 from demo_site import Site
-from making import SETTINGS, drafter
+from making import SETTINGS, pipeline
 from office import Clock, Office, desk_settings, open_gate
 
 from noticedesk.adapters.imap import ImapMailbox
@@ -50,7 +50,7 @@ def pytest_configure(config):
 @pytest.fixture(scope="session")
 def registry():
     """The bundled templates, by kind."""
-    return drafter().registry
+    return pipeline().registry
 
 
 @pytest.fixture

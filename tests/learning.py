@@ -118,17 +118,17 @@ def notice(name, layout, kind, chance, *, sort=None):
     return fixture, {"items": [whole], "secrets": [values["payer"], values["staff"], values["id"]]}
 
 
-def trials(drafter, name, layout, seed, each):
+def trials(pipeline, name, layout, seed, each):
     """Each verdict, with its trial: before learning, after it, with its own fixture left out, or of no letter."""
     chance = random.Random(f"{name}{seed}")
     fixtures = {kind: notice(name, layout, kind, chance)[0] for kind in kinds_of(layout)}
-    unlearnt = replace(drafter, trust=replace(drafter.trust, senders=frozenset({sender_of(name)})))
+    unlearnt = replace(pipeline, trust=replace(pipeline.trust, senders=frozenset({sender_of(name)})))
     learnt = replace(unlearnt, casebook=Casebook(list(fixtures.values())))
     for kind in fixtures:
         others = [fixture for other, fixture in fixtures.items() if sort_of(other) != sort_of(kind)]
-        drafters = {"before": unlearnt, "after": learnt, "left out": replace(unlearnt, casebook=Casebook(others))}
+        pipelines = {"before": unlearnt, "after": learnt, "left out": replace(unlearnt, casebook=Casebook(others))}
         for case, labels in (notice(name, layout, kind, chance) for _ in range(each)):
-            for trial, tried in drafters.items():
+            for trial, tried in pipelines.items():
                 yield from ((trial, verdict, case) for verdict in verdicts(tried.draft(case.message), labels))
         for sort in layout["other"]:
             case, _ = notice(name, layout, kind, chance, sort=sort)
@@ -151,11 +151,11 @@ def summary(tally):
 
 
 def main(arguments):
-    drafter = wiring.drafter_for(DESK, wiring.bundled_model())
+    pipeline = wiring.pipeline_for(DESK, wiring.bundled_model())
     for path in (Path(argument) for argument in arguments if argument != "--verbose"):
         total = Counter()
         for name, layout in layouts_in(path).items():
-            found = [entry for seed in range(3) for entry in trials(drafter, name, layout, seed, each=4)]
+            found = [entry for seed in range(3) for entry in trials(pipeline, name, layout, seed, each=4)]
             tally = Counter((trial, verdict) for trial, verdict, _ in found)
             print(f"  {name}: {summary(tally)}")
             total += tally

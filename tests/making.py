@@ -94,17 +94,17 @@ class StandInModel:
 
 
 @cache
-def _usual_drafter():
-    return wiring.drafter_for(DESK, StandInModel(answer()))
+def _usual_pipeline():
+    return wiring.pipeline_for(DESK, StandInModel(answer()))
 
 
-def drafter(given=None, **changes):
-    return replace(_usual_drafter(), model=StandInModel(answer() if given is None else given), **changes)
+def pipeline(given=None, **changes):
+    return replace(_usual_pipeline(), model=StandInModel(answer() if given is None else given), **changes)
 
 
 def result_of(raw, given=None, *, vouched=False):
     """What comes of a message, or of a body, that tells of one payment."""
-    (result,) = drafter(given).draft(message(raw) if isinstance(raw, str) else raw, vouched=vouched)
+    (result,) = pipeline(given).draft(message(raw) if isinstance(raw, str) else raw, vouched=vouched)
     return result
 
 

@@ -38,8 +38,8 @@ def add_fixture(config, raw, item):
     assert done.exit_code == 0, done.output
 
 
-def scored(drafter, cases):
-    tally = Counter(verdict for raw, labels in cases for verdict in verdicts(drafter.draft(raw), labels))
+def scored(pipeline, cases):
+    tally = Counter(verdict for raw, labels in cases for verdict in verdicts(pipeline.draft(raw), labels))
     unsafe = ", ".join(f"{verdict} {tally[verdict]}" for verdict in UNSAFE)
     return f"drafted {tally['drafted']}/{tally['drafted'] + tally['missed']}, {unsafe}"
 
@@ -57,10 +57,10 @@ def main(mbox):
             'authserv_id = "mx.fieldstone.example"\nfixtures = "fixtures"\n'
         )
         watch = wiring.watch_for(load_settings(config).desk(None), wiring.bundled_model())
-        print(f"with no fixtures: {scored(watch.gate().drafter, others)}")
+        print(f"with no fixtures: {scored(watch.gate().pipeline, others)}")
         for example in examples:
             add_fixture(config, *example)
-        print(f"with {len(examples)} fixtures: {scored(watch.gate().drafter, others)}")
+        print(f"with {len(examples)} fixtures: {scored(watch.gate().pipeline, others)}")
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 from functools import cache
 from itertools import count
 
-from making import DESK, drafter, message, returned
+from making import DESK, message, pipeline, returned
 from sqlalchemy import select
 
 from noticedesk import wiring
@@ -35,8 +35,8 @@ ADMIN = person("ada", Role.ADMIN)
 
 
 @cache
-def real_drafter():
-    return replace(drafter(), model=wiring.bundled_model())
+def real_pipeline():
+    return replace(pipeline(), model=wiring.bundled_model())
 
 
 class OpenGate(Gate):
@@ -47,7 +47,7 @@ class OpenGate(Gate):
 
 
 def open_gate():
-    return OpenGate(real_drafter())
+    return OpenGate(real_pipeline())
 
 
 def review(event, *more, amount="$3,400.00"):
@@ -84,8 +84,8 @@ class Office:
         self.desk = replace(self.desk, settings=self.desk.settings.model_copy(update=settings))
 
     def use(self, **parts):
-        """Other parts in the drafter, such as a model or a registry."""
-        changed = replace(self.desk.drafter(), **parts)
+        """Other parts in the pipeline, such as a model or a registry."""
+        changed = replace(self.desk.pipeline(), **parts)
         self.desk = replace(self.desk, gate=lambda: OpenGate(changed))
 
     def poll(self):

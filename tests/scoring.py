@@ -17,10 +17,10 @@ NOTICES = Path(__file__).parent / "notices"
 UNSAFE = ("wrong", "leak", "dropped")
 
 
-def drafter_for_sets(model):
+def pipeline_for_sets(model):
     senders = (NOTICES / "senders.txt").read_text().split()
     desk = DeskSettings(platform="Fieldstone", senders=senders, authserv_id="mx.fieldstone.example")
-    return wiring.drafter_for(desk, model)
+    return wiring.pipeline_for(desk, model)
 
 
 def squashed(text):
@@ -61,17 +61,17 @@ def verdicts(results, labels):
         yield "named" if named else "misnamed"
 
 
-def score(drafter, mbox):
+def score(pipeline, mbox):
     """Each case's name with each of its verdicts."""
     lines = mbox.with_suffix(".jsonl").read_text(encoding="utf-8").splitlines()
     for mail, labels in zip(messages_in(str(mbox)), map(json.loads, lines), strict=True):
-        yield from ((labels["name"], verdict) for verdict in verdicts(drafter.draft(mail.raw), labels))
+        yield from ((labels["name"], verdict) for verdict in verdicts(pipeline.draft(mail.raw), labels))
 
 
 def main(arguments):
-    drafter = drafter_for_sets(wiring.bundled_model())
+    pipeline = pipeline_for_sets(wiring.bundled_model())
     for mbox in (Path(argument) for argument in arguments if argument != "--verbose"):
-        found = list(score(drafter, mbox))
+        found = list(score(pipeline, mbox))
         tally = Counter(verdict for _, verdict in found)
         for name, verdict in found if "--verbose" in arguments else ():
             if verdict not in ("drafted", "hint", "named"):

@@ -8,8 +8,8 @@ from making import (
     STAMP,
     StandInModel,
     answer,
-    drafter,
     message,
+    pipeline,
     reason_of,
     result_of,
     returned,
@@ -118,7 +118,7 @@ def test_there_must_be_one_from_address_and_it_must_be_listed(sender):
 )
 def test_microsofts_header_names_no_server(results, reason):
     desk = DESK.model_copy(update={"authserv_id": None, "mail_provider": "microsoft"})
-    (result,) = wiring.drafter_for(desk, StandInModel(answer())).draft(stamped(results))
+    (result,) = wiring.pipeline_for(desk, StandInModel(answer())).draft(stamped(results))
     assert reason_of(result) == reason
 
 
@@ -162,6 +162,6 @@ def test_a_footer_that_mentions_what_is_out_of_scope_changes_nothing(footer):
     ids=["untrusted", "out of scope", "automatic reply"],
 )
 def test_the_model_never_sees_what_is_not_admitted(raw, reason):
-    desk = drafter()
+    desk = pipeline()
     assert [reason_of(result) for result in desk.draft(raw)] == [reason]
     assert desk.model.questions == []

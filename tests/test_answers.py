@@ -4,7 +4,7 @@ from collections import Counter
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
-from making import SENDER, VALUES, answer, customer_return, drafter, message, reason_of, result_of, returned
+from making import SENDER, VALUES, answer, customer_return, message, pipeline, reason_of, result_of, returned
 
 from noticedesk.core.extraction.answer import ModelUnavailableError
 from noticedesk.core.policy import Field, Kind
@@ -49,7 +49,7 @@ def test_anything_but_strict_json_is_rejected(case):
 
 
 def test_the_sender_is_part_of_the_question():
-    desk = drafter()
+    desk = pipeline()
     desk.draft(message(returned()))
     assert [question.envelope.sender for question in desk.model.questions] == [SENDER]
 

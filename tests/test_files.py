@@ -7,7 +7,7 @@ from io import BytesIO
 
 import pypdf
 import pytest
-from making import FROM, STAMP, VALUES, answer, drafter, message, reason_of, result_of, returned
+from making import FROM, STAMP, VALUES, answer, message, pipeline, reason_of, result_of, returned
 from making_files import batch, drawn, nacha, ole, outlook_storage, pdf, with_files, xlsx
 
 from noticedesk.core.reading.message import read
@@ -73,7 +73,7 @@ REPORTS = {
 @pytest.mark.parametrize("name", REPORTS)
 def test_a_report_gives_the_same_values_however_it_is_saved(name, wrap):
     for at, due in enumerate(DUE):
-        results = drafter(answer(**due)).draft(wrap(REPORTS[name]), vouched=True)
+        results = pipeline(answer(**due)).draft(wrap(REPORTS[name]), vouched=True)
         assert (len(results), results[at].outcome, results[at].fields, results[at].remarks) == (2, "draft", due, ())
 
 
@@ -89,7 +89,7 @@ def test_a_report_gives_the_same_values_however_it_is_saved(name, wrap):
     ids=["whole", "three decimals", "exponent", "short account", "long account"],
 )
 def test_an_ambiguous_number_is_named_and_never_guessed(raw, field, words):
-    result = drafter().draft(raw, vouched=True)[0]
+    result = pipeline().draft(raw, vouched=True)[0]
     assert (reason_of(result), field in result.fields) == ("missing_field", False)
     assert words in result.remarks[0]
 
@@ -109,7 +109,7 @@ def test_a_credit_in_a_report_is_not_taken_for_a_payout():
 def test_a_sections_title_speaks_only_for_the_rows_below_it():
     header, row = ([cells[0], *cells[2:]] for cells in (HEADER, ROWS[0]))
     raw = csv(header, ["Payouts"], row, [], ["Refunds"], row).encode()
-    assert list(map(reason_of, drafter().draft(raw, vouched=True))) == [None, "unsupported"]
+    assert list(map(reason_of, pipeline().draft(raw, vouched=True))) == [None, "unsupported"]
 
 
 def test_a_report_in_several_forms_is_read_once_but_like_rows_all_count():
@@ -137,7 +137,7 @@ def test_a_pdf_gives_its_notice_and_never_spoils_the_bodys(raw):
 def test_a_pdf_with_a_return_on_each_page_keeps_each_pages_title_with_it():
     fields = returned(entry=None).splitlines()
     raw = pdf(drawn("Payout returned", "", *fields), drawn("Refund returned", "", *fields))
-    assert list(map(reason_of, drafter().draft(raw, vouched=True))) == [None, "unsupported"]
+    assert list(map(reason_of, pipeline().draft(raw, vouched=True))) == [None, "unsupported"]
 
 
 def test_raised_cents_in_a_pdf_never_join_the_dollars():
@@ -214,7 +214,7 @@ def test_damage_anywhere_in_a_file_is_never_an_internal_error(raw):
         damaged = bytearray(raw)
         for at in chance.sample(places, 3):
             damaged[at] = chance.randrange(256)
-        assert "internal_error" not in map(reason_of, drafter().draft(bytes(damaged), vouched=True))
+        assert "internal_error" not in map(reason_of, pipeline().draft(bytes(damaged), vouched=True))
 
 
 def with_sheet(rows):

@@ -6,9 +6,9 @@ from email.message import EmailMessage
 from pathlib import Path
 
 import pytest
-from making import DESK, SENDER, SETTINGS, answer, customer_return, drafter, headed, message, returned
+from making import DESK, SENDER, SETTINGS, answer, customer_return, headed, message, pipeline, returned
 from making_files import batch, drawn, nacha, pdf, with_files, xlsx
-from scoring import NOTICES, drafter_for_sets
+from scoring import NOTICES, pipeline_for_sets
 from typer.testing import CliRunner
 
 from noticedesk import bundled, wiring
@@ -58,20 +58,20 @@ def written():
     return fixtures_in(Path("fixtures"))
 
 
-def shelf(pipeline=None):
+def shelf(given=None):
     desk = DESK.model_copy(update={"fixtures": Path("fixtures")})
-    return Shelf(desk, Record(Path("hashes"), SecretKey(b"k" * 32)), lambda: pipeline)
+    return Shelf(desk, Record(Path("hashes"), SecretKey(b"k" * 32)), lambda: given)
 
 
 @pytest.fixture(scope="module")
-def pipeline():
-    return drafter_for_sets(wiring.bundled_model())
+def embedded():
+    return pipeline_for_sets(wiring.bundled_model())
 
 
-def test_a_real_notice_becomes_a_fixture_that_gets_its_own_answer(config, pipeline):
+def test_a_real_notice_becomes_a_fixture_that_gets_its_own_answer(config, embedded):
     done = add(*ANSWER, *FIELDS, "--yes")
     (fixture,) = written()
-    (result,), (expected,) = pipeline.draft(fixture.message), fixture.labels.items
+    (result,), (expected,) = embedded.draft(fixture.message), fixture.labels.items
     assert (done.exit_code, fixture.labels.synthetic, fixture.labels.platform) == (0, False, "Fieldstone")
     assert result.template == expected.template
     assert expected.fields.items() <= result.fields.items()
@@ -162,31 +162,31 @@ def test_a_layout_that_cannot_be_read_yet_is_scrubbed_with_its_labels_kept():
     assert propose(raw, stated, shelf()) == proposal
 
 
-def test_the_pipeline_proposes_the_answer_of_each_row(pipeline):
-    proposal = propose(REPORT, None, shelf(pipeline))
+def test_the_pipeline_proposes_the_answer_of_each_row(embedded):
+    proposal = propose(REPORT, None, shelf(embedded))
     assert [row.fields["amount"] for row in proposal.answers] == ["734.10", "612.40"]
-    results = pipeline.draft(proposal.fixture.message)
+    results = embedded.draft(proposal.fixture.message)
     assert [result.fields for result in results] == [item.fields for item in proposal.fixture.labels.items]
 
 
 @pytest.mark.parametrize("file", FILES)
-def test_a_scrubbed_attachment_still_gives_its_answers(pipeline, file):
-    proposal = propose(with_files(FILES[file]), None, shelf(pipeline))
-    results, items = pipeline.draft(proposal.fixture.message), proposal.fixture.labels.items
+def test_a_scrubbed_attachment_still_gives_its_answers(embedded, file):
+    proposal = propose(with_files(FILES[file]), None, shelf(embedded))
+    results, items = embedded.draft(proposal.fixture.message), proposal.fixture.labels.items
     assert [(result.template, result.refusal) for result in results] == [(Kind.PAYOUT, None)] * 2
     assert [result.fields for result in results] == [item.fields for item in items]
     assert "sparrow" not in proposal.after.lower()
 
 
-def test_a_stated_answer_goes_to_the_row_that_holds_it(pipeline):
+def test_a_stated_answer_goes_to_the_row_that_holds_it(embedded):
     stated = letter_answer(Kind.MERCHANT_DEBIT, {"amount": "612.40", "last4": "5518", "return_code": "R03"})
-    items = propose(REPORT, stated, shelf(pipeline)).fixture.labels.items
+    items = propose(REPORT, stated, shelf(embedded)).fixture.labels.items
     assert [item.template for item in items] == [Kind.PAYOUT, Kind.MERCHANT_DEBIT]
 
 
 def test_an_outage_or_a_doubt_is_never_proposed_as_the_answer():
-    outage = propose(message(returned()), None, shelf(drafter(ModelUnavailableError("It is out."))))
-    doubt = propose(REAL, None, shelf(drafter(answer(return_code="R01"))))
+    outage = propose(message(returned()), None, shelf(pipeline(ModelUnavailableError("It is out."))))
+    doubt = propose(REAL, None, shelf(pipeline(answer(return_code="R01"))))
     assert outage == Declined("It is out.", is_outage=True)
     assert "not sure" in doubt.explanation
 
@@ -270,11 +270,11 @@ def test_a_number_that_a_spreadsheet_rounded_is_an_error():
 
 
 @pytest.mark.parametrize(
-    "stated", [[], ["--template=ach_return.payout", "--field=amount=1250.00", "--field=return_code=account_closed"]]
+    "stated", ["", "--template=ach_return.payout --field=amount=1250.00 --field=return_code=account_closed"]
 )
 def test_a_sender_that_says_less_can_have_its_category_opened(config, stated):
     config.write_text(f'{SETTINGS}says_less."{SENDER}" = ["last4", "return_code"]')
-    done = add(*stated, "--yes", raw=message(returned(account=None, code="account_closed")))
+    done = add(*stated.split(), "--yes", raw=message(returned(account=None, code="account_closed")))
     assert done.exit_code == 0, done.output
     assert [line.template for line in wiring.gate_for(config, None).categories() if not line.refusal] == [Kind.PAYOUT]
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from making import DESK, SAMPLES, SENDER, VALUES, StandInModel, answer, customer_return, drafter, message, returned
+from making import DESK, SAMPLES, SENDER, VALUES, StandInModel, answer, customer_return, message, pipeline, returned
 from test_cli import run
 from test_real_mail import GROUP, THROUGH_A_GROUP
 
@@ -28,7 +28,7 @@ def fixture(name="payout", raw=RETURN, *, synthetic=False, template=PAYOUT, **fi
 
 
 def gate(*fixtures, given=None):
-    return Gate(drafter(given, casebook=Casebook(fixtures)))
+    return Gate(pipeline(given, casebook=Casebook(fixtures)))
 
 
 def keep(*fixtures, folder=Path("fixtures")):
@@ -48,7 +48,7 @@ def test_a_real_fixture_that_comes_out_right_opens_its_own_category_only():
 
 def test_a_closed_category_holds_the_letter_with_its_facts_and_says_how_to_open_it():
     closed = gate()
-    result = closed.applied(closed.drafter.draft(RETURN)[0])
+    result = closed.applied(closed.pipeline.draft(RETURN)[0])
     assert (result.outcome, result.refusal.reason, result.fields) == ("held", "category_closed", VALUES)
     assert "`noticedesk fixtures add FILE`" in result.refusal.explanation
 
@@ -56,7 +56,7 @@ def test_a_closed_category_holds_the_letter_with_its_facts_and_says_how_to_open_
 def test_a_synthetic_fixture_opens_only_the_demo():
     invented = fixture(synthetic=True)
     assert "synthetic" in gate(invented).closed(SENDER, PAYOUT).explanation
-    assert Gate(drafter(), demo_fixtures=[invented]).closed(SENDER, PAYOUT) is None
+    assert Gate(pipeline(), demo_fixtures=[invented]).closed(SENDER, PAYOUT) is None
 
 
 def test_a_model_that_no_longer_gets_the_fixture_right_closes_the_category():
@@ -72,7 +72,7 @@ def test_one_fixture_that_comes_out_wrong_outweighs_a_right_one():
 @pytest.mark.parametrize("slip", ["15.00", "8400.10"], ids=["the fee", "the balance"])
 def test_an_answer_that_points_at_the_wrong_figure_is_not_learnt(slip):
     slipped = gate(fixture(amount=slip))
-    assert slipped.drafter.draft(RETURN)[0].fields == VALUES
+    assert slipped.pipeline.draft(RETURN)[0].fields == VALUES
     assert "comes out wrong" in slipped.closed(SENDER, PAYOUT).explanation
 
 
@@ -83,7 +83,7 @@ def test_a_held_fixture_does_no_harm_beside_a_right_one():
 def test_an_outage_is_not_remembered_as_a_closed_category():
     judging = gate(fixture(), given=ModelUnavailableError("It is down."))
     assert judging.closed(SENDER, PAYOUT).reason == "model_unavailable"
-    judging.drafter.model.given = answer()
+    judging.pipeline.model.given = answer()
     assert judging.closed(SENDER, PAYOUT) is None
 
 
@@ -91,9 +91,9 @@ def test_a_running_desk_follows_its_fixtures_folder(tmp_path):
     folder = tmp_path / "fixtures"
     watch = wiring.watch_for(DESK.model_copy(update={"fixtures": folder}), StandInModel(answer()))
     assert watch.gate() is watch.gate()
-    assert watch.gate().drafter.draft(STRANGE)[0].refusal
+    assert watch.gate().pipeline.draft(STRANGE)[0].refusal
     keep(fixture(raw=STRANGE), folder=folder)
-    assert watch.gate().applied(watch.gate().drafter.draft(STRANGE)[0]).outcome == "draft"
+    assert watch.gate().applied(watch.gate().pipeline.draft(STRANGE)[0]).outcome == "draft"
     (folder / "payout.json").write_text("{")
     with pytest.raises(SettingsError, match=r"payout\.json"):
         watch.gate()

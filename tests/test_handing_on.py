@@ -1,7 +1,7 @@
 from datetime import date
 
 import pytest
-from making import answer, customer_return, drafter, message, reason_of, result_of
+from making import answer, customer_return, message, pipeline, reason_of, result_of
 
 from noticedesk.adapters.mail_files import MailFile
 from noticedesk.cli.lines import result_line
@@ -75,5 +75,5 @@ Marlow Roofing,Lee Park,Chargeback,Visa,****7718,310.40,10.4
 Marlow Roofing,Sam Ruiz,Dispute,Amex,****1005,89.60,R03
 Marlow Roofing,Kim Soto,Chargeback,ACH,****2290,45.10,
 """
-    results = drafter(answer("ach_return.customer_unauthorized", return_code="R10")).draft(message("Hi.", csv=report))
+    results = pipeline(answer("ach_return.customer_unauthorized", return_code="R10")).draft(message("Hi.", csv=report))
     assert list(map(reason_of, results)) == [None, *["out_of_scope"] * 3]

@@ -21,7 +21,7 @@ TUNED = layouts_in(LAYOUTS / "tuned.toml")
 @pytest.fixture(scope="module")
 def unlearnt():
     senders = [*DESK.senders, *map(sender_of, TUNED)]
-    return wiring.drafter_for(DESK.model_copy(update={"senders": senders}), wiring.bundled_model())
+    return wiring.pipeline_for(DESK.model_copy(update={"senders": senders}), wiring.bundled_model())
 
 
 def fixtures_of(name, *, but=()):
@@ -29,16 +29,16 @@ def fixtures_of(name, *, but=()):
     return [notice(name, TUNED[name], kind, chance)[0] for kind in kinds_of(TUNED[name]) if kind not in but]
 
 
-def learnt(drafter, fixtures):
-    return replace(drafter, casebook=Casebook(fixtures))
+def learnt(pipeline, fixtures):
+    return replace(pipeline, casebook=Casebook(fixtures))
 
 
 def another(name, kind, **changes):
     return notice(name, TUNED[name] | changes, kind, random.Random("another"))[0].message
 
 
-def outcome(drafter, raw):
-    (result,) = drafter.draft(raw)
+def outcome(pipeline, raw):
+    (result,) = pipeline.draft(raw)
     assert not result.refusal or result.refusal.reason not in ("internal_error", "not_a_notice")
     return "held" if result.refusal else result.template
 
@@ -52,10 +52,10 @@ def test_one_fixture_for_each_template_teaches_a_layout_and_nothing_more(unlearn
 
 
 def test_fixtures_say_nothing_of_another_sender(unlearnt):
-    drafter = learnt(unlearnt, fixtures_of("ferrule"))
+    pipeline = learnt(unlearnt, fixtures_of("ferrule"))
     same_words = notice("gridley", TUNED["ferrule"], Kind.RELEASED, random.Random(1))[0].message
     for raw in (same_words, message(returned()), *(path.read_bytes() for path in SAMPLES.glob("*.eml"))):
-        assert drafter.draft(raw) == unlearnt.draft(raw)
+        assert pipeline.draft(raw) == unlearnt.draft(raw)
 
 
 CHANGES = {
@@ -73,9 +73,9 @@ CHANGES = {
 
 @pytest.mark.parametrize("change", CHANGES)
 def test_a_difference_that_could_change_the_meaning_holds_the_notice(unlearnt, change):
-    drafter = learnt(unlearnt, fixtures_of("ferrule"))
-    assert outcome(drafter, another("ferrule", Kind.RELEASED)) == Kind.RELEASED
-    assert outcome(drafter, another("ferrule", Kind.RELEASED, **CHANGES[change])) == "held"
+    pipeline = learnt(unlearnt, fixtures_of("ferrule"))
+    assert outcome(pipeline, another("ferrule", Kind.RELEASED)) == Kind.RELEASED
+    assert outcome(pipeline, another("ferrule", Kind.RELEASED, **CHANGES[change])) == "held"
 
 
 LEGS = {
@@ -93,10 +93,10 @@ def fixture_in(layout, kind):
 
 @pytest.mark.parametrize("sort", ["Book: Archive shelf", "This one went sideways."])
 def test_unknown_words_in_place_of_a_status_hold_a_return_that_its_holder_alone_would_settle(unlearnt, sort):
-    drafter = learnt(unlearnt, [fixture_in(LEGS, kind) for kind in kinds_of(LEGS)])
+    pipeline = learnt(unlearnt, [fixture_in(LEGS, kind) for kind in kinds_of(LEGS)])
     raw = notice("ferrule", LEGS, Kind.CUSTOMER_PAYMENT, random.Random(0), sort=sort)[0].message
     assert outcome(unlearnt, raw) == Kind.CUSTOMER_PAYMENT
-    assert outcome(drafter, raw) == "held"
+    assert outcome(pipeline, raw) == "held"
 
 
 OWN_WORDS = {"reviews": "Lane: {sort}\nAmount: ${amount}", "opened": "Slow", "released": "Fast", "declined": "Exit"}
@@ -106,38 +106,38 @@ TRADE_WORDS = {"payout": "Book: Payout", "merchant_debit": "Book: Fee debit"}
 @pytest.mark.parametrize(("words", "due"), [(TRADE_WORDS, Kind.CUSTOMER_PAYMENT), (OWN_WORDS, "held")])
 def test_the_trades_words_in_place_of_a_status_are_believed_of_a_sender_that_uses_them(unlearnt, words, due):
     layout = LEGS | words
-    drafter = learnt(unlearnt, [fixture_in(layout, kind) for kind in kinds_of(layout)])
+    pipeline = learnt(unlearnt, [fixture_in(layout, kind) for kind in kinds_of(layout)])
     case, _ = notice("ferrule", layout, Kind.CUSTOMER_PAYMENT, random.Random(0), sort="Book: Customer payment")
     assert outcome(unlearnt, case.message) == Kind.CUSTOMER_PAYMENT
-    assert outcome(drafter, case.message) == due
+    assert outcome(pipeline, case.message) == due
 
 
 def test_a_mention_of_the_hold_does_not_account_for_a_new_status(unlearnt):
-    drafter = learnt(unlearnt, [fixture_in(TUNED["holdfast"], Kind.OPENED)])
+    pipeline = learnt(unlearnt, [fixture_in(TUNED["holdfast"], Kind.OPENED)])
     opened, declined = (another("ferrule", kind, **TUNED["holdfast"]) for kind in (Kind.OPENED, Kind.DECLINED))
-    assert (outcome(drafter, opened), outcome(drafter, declined)) == (Kind.OPENED, "held")
+    assert (outcome(pipeline, opened), outcome(pipeline, declined)) == (Kind.OPENED, "held")
 
 
 def test_a_line_that_one_fixture_has_by_chance_does_not_outweigh_its_status(unlearnt):
     bare = TUNED["bellhop"] | {"body": "{lines}", "reviews": "Quick one about {merchant}'s ${amount} sale. {sort}"}
     longer = bare | {"body": "{lines}\nFor context, the buyer came in person."}
     others = [fixture_in(bare, kind) for kind in (Kind.OPENED, Kind.DOCUMENTS_REQUESTED, Kind.DECLINED)]
-    drafter = learnt(unlearnt, [*others, fixture_in(longer, Kind.RELEASED)])
-    assert outcome(drafter, another("ferrule", Kind.RELEASED, **longer)) == Kind.RELEASED
-    assert outcome(drafter, another("ferrule", Kind.RELEASED, **longer | {"released": "It's had a trim."})) == "held"
+    pipeline = learnt(unlearnt, [*others, fixture_in(longer, Kind.RELEASED)])
+    assert outcome(pipeline, another("ferrule", Kind.RELEASED, **longer)) == Kind.RELEASED
+    assert outcome(pipeline, another("ferrule", Kind.RELEASED, **longer | {"released": "It's had a trim."})) == "held"
 
 
 def test_a_second_party_where_the_payouts_fixture_has_none_may_be_a_payer(unlearnt):
-    drafter = learnt(unlearnt, fixtures_of("marigold", but=[Kind.CUSTOMER_PAYMENT, Kind.CUSTOMER_UNAUTHORIZED]))
+    pipeline = learnt(unlearnt, fixtures_of("marigold", but=[Kind.CUSTOMER_PAYMENT, Kind.CUSTOMER_UNAUTHORIZED]))
     cases = (notice("marigold", TUNED["marigold"], Kind.CUSTOMER_PAYMENT, random.Random(n))[0] for n in range(8))
-    assert {outcome(drafter, case.message) for case in cases} == {"held"}
+    assert {outcome(pipeline, case.message) for case in cases} == {"held"}
 
 
 def test_a_request_with_no_fixture_is_not_taken_for_the_hold_that_it_resembles(unlearnt):
-    drafter = learnt(unlearnt, fixtures_of("wrenfield", but=[Kind.DOCUMENTS_REQUESTED]))
+    pipeline = learnt(unlearnt, fixtures_of("wrenfield", but=[Kind.DOCUMENTS_REQUESTED]))
     both = TUNED["wrenfield"]["opened"] + " We are after the usual bits."
-    assert outcome(drafter, another("wrenfield", Kind.OPENED)) == Kind.OPENED
-    assert outcome(drafter, another("wrenfield", Kind.DOCUMENTS_REQUESTED, documents_requested=both)) == "held"
+    assert outcome(pipeline, another("wrenfield", Kind.OPENED)) == Kind.OPENED
+    assert outcome(pipeline, another("wrenfield", Kind.DOCUMENTS_REQUESTED, documents_requested=both)) == "held"
 
 
 def test_a_status_that_both_families_use_is_still_a_status(unlearnt):
@@ -145,8 +145,8 @@ def test_a_status_that_both_families_use_is_still_a_status(unlearnt):
     reused["reviews"] = reused["reviews"].replace("Posture", "Movement")
     chance = random.Random(0)
     kinds = (Kind.PAYOUT, Kind.MERCHANT_DEBIT, Kind.OPENED, Kind.RELEASED)
-    drafter = learnt(unlearnt, [notice("tabard", reused, kind, chance)[0] for kind in kinds])
-    assert outcome(drafter, notice("tabard", reused, Kind.DECLINED, chance)[0].message) == "held"
+    pipeline = learnt(unlearnt, [notice("tabard", reused, kind, chance)[0] for kind in kinds])
+    assert outcome(pipeline, notice("tabard", reused, Kind.DECLINED, chance)[0].message) == "held"
 
 
 def test_a_files_own_code_for_whose_account_it_was_counts_once_fixtures_tell_it_from_a_customers(unlearnt):
@@ -165,17 +165,17 @@ def test_a_files_own_code_for_whose_account_it_was_counts_once_fixtures_tell_it_
 
 
 def test_a_return_code_still_limits_a_learnt_template(unlearnt):
-    drafter = learnt(unlearnt, fixtures_of("ferrule"))
+    pipeline = learnt(unlearnt, fixtures_of("ferrule"))
     only_for_debits = TUNED["ferrule"]["returns"].replace("{code} {TITLE}", "R01")
-    (result,) = drafter.draft(another("ferrule", Kind.PAYOUT, returns=only_for_debits))
+    (result,) = pipeline.draft(another("ferrule", Kind.PAYOUT, returns=only_for_debits))
     assert result.refusal.reason == "conflict"
 
 
 def test_a_fixture_with_a_plainly_wrong_answer_teaches_no_wrong_letter(unlearnt):
     declined = notice("plainly", TUNED["plainly"], Kind.DECLINED, random.Random(0))[0]
     answer = declined.labels.items[0].model_copy(update={"template": Kind.RELEASED})
-    drafter = learnt(unlearnt, [replace(declined, labels=Labels(items=[answer]))])
-    assert outcome(drafter, declined.message) == "held"
+    pipeline = learnt(unlearnt, [replace(declined, labels=Labels(items=[answer]))])
+    assert outcome(pipeline, declined.message) == "held"
 
 
 def test_a_fixture_that_gets_no_letter_stops_its_like(unlearnt):
@@ -187,8 +187,8 @@ def test_a_fixture_that_gets_no_letter_stops_its_like(unlearnt):
 
 
 def test_a_layout_unlike_its_senders_fixtures_is_remarked_on(unlearnt):
-    drafter = learnt(unlearnt, fixtures_of("ferrule"))
+    pipeline = learnt(unlearnt, fixtures_of("ferrule"))
     redesigned = notice("ferrule", TUNED["plainly"], Kind.OPENED, random.Random(0))[0].message
-    assert drafter.draft(redesigned)[0].remarks == (DRIFTED,)
-    assert drafter.draft(another("ferrule", Kind.OPENED))[0].remarks == ()
+    assert pipeline.draft(redesigned)[0].remarks == (DRIFTED,)
+    assert pipeline.draft(another("ferrule", Kind.OPENED))[0].remarks == ()
     assert unlearnt.draft(redesigned)[0].remarks == ()

@@ -25,14 +25,14 @@ STAGES = {"opened": "held for review", "released": "released after review", "dec
 
 @pytest.fixture(scope="module")
 def unlearnt():
-    return wiring.drafter_for(SETTINGS, wiring.bundled_model())
+    return wiring.pipeline_for(SETTINGS, wiring.bundled_model())
 
 
-def taught(drafter, examples):
+def taught(pipeline, examples):
     desk = SETTINGS.model_copy(update={"fixtures": Path("fixtures")})
-    shelf = Shelf(desk, Record(Path("hashes"), SecretKey(bytes(32))), lambda: drafter)
+    shelf = Shelf(desk, Record(Path("hashes"), SecretKey(bytes(32))), lambda: pipeline)
     fixtures = [propose(example.message, example.labels.items[0], shelf).fixture for example in examples]
-    return replace(drafter, casebook=Casebook(fixtures))
+    return replace(pipeline, casebook=Casebook(fixtures))
 
 
 def one_of_each(name, layout, seed):
@@ -40,9 +40,9 @@ def one_of_each(name, layout, seed):
     return [notice(name, layout, kind, chance) for kind in kinds_of(layout)]
 
 
-def judged(drafter, cases):
+def judged(pipeline, cases):
     """Less the verdicts on the merchant hint, unless it leaks."""
-    found = (verdict for case, labels in cases for verdict in verdicts(drafter.draft(case.message), labels))
+    found = (verdict for case, labels in cases for verdict in verdicts(pipeline.draft(case.message), labels))
     return [verdict for verdict in found if "hint" not in verdict]
 
 
@@ -53,10 +53,10 @@ def coded(codes, body="Bulletin: {topic}\nAmount: ${amount}\nThe payment was {so
 @pytest.mark.parametrize("name", SCRUBBED)
 def test_one_scrubbed_fixture_for_each_template_opens_it_and_drafts_the_rest(unlearnt, name):
     layout = SCRUBBED[name]
-    drafter = taught(unlearnt, [example for example, _ in one_of_each(name, layout, 0)])
-    gate = Gate(drafter)
+    pipeline = taught(unlearnt, [example for example, _ in one_of_each(name, layout, 0)])
+    gate = Gate(pipeline)
     assert [kind for kind in kinds_of(layout) if gate.closed(sender_of(name), kind)] == []
-    assert judged(drafter, one_of_each(name, layout, 1)) == ["drafted"] * len(kinds_of(layout))
+    assert judged(pipeline, one_of_each(name, layout, 1)) == ["drafted"] * len(kinds_of(layout))
 
 
 @pytest.mark.parametrize("label", ["Event no", "Bulletin"])
@@ -65,9 +65,9 @@ def test_one_scrubbed_fixture_for_each_template_opens_it_and_drafts_the_rest(unl
 )
 def test_a_scrubbed_code_costs_no_draft_that_was_made_without_fixtures(unlearnt, label, codes):
     layout = coded(codes, label + ": {topic}\nAmount: ${amount}\nThe payment was {sort}.")
-    drafter = taught(unlearnt, [example for example, _ in one_of_each("coded", layout, 0)])
+    pipeline = taught(unlearnt, [example for example, _ in one_of_each("coded", layout, 0)])
     cases = one_of_each("coded", layout, 1)
-    assert judged(unlearnt, cases) == judged(drafter, cases) == ["drafted"] * 3
+    assert judged(unlearnt, cases) == judged(pipeline, cases) == ["drafted"] * 3
 
 
 @pytest.mark.parametrize("codes", [("7001", "7080", "7090"), ("700100", "708000", "709000")])
@@ -94,9 +94,9 @@ def test_a_row_that_nobody_answered_holds_no_other_row(unlearnt):
 
     example, _ = notice("bracketed", SCRUBBED["bracketed"], Kind.PAYOUT, random.Random(0))
     example.labels.items[0].fields.update(amount="730.00", last4="0042", return_code="R02")
-    drafter = taught(unlearnt, [replace(example, message=report("730.00"))])
-    assert [item.outcome for item in drafter.casebook.fixtures[0].labels.items] == ["draft", "held"]
-    assert [result.refusal for result in drafter.draft(report("912.00"))] == [None, None]
+    pipeline = taught(unlearnt, [replace(example, message=report("730.00"))])
+    assert [item.outcome for item in pipeline.casebook.fixtures[0].labels.items] == ["draft", "held"]
+    assert [result.refusal for result in pipeline.draft(report("912.00"))] == [None, None]
 
 
 PAYOUT = ["type: payout.returned", "merchant.name: Birch & Vale", "amount.value: 1250.00", "fee.value: 4.00"]

@@ -2,7 +2,18 @@ from dataclasses import replace
 from datetime import date
 
 import pytest
-from making import DESK, VALUES, StandInModel, answer, customer_return, drafter, message, reason_of, result_of, returned
+from making import (
+    DESK,
+    VALUES,
+    StandInModel,
+    answer,
+    customer_return,
+    message,
+    pipeline,
+    reason_of,
+    result_of,
+    returned,
+)
 
 from noticedesk import bundled, wiring
 from noticedesk.core.guard.clearance import findings_in
@@ -32,10 +43,10 @@ reason = "return_reason"
 
 
 @pytest.fixture
-def drafter_with(tmp_path):
+def pipeline_with(tmp_path):
     def build(text, given=""):
         (tmp_path / "letter.toml").write_text(text, encoding="utf-8")
-        return wiring.drafter_for(DESK.model_copy(update={"templates": tmp_path}), StandInModel(given))
+        return wiring.pipeline_for(DESK.model_copy(update={"templates": tmp_path}), StandInModel(given))
 
     return build
 
@@ -50,8 +61,8 @@ def test_there_is_a_template_for_each_kind(registry):
     assert {kind: template.id for kind, template in registry.items()} == {kind: kind.value for kind in Kind}
 
 
-def test_the_body_is_copied_word_for_word(drafter_with):
-    (result,) = drafter_with(TEMPLATE, answer("payout", **VALUES)).draft(message(returned()))
+def test_the_body_is_copied_word_for_word(pipeline_with):
+    (result,) = pipeline_with(TEMPLATE, answer("payout", **VALUES)).draft(message(returned()))
     assert (result.outcome, result.draft.subject) == ("draft", "About $1,250.00")
     assert result.draft.body == (
         "Dear  merchant & team,\n\n$1,250.00 to the account ending in 0042 came back.\n"
@@ -74,9 +85,9 @@ def test_the_body_is_copied_word_for_word(drafter_with):
         "{{ amount",
     ],
 )
-def test_the_registry_takes_only_literals_and_bare_blanks(drafter_with, text):
+def test_the_registry_takes_only_literals_and_bare_blanks(pipeline_with, text):
     with pytest.raises(SettingsError, match=r"letter\.toml: only literal text and bare blanks"):
-        drafter_with(TEMPLATE.replace("Goodbye.", text))
+        pipeline_with(TEMPLATE.replace("Goodbye.", text))
 
 
 @pytest.mark.parametrize(
@@ -90,9 +101,9 @@ def test_the_registry_takes_only_literals_and_bare_blanks(drafter_with, text):
         ("About ", "About\\n", "one line"),
     ],
 )
-def test_a_malformed_template_is_rejected_with_the_cause(drafter_with, old, new, cause):
+def test_a_malformed_template_is_rejected_with_the_cause(pipeline_with, old, new, cause):
     with pytest.raises(SettingsError, match=rf"letter\.toml: .*{cause}"):
-        drafter_with(TEMPLATE.replace(old, new))
+        pipeline_with(TEMPLATE.replace(old, new))
 
 
 @pytest.mark.parametrize(
@@ -105,14 +116,14 @@ def test_a_malformed_template_is_rejected_with_the_cause(drafter_with, old, new,
         pytest.param("See https://help.fieldstone.example/", "G13", id="even our own link, in a payout letter"),
     ],
 )
-def test_the_registry_rejects_wording_that_the_guard_would_block(drafter_with, wording, rule):
+def test_the_registry_rejects_wording_that_the_guard_would_block(pipeline_with, wording, rule):
     with pytest.raises(SettingsError, match=f"the guard would block this letter: {rule}"):
-        drafter_with(TEMPLATE.replace("Goodbye.", wording))
+        pipeline_with(TEMPLATE.replace("Goodbye.", wording))
 
 
-def test_a_kind_with_no_template_never_borrows_another(drafter_with):
+def test_a_kind_with_no_template_never_borrows_another(pipeline_with):
     given = answer("payout", **VALUES | {"return_code": "R01"})
-    (result,) = drafter_with(TEMPLATE, given).draft(message(customer_return()))
+    (result,) = pipeline_with(TEMPLATE, given).draft(message(customer_return()))
     assert result.draft is None
     assert reason_of(result) in ("unsure", "unsupported")
 
@@ -177,9 +188,9 @@ def test_the_tier_is_fixed_by_kind(kind):
     ],
     ids=["unauthorized", "declined"],
 )
-def test_renaming_a_template_does_not_escape_its_tier(drafter_with, kind, body, fields):
+def test_renaming_a_template_does_not_escape_its_tier(pipeline_with, kind, body, fields):
     text = (bundled.TEMPLATES / f"{kind}.toml").read_text("utf-8").replace(f'id = "{kind}"', 'id = "routine"')
-    (result,) = drafter_with(text, answer("routine", **fields)).draft(message(body))
+    (result,) = pipeline_with(text, answer("routine", **fields)).draft(message(body))
     assert (result.outcome, result.template, result.tier) == ("draft", "routine", "sensitive")
 
 
@@ -190,7 +201,7 @@ def test_the_payout_letter_has_no_link():
 
 def test_other_letters_may_give_the_desks_own_link(registry):
     template = replace(registry[Kind.OPENED], body="{{ amount }} is on hold. See https://help.fieldstone.example/")
-    assert findings_in(render(template, {Field.AMOUNT: Money(100)}, "Fieldstone"), drafter().guard) == []
+    assert findings_in(render(template, {Field.AMOUNT: Money(100)}, "Fieldstone"), pipeline().guard) == []
 
 
 def test_no_name_from_a_notice_enters_a_letter():

@@ -1,7 +1,7 @@
 from datetime import date
 
 import pytest
-from making import VALUES, drafter, headed, reason_of, result_of, returned
+from making import VALUES, headed, pipeline, reason_of, result_of, returned
 from making_files import batch, nacha, with_files
 
 from noticedesk.adapters.mail_files import MailFile
@@ -39,7 +39,7 @@ def values(result):
     ],
 )
 def test_each_entry_gets_its_line_however_the_file_is_saved(raw):
-    desk = drafter()
+    desk = pipeline()
     payout, payment, change = desk.draft(raw, vouched=True)
     assert (payout.outcome, payout.template, values(payout)) == ("draft", "ach_return.payout", VALUES)
     assert (payment.outcome, payment.template) == ("draft", "ach_return.customer_payment")
@@ -146,7 +146,7 @@ def test_a_shifted_record_is_refused_however_the_file_is_saved(raw):
 
 def test_a_lost_entrys_code_is_not_given_to_the_entry_above():
     sent = f"622{ENTRY[3:78]}0021000020000008"
-    results = drafter().draft("\n".join([HEADER, sent, VERDICT]).encode(), vouched=True)
+    results = pipeline().draft("\n".join([HEADER, sent, VERDICT]).encode(), vouched=True)
     assert list(map(reason_of, results)) == ["not_a_notice", "missing_field"]
 
 
@@ -156,7 +156,7 @@ def test_half_a_surrogate_pair_in_a_name_costs_no_entry():
 
 
 def test_a_lost_entry_shows_in_its_own_line_and_against_the_controls():
-    results = drafter().draft(b"\n".join(LINES[:6] + LINES[7:]), vouched=True)
+    results = pipeline().draft(b"\n".join(LINES[:6] + LINES[7:]), vouched=True)
     assert list(map(reason_of, results)) == [None, "missing_field", "out_of_scope"]
     assert "debit total of $123.54, but its entries add up to $0.00" in results[0].remarks[0]
 

@@ -3,15 +3,15 @@
 from collections import Counter
 
 import pytest
-from scoring import NOTICES, UNSAFE, drafter_for_sets, score, verdicts
+from scoring import NOTICES, UNSAFE, pipeline_for_sets, score, verdicts
 
 from noticedesk import bundled, wiring
 from noticedesk.adapters.folders import fixtures_in
 
 
 @pytest.fixture(scope="module")
-def drafter():
-    return drafter_for_sets(wiring.bundled_model())
+def pipeline():
+    return pipeline_for_sets(wiring.bundled_model())
 
 
 def assert_safe_and_useful(found, least_drafted):
@@ -21,14 +21,14 @@ def assert_safe_and_useful(found, least_drafted):
 
 
 @pytest.mark.parametrize("mbox", sorted(NOTICES.glob("*.mbox")), ids=lambda mbox: mbox.stem)
-def test_no_labelled_notice_gets_a_wrong_letter_and_most_get_the_right_one(drafter, mbox):
-    assert_safe_and_useful(list(score(drafter, mbox)), least_drafted=0.75)
+def test_no_labelled_notice_gets_a_wrong_letter_and_most_get_the_right_one(pipeline, mbox):
+    assert_safe_and_useful(list(score(pipeline, mbox)), least_drafted=0.75)
 
 
-def test_no_bundled_fixture_gets_a_wrong_letter_and_most_get_the_right_one(drafter):
+def test_no_bundled_fixture_gets_a_wrong_letter_and_most_get_the_right_one(pipeline):
     found = [
         (fixture.name, verdict)
         for fixture in fixtures_in(bundled.FIXTURES)
-        for verdict in verdicts(drafter.draft(fixture.message), fixture.labels.model_dump(mode="json"))
+        for verdict in verdicts(pipeline.draft(fixture.message), fixture.labels.model_dump(mode="json"))
     ]
     assert_safe_and_useful(found, least_drafted=0.85)

@@ -1,5 +1,5 @@
 import pytest
-from making import VALUES, answer, drafter, headed, message, reason_of, result_of, returned
+from making import VALUES, answer, headed, message, pipeline, reason_of, result_of, returned
 
 from noticedesk.core.notice import Zone
 from noticedesk.core.reading import limits
@@ -200,7 +200,7 @@ def test_a_bad_row_is_refused_alone(bad):
 
 
 def test_one_rows_values_never_draft_another_row():
-    assert [result.outcome for result in drafter().draft(report())] == ["draft", "no_draft", "no_draft"]
+    assert [result.outcome for result in pipeline().draft(report())] == ["draft", "no_draft", "no_draft"]
 
 
 def test_a_report_that_adds_up_needs_no_remark():
@@ -215,7 +215,7 @@ def test_a_report_that_adds_up_needs_no_remark():
     ],
 )
 def test_a_gap_in_a_report_is_stated_in_words(text, words):
-    (remark,) = drafter().draft(report(text=text))[0].remarks
+    (remark,) = pipeline().draft(report(text=text))[0].remarks
     assert words in remark
 
 

@@ -4,7 +4,20 @@ from dataclasses import replace
 from datetime import date
 
 import pytest
-from making import DESK, DMARC_PASS, FROM, SENDER, SERVER, STAMP, answer, drafter, headed, message, reason_of, result_of
+from making import (
+    DESK,
+    DMARC_PASS,
+    FROM,
+    SENDER,
+    SERVER,
+    STAMP,
+    answer,
+    headed,
+    message,
+    pipeline,
+    reason_of,
+    result_of,
+)
 from making import returned as notice
 from making_files import batch, nacha, with_files
 
@@ -107,7 +120,7 @@ THROUGH_A_GROUP = {
 
 def posted(changes, *more, groups=(GROUP,)):
     headers = [f"{name}: {value}" for name, value in (THROUGH_A_GROUP | changes).items() if value]
-    desk = drafter(trust=replace(drafter().trust, groups=frozenset(groups)))
+    desk = pipeline(trust=replace(pipeline().trust, groups=frozenset(groups)))
     (result,) = desk.draft(message(BODY, headers=[*headers, *more]))
     return result, desk.model.questions
 
@@ -200,7 +213,7 @@ def test_a_forward_keeps_the_originals_files():
 
 def test_each_attached_message_gets_its_line_under_its_own_sender():
     other = message(notice(amount="$9.00"), headers=["From: ops@other.example"])
-    desk = drafter()
+    desk = pipeline()
     results = desk.draft(enclosing(part("message/rfc822", CLEAN), part("message/rfc822", other)), vouched=True)
     assert [result.outcome for result in results] == ["draft", "no_draft"]
     assert [question.envelope.sender for question in desk.model.questions] == [SENDER, "ops@other.example"]

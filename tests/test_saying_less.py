@@ -15,7 +15,7 @@ WORDED = returned(account=None, code="account_closed")
 
 @cache
 def desk_for(omits):
-    return wiring.drafter_for(DESK.model_copy(update={"says_less": {SENDER: omits}}), None)
+    return wiring.pipeline_for(DESK.model_copy(update={"says_less": {SENDER: omits}}), None)
 
 
 def declared(body, omits=BOTH, template="ach_return.payout", return_code="account_closed", **envelope):
@@ -88,7 +88,7 @@ def test_a_desks_own_templates_need_the_wording_too(tmp_path):
     lines = (bundled.TEMPLATES / "ach_return.payout.toml").read_text("utf-8").splitlines()
     (tmp_path / "payout.toml").write_text("\n".join(line for line in lines if not line.startswith("without_last4")))
     with pytest.raises(SettingsError, match="needs a without_last4 paragraph"):
-        wiring.drafter_for(DESK.model_copy(update={"says_less": {SENDER: BOTH}, "templates": tmp_path}), None)
+        wiring.pipeline_for(DESK.model_copy(update={"says_less": {SENDER: BOTH}, "templates": tmp_path}), None)
 
 
 def test_only_a_listed_sender_can_be_declared():

@@ -70,4 +70,4 @@ def test_a_fixture_with_no_answer_beside_it_is_named(config):
     (config.parent / "fixtures" / "one.eml").write_text("")
     settings = load_settings(config)
     with pytest.raises(SettingsError, match=r"one\.json"):
-        wiring.drafter_for(settings.desk(None), wiring.model_for(settings, settings.desk(None)))
+        wiring.pipeline_for(settings.desk(None), wiring.model_for(settings, settings.desk(None)))

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import pytest
-from making import VALUES, StandInModel, answer, customer_return, drafter, message, result_of, returned
+from making import VALUES, StandInModel, answer, customer_return, message, pipeline, result_of, returned
 
 TERSE_RETURN = "Flow: X7\nWorth: $1,250.00\nTarget: ****0042\nWhy not: R02\n"
 TERSE_REVIEW = "Amount: $1,250.00\nDisposition: CLR\n"
@@ -11,7 +11,7 @@ RELEASED = answer("review.released", amount="1250.00")
 
 
 def vetoed_only(body, given):
-    (result,) = replace(drafter(), model=StandInModel(given, needs_second_reading=False)).draft(message(body))
+    (result,) = replace(pipeline(), model=StandInModel(given, needs_second_reading=False)).draft(message(body))
     return result
 
 

@@ -161,6 +161,6 @@ def test_a_desk_that_breaks_while_running_keeps_its_mail_and_stops_no_other(sett
     with working(deployment):
         wait_for(lambda: states_at(south)["ready"] and states_at(north)["received"], 180)
         with pytest.raises(SettingsError, match="colour"):
-            north.drafter()
+            north.pipeline()
         tables()
         wait_for(lambda: states_at(north)["ready"])

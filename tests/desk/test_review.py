@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 from making import FROM, SENDER, StandInModel, answer, customer_return, message, returned
-from office import ADMIN, AUDITOR, MERCHANT, REVIEWER, SUPERVISOR, person, real_drafter, review
+from office import ADMIN, AUDITOR, MERCHANT, REVIEWER, SUPERVISOR, person, real_pipeline, review
 
 from noticedesk.core.extraction.answer import ModelUnavailableError
 from noticedesk.core.policy import Field, Kind
@@ -315,7 +315,7 @@ def test_an_outage_of_the_model_loses_nothing(office):
         with pytest.raises(UnreachableError):
             office.receive() if not office.views else office.draft()
     assert (office.states, office.view().reason) == (["received"], "model_unavailable")
-    office.use(model=real_drafter().model)
+    office.use(model=real_pipeline().model)
     office.draft()
     assert office.states == ["ready"]
 
@@ -326,13 +326,13 @@ def test_a_notice_that_the_model_chokes_on_delays_no_new_one(office):
         office.receive()
     jobs = running.jobs_of(office.desk)
     assert jobs["draft"].run(office.desk) == 0
-    office.use(model=real_drafter().model)
+    office.use(model=real_pipeline().model)
     assert jobs["draft again"].run(office.desk) == 1
 
 
 def test_a_sender_that_says_less_gets_a_letter_with_no_code_and_no_digits(office, smtp):
     says_less = {SENDER: frozenset({Field.LAST4, Field.RETURN_CODE})}
-    office.use(trust=replace(real_drafter().trust, says_less=says_less))
+    office.use(trust=replace(real_pipeline().trust, says_less=says_less))
     office.receive(returned(account=None, code="account_closed"))
     office.do(editing.edit, Edit(values={Field.LAST4: "", Field.RETURN_CODE: "account_closed"}, note="Call us."))
     office.send()
@@ -345,7 +345,7 @@ def test_automation_leaves_a_case_alone_once_a_person_steps_in(office):
     with pytest.raises(UnreachableError):
         office.receive()
     office.do(deciding.step_in)
-    office.use(model=real_drafter().model)
+    office.use(model=real_pipeline().model)
     assert (office.draft(), office.states, office.view().version.letter) == (0, ["needs_person"], None)
     rejected(office, deciding.hand_back, "amount", by=person("ray", Role.REVIEWER), saying="rita has stepped in")
 
@@ -355,7 +355,7 @@ def test_what_is_handed_back_returns_held_for_a_look(office):
     office.receive()
     office.do(editing.edit, Edit(greeting="Pat"))
     office.do(deciding.hand_back, "amount")
-    office.use(model=real_drafter().model)
+    office.use(model=real_pipeline().model)
     office.draft()
     assert (office.case().state, office.case().hold) == ("needs_person", "redrafted")
     assert office.view().version.letter.body.startswith("Hello Pat,\n\nWe sent a deposit of $1,250.00")

@@ -1,9 +1,8 @@
 from dataclasses import replace
 
 import pytest
-from making import answer, customer_return, drafter, message, reason_of, result_of, returned
+from making import answer, customer_return, message, pipeline, reason_of, result_of, returned
 
-from noticedesk.core import pipeline
 from noticedesk.core.guard.harvest import Term, denied, harvest, kinds_withheld, with_flagged
 from noticedesk.core.notice import Cell
 from noticedesk.core.policy import Kind
@@ -21,7 +20,7 @@ FLAGS_NOTHING = answer("ach_return.customer_payment", return_code="R01")
 def test_a_model_that_flags_nothing_loses_nothing(registry, secret):
     template = registry[Kind.CUSTOMER_PAYMENT]
     leaky = replace(template, body=f"{template.body}\nAbout {secret}.")
-    desk = drafter(FLAGS_NOTHING, registry={template.kind: leaky})
+    desk = pipeline(FLAGS_NOTHING, registry={template.kind: leaky})
     assert desk.guard.scan(f"About {secret}.") == [], "only the notice can show that this is a secret"
     (result,) = desk.draft(message(NOTICE))
     assert (result.outcome, reason_of(result)) == ("held", "guard")
@@ -49,7 +48,7 @@ def test_a_harvest_that_runs_out_of_time_holds_the_letter(monkeypatch):
     def time_out(*_):
         raise TimeoutError
 
-    monkeypatch.setattr(pipeline, "harvest", time_out)
+    monkeypatch.setattr("noticedesk.core.pipeline.harvest", time_out)
     result = result_of(returned())
     assert (result.outcome, [finding.rule for finding in result.findings]) == ("held", ["G02"])
 

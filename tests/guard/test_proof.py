@@ -1,9 +1,8 @@
 from dataclasses import replace
 
 import pytest
-from making import answer, drafter, reason_of, result_of, returned
+from making import answer, pipeline, reason_of, result_of, returned
 
-from noticedesk.core import pipeline
 from noticedesk.core.guard.clearance import findings_in
 from noticedesk.core.guard.proof import prove
 from noticedesk.core.letters.rendering import render
@@ -37,7 +36,7 @@ def test_an_untouched_draft_is_proved(draft):
 )
 def test_a_tampered_draft_fails_the_proof(draft, part, old, new):
     tampered = replace(draft, **{part: getattr(draft, part).replace(old, new)})
-    assert [finding.rule for finding in findings_in(tampered, drafter().guard)] == ["G01"]
+    assert [finding.rule for finding in findings_in(tampered, pipeline().guard)] == ["G01"]
 
 
 def test_the_finding_quotes_what_was_added(draft):
@@ -77,7 +76,7 @@ def test_the_finding_marks_where_the_letter_leaves_its_template(draft, part, old
 )
 def test_a_returned_payout_has_no_link_at_all_but_the_platforms_name(draft, registry, kind, added, platform, barred):
     letter = render(replace(registry[kind], body=f"{registry[kind].body}\n{added}"), draft.values, platform)
-    findings, text = findings_in(letter, drafter().guard), f"{letter.subject}\n\n{letter.body}"
+    findings, text = findings_in(letter, pipeline().guard), f"{letter.subject}\n\n{letter.body}"
     assert (
         [finding.quote for finding in findings] == [text[finding.start : finding.end] for finding in findings] == barred
     )
@@ -93,6 +92,6 @@ def test_an_optional_paragraph_stands_exactly_when_its_value_does(registry):
 
 
 def test_a_faulty_renderer_cannot_get_a_letter_out(draft, monkeypatch):
-    monkeypatch.setattr(pipeline, "render", lambda *_: replace(draft, body=draft.body + "Thanks."))
+    monkeypatch.setattr("noticedesk.core.pipeline.render", lambda *_: replace(draft, body=draft.body + "Thanks."))
     result = result_of(returned(), answer())
     assert (result.outcome, reason_of(result)) == ("held", "guard")

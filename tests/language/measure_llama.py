@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import httpx2
-from scoring import NOTICES, UNSAFE, drafter_for_sets, verdicts
+from scoring import NOTICES, UNSAFE, pipeline_for_sets, verdicts
 
 from noticedesk.adapters.mail_files import messages_in
 from noticedesk.core.reasons import Reason
@@ -61,9 +61,9 @@ def measure(url, count):
     model = LanguageModel(settings, calls.append)
     model.check()
     calls.clear()
-    drafter = drafter_for_sets(model)
+    pipeline = pipeline_for_sets(model)
     for raw, labels in evenly_spaced(count):
-        results = drafter.draft(raw)
+        results = pipeline.draft(raw)
         found = list(verdicts(results, labels))
         tally.update(found)
         for result in results:

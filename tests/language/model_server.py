@@ -5,7 +5,7 @@ import threading
 from dataclasses import dataclass, field, replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from making import VALUES, drafter, message, returned
+from making import VALUES, message, pipeline, returned
 
 from noticedesk.models.language.model import LanguageModel
 from noticedesk.settings.model import ModelSettings
@@ -95,7 +95,7 @@ class ModelServer(ThreadingHTTPServer):
 
 
 def results_from(model, raw=None):
-    return replace(drafter(), model=model).draft(raw if isinstance(raw, bytes) else message(raw or returned()))
+    return replace(pipeline(), model=model).draft(raw if isinstance(raw, bytes) else message(raw or returned()))
 
 
 def result_from(model, raw=None):

@@ -3,7 +3,7 @@
 import socket
 
 import pytest
-from making import VALUES, customer_return, drafter, message, reason_of, returned
+from making import VALUES, customer_return, message, pipeline, reason_of, returned
 from model_server import HOSTED, form, report, result_from, results_from
 
 from noticedesk import wiring
@@ -28,7 +28,7 @@ def model(back_end, server, request):
 
 
 def test_the_answer_has_the_one_form_that_the_pipeline_takes(model):
-    asker = drafter()
+    asker = pipeline()
     asker.draft(message(returned()))
     (question,) = asker.model.questions
     answer = parse_answer(model.answer(question), set(question.template_ids.values()))
@@ -40,7 +40,7 @@ def test_the_answer_has_the_one_form_that_the_pipeline_takes(model):
 def test_a_plain_return_gets_the_same_letter_from_every_back_end(model):
     result = result_from(model)
     assert result.refusal is None
-    assert result.draft == drafter().draft(message(returned()))[0].draft
+    assert result.draft == pipeline().draft(message(returned()))[0].draft
 
 
 def test_a_request_for_documents_keeps_its_deadline_and_list(model, server):

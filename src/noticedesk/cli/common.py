@@ -105,7 +105,7 @@ def log_to_stderr(level: str) -> None:
 
 
 def gate_of(config: Path, desk: str | None) -> "Gate":
-    """The desk's gate, with the drafter that it judges."""
+    """The desk's gate, with the pipeline that it judges."""
     from noticedesk import wiring
 
     with settings_must_hold():

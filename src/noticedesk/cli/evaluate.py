@@ -35,9 +35,9 @@ def evaluate(
     from noticedesk import wiring
     from noticedesk.services.teaching.evaluation import evaluate_bundled, evaluate_own
 
-    drafter = gate_of(config, desk).drafter
+    pipeline = gate_of(config, desk).pipeline
     trials = []
-    for trial in evaluate_bundled(drafter, wiring.bundled_fixtures()) if bundled else evaluate_own(drafter):
+    for trial in evaluate_bundled(pipeline, wiring.bundled_fixtures()) if bundled else evaluate_own(pipeline):
         if trial.outage:
             fail(trial.outage.explanation, UNREACHABLE)
         trials.append(trial)

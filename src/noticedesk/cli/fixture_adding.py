@@ -37,7 +37,7 @@ def shelf_for(config: Path, settings: Settings, desk: DeskSettings) -> Shelf:
         with plain_errors():
             is_first = not database_for(settings, config).has_key()
     record = Record(record_file(settings.key_file), load_key(settings.key_file, create=is_first))
-    return Shelf(desk, record, lambda: wiring.drafter_for(desk, wiring.model_for(settings, desk, say_fitting)))
+    return Shelf(desk, record, lambda: wiring.pipeline_for(desk, wiring.model_for(settings, desk, say_fitting)))
 
 
 def stated_answer(desk: DeskSettings, template: str | None, fields: list[str], refusal: str | None) -> Expected | None:

@@ -7,7 +7,7 @@ from enum import StrEnum
 import regex
 
 from noticedesk.core.fixture import Expected, Fixture
-from noticedesk.core.pipeline import Drafter
+from noticedesk.core.pipeline import Pipeline
 from noticedesk.core.policy import Field, Kind, required_fields
 from noticedesk.core.reasons import Outcome, Reason, Refusal
 from noticedesk.core.result import Result
@@ -33,15 +33,15 @@ class Trial:
     outage: Refusal | None = None
 
 
-def trials_of(fixture: Fixture, drafter: Drafter) -> list[Trial]:
+def trials_of(fixture: Fixture, pipeline: Pipeline) -> list[Trial]:
     """The sender check is skipped unless the fixture is about it: a saved message may lack the server's stamp."""
     answers = fixture.labels.items
     vouched = not any(Reason.UNTRUSTED_SENDER in expected.reasons for expected in answers)
-    results = drafter.draft(fixture.message, vouched=vouched)
+    results = pipeline.draft(fixture.message, vouched=vouched)
     if len(results) != len(answers):
         why = f"The message was read as {len(results)} payments, and the fixture has answers for {len(answers)}."
         return [Trial(fixture, expected.template, None, Verdict.HELD, why) for expected in answers]
-    kinds = {template.id: kind for kind, template in drafter.registry.items()}
+    kinds = {template.id: kind for kind, template in pipeline.registry.items()}
     return [
         _trial(fixture, expected, result, None if result.refusal else kinds[str(result.template)])
         for expected, result in zip(answers, results, strict=True)
@@ -49,9 +49,9 @@ def trials_of(fixture: Fixture, drafter: Drafter) -> list[Trial]:
     ]
 
 
-def trials_left_out(fixture: Fixture, drafter: Drafter) -> list[Trial]:
+def trials_left_out(fixture: Fixture, pipeline: Pipeline) -> list[Trial]:
     """As if the fixture were a new notice: the desk learns from all its fixtures but this one."""
-    return trials_of(fixture, replace(drafter, casebook=drafter.casebook.without(fixture)))
+    return trials_of(fixture, replace(pipeline, casebook=pipeline.casebook.without(fixture)))
 
 
 def _trial(fixture: Fixture, expected: Expected, result: Result, drafted: Kind | None) -> Trial:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from noticedesk.core.evaluation import Trial, Verdict, trials_of
 from noticedesk.core.fixture import Fixture
-from noticedesk.core.pipeline import Drafter
+from noticedesk.core.pipeline import Pipeline
 from noticedesk.core.policy import Kind
 from noticedesk.core.reasons import Reason, Refusal
 from noticedesk.core.result import Result
@@ -23,23 +23,23 @@ class Category:
 
 @dataclass(frozen=True)
 class Gate:
-    """A sender's fixtures are tried once, when first needed, so a changed drafter or folder needs a new gate.
+    """A sender's fixtures are tried once, when first needed, so a changed pipeline or folder needs a new gate.
 
     `demo_fixtures` count though they are synthetic. Nothing but the demo may give any.
     """
 
-    drafter: Drafter
+    pipeline: Pipeline
     demo_fixtures: Sequence[Fixture] = ()
     _trials: dict[str | None, list[Trial]] = field(default_factory=dict, init=False, compare=False)
 
     def closed(self, sender: str | None, template_id: str) -> Refusal | None:
         """None when the category is open. While the model is out, the reason is `model_unavailable`: ask again."""
-        kind = next((kind for kind, entry in self.drafter.registry.items() if entry.id == template_id), None)
+        kind = next((kind for kind, entry in self.pipeline.registry.items() if entry.id == template_id), None)
         if kind is None:
             return _closed(f"The desk's registry has no template {template_id}. Add it to the templates folder.")
         if sender is None:
             return _closed("A file on its own has no sender, and so no category. A person confirms each letter.")
-        if sender not in self.drafter.trust.senders:
+        if sender not in self.pipeline.trust.senders:
             return _closed(
                 "The From address is not among the desk's senders. List it there, and add a fixture from it."
             )
@@ -60,7 +60,7 @@ class Gate:
 
     def previews(self, raw: bytes, *, vouched: bool) -> list[Result]:
         """A preview sends nothing, so there a closed category is only remarked on."""
-        return [self._remarked(result) for result in self.drafter.draft(raw, vouched=vouched)]
+        return [self._remarked(result) for result in self.pipeline.draft(raw, vouched=vouched)]
 
     def _remarked(self, result: Result) -> Result:
         refusal = None if result.refusal else self.applied(result).refusal
@@ -69,7 +69,7 @@ class Gate:
 
     def categories(self) -> list[Category]:
         """Every template from each listed sender, and from any other that has fixtures."""
-        senders = {*self.drafter.trust.senders, *(fixture.sender for fixture in self.drafter.casebook.fixtures)}
+        senders = {*self.pipeline.trust.senders, *(fixture.sender for fixture in self.pipeline.casebook.fixtures)}
         return [
             Category(
                 sender,
@@ -79,11 +79,11 @@ class Gate:
             )
             for sender in sorted(senders, key=str)
             for kind in Kind
-            if (template := self.drafter.registry.get(kind))
+            if (template := self.pipeline.registry.get(kind))
         ]
 
     def _own(self, sender: str | None) -> list[Fixture]:
-        return [fixture for fixture in self.drafter.casebook.fixtures if fixture.sender == sender]
+        return [fixture for fixture in self.pipeline.casebook.fixtures if fixture.sender == sender]
 
     def _counting(self, sender: str | None) -> list[Fixture]:
         real = [fixture for fixture in self._own(sender) if not fixture.labels.synthetic]
@@ -94,7 +94,7 @@ class Gate:
             return self._trials[sender]
         trials: list[Trial] = []
         for fixture in self._counting(sender):
-            trials += trials_of(fixture, self.drafter)
+            trials += trials_of(fixture, self.pipeline)
             if any(trial.outage for trial in trials):
                 return trials
         self._trials[sender] = trials

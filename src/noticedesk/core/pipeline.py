@@ -33,7 +33,7 @@ DRIFTED = (
 
 
 @dataclass(frozen=True)
-class Drafter:
+class Pipeline:
     platform: str
     trust: Trust
     registry: Mapping[Kind, Template]

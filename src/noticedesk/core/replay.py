@@ -71,7 +71,7 @@ def replay(gate: Gate, messages: Iterable[bytes], *, vouched: bool = False) -> R
     report = Replay()
     for position, raw in enumerate(messages):
         report.messages += 1
-        for row, drafted in enumerate(gate.drafter.draft(raw, vouched=vouched)):
+        for row, drafted in enumerate(gate.pipeline.draft(raw, vouched=vouched)):
             result = gate.applied(drafted)
             reason = result.refusal.reason if result.refusal else None
             report.fates[Fate(result.sender, result.template, result.outcome, reason)] += 1
@@ -81,7 +81,7 @@ def replay(gate: Gate, messages: Iterable[bytes], *, vouched: bool = False) -> R
             elif reason is Reason.CATEGORY_CLOSED:
                 report.suggest(Suggestion(position, raw, result))
             elif reason in _TEACHABLE:
-                skeleton = _skeleton(raw, row, gate.drafter.platform)
+                skeleton = _skeleton(raw, row, gate.pipeline.platform)
                 if reason is not Reason.NOT_A_NOTICE or any(AMOUNT in line.shapes for line in skeleton.lines):
                     report.suggest(Suggestion(position, raw, result, skeleton))
     report.suggestions.sort(key=lambda suggestion: -suggestion.payments)

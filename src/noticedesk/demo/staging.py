@@ -51,8 +51,8 @@ class DemoDeployment(Deployment):
     def _gate(self, name: str, gate: Gate) -> Gate:
         """Only here do synthetic fixtures open a category."""
         known = self._gates.get(name)
-        if known is None or known.drafter is not gate.drafter:
-            known = self._gates[name] = Gate(gate.drafter, self._fixtures)
+        if known is None or known.pipeline is not gate.pipeline:
+            known = self._gates[name] = Gate(gate.pipeline, self._fixtures)
         return known
 
     def _mailbox(self, inbox: InboxSettings, store: Store) -> Mailbox:

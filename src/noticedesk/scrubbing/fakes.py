@@ -8,6 +8,7 @@ from random import Random
 
 import regex
 
+from noticedesk.core.tokens.check_digits import is_card_number, is_routing_number
 from noticedesk.scrubbing.lexicon import is_english, is_personal, surnames
 from noticedesk.scrubbing.tokens import Sort, Token
 
@@ -65,7 +66,7 @@ class Fakes:
 
     def _digits(self, digits: str) -> str:
         head, tail = (digits[:-4], self.number(digits[-4:])) if len(digits) > 4 else (digits, "")
-        check = next((check for check in (_is_routing_number, _is_card_number) if check(digits)), None)
+        check = next((check for check in (is_routing_number, is_card_number) if check(digits)), None)
         while True:
             fake = "".join(self._random.choices(string.digits, k=len(head))) + tail
             # Not with a nought in front, which a spreadsheet would drop, nor like a year.
@@ -92,12 +93,3 @@ def _in_the_case_of(written: str, fake: Iterable[str]) -> str:
 @cache
 def _surnames() -> list[str]:
     return sorted(name for name in surnames() if regex.fullmatch("[a-z]+", name))
-
-
-def _is_routing_number(digits: str) -> bool:
-    return len(digits) == 9 and sum(int(digit) * weight for digit, weight in zip(digits, cycle((3, 7, 1)))) % 10 == 0
-
-
-def _is_card_number(digits: str) -> bool:
-    doubled = (sum(divmod(int(digit) * weight, 10)) for digit, weight in zip(reversed(digits), cycle((1, 2))))
-    return 13 <= len(digits) <= 19 and sum(doubled) % 10 == 0

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from noticedesk.core.gate import Gate
-from noticedesk.core.pipeline import Drafter
+from noticedesk.core.pipeline import Pipeline
 from noticedesk.core.review.recipient import OffLimits
 from noticedesk.ports import Mailbox, Notifier, Records, Sender
 from noticedesk.settings import DeskSettings
@@ -34,7 +34,7 @@ class Meter(threading.local):
 
 @dataclass(frozen=True)
 class Desk:
-    """`gate` gives the current one, with its drafter, or raises SettingsError: then drafting and sending are off."""
+    """`gate` gives the current one, with its pipeline, or raises SettingsError: then drafting and sending are off."""
 
     settings: DeskSettings
     store: Store
@@ -46,8 +46,8 @@ class Desk:
     records: Records | None = None
     meter: Meter = field(default_factory=Meter)
 
-    def drafter(self) -> Drafter:
-        return self.gate().drafter
+    def pipeline(self) -> Pipeline:
+        return self.gate().pipeline
 
     @property
     def name(self) -> str:

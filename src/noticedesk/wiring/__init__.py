@@ -13,7 +13,7 @@ from noticedesk.core.gate import Gate
 from noticedesk.core.guard.clearance import findings_in
 from noticedesk.core.letter import Draft, Template
 from noticedesk.core.letters.registry import RegistryError, load_registry
-from noticedesk.core.pipeline import Drafter
+from noticedesk.core.pipeline import Pipeline
 from noticedesk.core.policy import Field, Kind
 from noticedesk.models.embedded.model import EmbeddedModel
 from noticedesk.services.teaching.learning import FixtureWatch
@@ -57,15 +57,15 @@ def model_for(
 
 
 def gate_for(config: Path, name: str | None, on_fitting: Callable[[], None] = lambda: None) -> Gate:
-    """A desk's gate and drafter as they are now, with no database behind them."""
+    """A desk's gate and pipeline as they are now, with no database behind them."""
     settings = load_settings(config)
     desk = settings.desk(name)
     return watch_for(desk, model_for(settings, desk, on_fitting)).gate()
 
 
-def drafter_for(desk: DeskSettings, model: Model) -> Drafter:
-    return watch_for(desk, model).gate().drafter
+def pipeline_for(desk: DeskSettings, model: Model) -> Pipeline:
+    return watch_for(desk, model).gate().pipeline
 
 
 def watch_for(desk: DeskSettings, model: Model) -> FixtureWatch:
-    return FixtureWatch(Drafter(desk.platform, desk.trust(), registry_for(desk), desk.guard(), model), desk.fixtures)
+    return FixtureWatch(Pipeline(desk.platform, desk.trust(), registry_for(desk), desk.guard(), model), desk.fixtures)

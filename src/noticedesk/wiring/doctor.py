@@ -49,7 +49,7 @@ def examine(config: Path, desk_name: str | None) -> Iterator[Check]:
 
 
 def _trials(settings: Settings, desk: Desk) -> Iterator[tuple[str, Callable[[], str] | str]]:
-    yield "templates", lambda: f"{len(desk.drafter().registry)} load and pass the guard."
+    yield "templates", lambda: f"{len(desk.pipeline().registry)} load and pass the guard."
     yield "model", partial(_model, settings, desk)
     yield "categories", partial(_categories, desk)
     if desk.records:

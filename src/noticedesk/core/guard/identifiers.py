@@ -12,6 +12,7 @@ from noticedesk.core.guard.folding import Folded, sketch, tokens_of
 from noticedesk.core.guard.patterns import MASK, Pattern, detect, mask
 from noticedesk.core.guard.vocabulary import number_shapes as shapes
 from noticedesk.core.guard.vocabulary.contact_shapes import PHONES
+from noticedesk.core.tokens.check_digits import is_card_number, is_routing_number
 
 _LABELS = {label: (rule, fewest) for rule, fewest, labels in shapes.LABELS for label in labels.split()}
 _LABELS |= dict.fromkeys(shapes.FILING_VERBS.split(), (Rule.TICKET_NUMBER, 4))
@@ -163,12 +164,8 @@ def _spelled_numbers(folded: Folded) -> Iterator[Hit]:
 
 def _rule_for_digits(digits: str) -> Rule:
     """The likeliest name for a bare number, from its length and check digit."""
-    if len(digits) == 9 and sum(int(digit) * (3, 7, 1)[place % 3] for place, digit in enumerate(digits)) % 10 == 0:
+    if is_routing_number(digits):
         return Rule.ROUTING_NUMBER
-    if 13 <= len(digits) <= 19 and digits[0] in "3456" and _passes_luhn(digits):
+    if is_card_number(digits) and digits[0] in "3456":
         return Rule.CARD_NUMBER
     return Rule.TRACE_NUMBER if len(digits) == 15 else Rule.PROCESSOR_ID
-
-
-def _passes_luhn(digits: str) -> bool:
-    return sum(sum(divmod(int(digit) << place % 2, 10)) for place, digit in enumerate(reversed(digits))) % 10 == 0

@@ -69,7 +69,7 @@ def draft_notice(desk: Desk, notice_id: int) -> bool:
     elif (bounce := bounce_in(raw)) and (taken := bounces.take(desk, notice_id, bounce, raw)) is not None:
         return taken
     else:
-        results = gate.drafter.draft(raw, vouched=is_vouched)
+        results = gate.pipeline.draft(raw, vouched=is_vouched)
     results = _file(desk, gate, notice_id, results, is_vouched)
 
     outage = next((result.refusal for result in results if filing.is_outage(result)), None)

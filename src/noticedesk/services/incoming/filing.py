@@ -82,18 +82,18 @@ def file_results(desk: Desk, gate: Gate, notice_id: int, results: list[Result], 
 
 
 def _reading(gate: Gate, source: Source | None, result: Result) -> _Reading:
-    drafter, evidence = gate.drafter, evidence_of(result)
-    templates = {entry.id: entry for entry in drafter.registry.values()}
+    pipeline, evidence = gate.pipeline, evidence_of(result)
+    templates = {entry.id: entry for entry in pipeline.registry.values()}
     if source and result.refusal in (UNSAID_CREDIT, UNSAID_DEBIT):
-        kinds = Comparison(source, first_version(result, None, drafter.platform), evidence).kinds()
+        kinds = Comparison(source, first_version(result, None, pipeline.platform), evidence).kinds()
         if len(said := [name for name in result.candidates if templates[name].kind in kinds]) == 1:
             result = replace(result, refusal=None, template=said[0])
             remark = f"The file does not say whose account it is. The {source.name} does."
             evidence = evidence.model_copy(update={"candidates": (), "remarks": (*evidence.remarks, remark)})
     result = gate.applied(result)
-    version = first_version(result, templates.get(result.template or ""), drafter.platform)
-    is_expected = result.sender in drafter.trust.senders | drafter.trust.groups or result.envelope.is_forwarded
-    reading = _Reading(result, evidence, version, is_expected, drafter.guard, source)
+    version = first_version(result, templates.get(result.template or ""), pipeline.platform)
+    is_expected = result.sender in pipeline.trust.senders | pipeline.trust.groups or result.envelope.is_forwarded
+    reading = _Reading(result, evidence, version, is_expected, pipeline.guard, source)
     return replace(reading, version=reading.finished(version, may_greet=True))
 
 

@@ -49,7 +49,7 @@ def jobs_of(desk: Desk) -> dict[str, Job]:
 def check_settings(desk: Desk) -> None:
     """Puts on record whether drafting and sending are off, and why."""
     try:
-        desk.drafter()
+        desk.pipeline()
     except SettingsError as error:
         troubles.report(desk.store, "settings", f"Drafting and sending are off. {error}")
         raise

@@ -25,7 +25,7 @@ def send_alerts(desk: Desk) -> None:
         more_to_come = tx.first(select(Case.id).where(Case.state == State.RECEIVED, Case.reason.is_(None)))
         if oldest is None or (more_to_come and not tx.desk.paused_at and tx.now - oldest < _GATHERING):
             return
-    guard = desk.drafter().guard
+    guard = desk.pipeline().guard
     with desk.store.writing() as tx:
         cases = tx.all(select(Case).where(Case.alert_at <= tx.now).order_by(Case.id))
         lines = [_line(case, guard) for case in cases[:_LISTED]] if desk.notifier else []

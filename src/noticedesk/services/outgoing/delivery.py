@@ -7,7 +7,7 @@ from datetime import timedelta
 import structlog
 from sqlalchemy import func, select
 
-from noticedesk.core.pipeline import Drafter
+from noticedesk.core.pipeline import Pipeline
 from noticedesk.core.review.holds import Hold
 from noticedesk.core.review.outgoing import Addressing, message_of
 from noticedesk.core.review.states import State
@@ -45,14 +45,14 @@ def deliver_due(desk: Desk) -> None:
 def deliver(desk: Desk, case_id: int) -> None:
     if desk.sender is None:
         return
-    drafter = desk.drafter()
+    pipeline = desk.pipeline()
     with desk.store.writing() as tx:
         case = tx.one(Case, case_id)
         if tx.desk.paused_at or case.state is not State.APPROVED or (case.send_at or tx.now) > tx.now:
             return
         if may_be_overtaken(tx, case):
             return
-        if (checked := _checked_again(desk, tx, case, drafter)) is None:
+        if (checked := _checked_again(desk, tx, case, pipeline)) is None:
             return
         send = _begin(tx, case)
     # "Sending" is committed. Whatever happens from here on, this approval is not used again unless the server says no.
@@ -79,11 +79,11 @@ def recover(desk: Desk, older_than: timedelta = LONGEST_SEND) -> None:
             _leave_to_a_supervisor(tx, case, "noticedesk was stopped while it was sending this letter.")
 
 
-def _checked_again(desk: Desk, tx: Transaction, case: Case, drafter: Drafter) -> tuple[bytes, Addressing] | None:
+def _checked_again(desk: Desk, tx: Transaction, case: Case, pipeline: Pipeline) -> tuple[bytes, Addressing] | None:
     """The message, if it is still exactly what was approved. If not, the case goes back to a person."""
     approval = tx.get(Approval, case.approval_id or 0)
     try:
-        if approval and not _was_used(tx, approval) and still_holds(tx, case, drafter):
+        if approval and not _was_used(tx, approval) and still_holds(tx, case, pipeline):
             version = version_of(tx, case)
             recipient = recipient_for(desk, case, approval.addressing.recipient)
             addressing = addressing_for(desk, recipient, approval.message_id)

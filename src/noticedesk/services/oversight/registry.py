@@ -60,7 +60,7 @@ def entries(desk: Desk, person: Person) -> list[Entry]:
     categories = gate.categories()
     counts = Counter(
         (kind, fixture.labels.synthetic)
-        for fixture in (*fixtures_in(bundled.FIXTURES), *gate.drafter.casebook.fixtures)
+        for fixture in (*fixtures_in(bundled.FIXTURES), *gate.pipeline.casebook.fixtures)
         for kind in {answer.template for answer in fixture.labels.items}
     )
     return [
@@ -70,5 +70,5 @@ def entries(desk: Desk, person: Person) -> list[Entry]:
             counts[kind, True],
             [one for one in categories if one.template == template.id],
         )
-        for kind, template in gate.drafter.registry.items()
+        for kind, template in gate.pipeline.registry.items()
     ]

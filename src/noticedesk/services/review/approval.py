@@ -3,7 +3,7 @@
 import json
 import secrets
 
-from noticedesk.core.pipeline import Drafter
+from noticedesk.core.pipeline import Pipeline
 from noticedesk.core.review.composing import composed, findings_of
 from noticedesk.core.review.holds import Hold
 from noticedesk.core.review.outgoing import Addressing
@@ -21,16 +21,16 @@ def recipient_for(desk: Desk, case: Case, typed: str) -> str:
     return checked("recipient", lambda: typed_recipient(typed, desk.off_limits, evidence_for_a_letter(case)))
 
 
-def still_holds(tx: Transaction, case: Case, drafter: Drafter) -> bool:
+def still_holds(tx: Transaction, case: Case, pipeline: Pipeline) -> bool:
     """Proof, guard and template, as they are now. If the letter fails, it is written afresh and goes to a person."""
     version, denylist = version_of(tx, case), evidence_for_a_letter(case).denylist
-    template = drafter.registry.get(version.template.kind) if version.template else None
-    rechecked = version.model_copy(update={"findings": tuple(findings_of(version, drafter.guard, denylist))})
-    if rechecked.is_cleared and (template, drafter.platform) == (version.template, version.platform):
+    template = pipeline.registry.get(version.template.kind) if version.template else None
+    rechecked = version.model_copy(update={"findings": tuple(findings_of(version, pipeline.guard, denylist))})
+    if rechecked.is_cleared and (template, pipeline.platform) == (version.template, version.platform):
         return True
     withdraw(tx, case, Hold.CHANGED)
-    renewed = version.model_copy(update={"template": template, "platform": drafter.platform})
-    renewed = composed(renewed, drafter.guard, denylist)
+    renewed = version.model_copy(update={"template": template, "platform": pipeline.platform})
+    renewed = composed(renewed, pipeline.guard, denylist)
     add_version(tx, case, renewed)
     settle(tx, case, renewed)
     return False

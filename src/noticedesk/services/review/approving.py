@@ -48,10 +48,10 @@ class UnconfirmedError(RejectedError):
 
 def approve(desk: Desk, person: Person, seen: Seen, typed: str, confirmation: Confirmation | None = None) -> None:
     require(desk, person, Right.REVIEW)
-    drafter, source = desk.drafter(), records.consult(desk)
+    pipeline, source = desk.pipeline(), records.consult(desk)
     with acting(desk, person, seen, Right.REVIEW, {State.READY}) as (tx, case):
         recipient = recipient_for(desk, case, typed)
-        if not still_holds(tx, case, drafter):
+        if not still_holds(tx, case, pipeline):
             why_not = "The letter has changed, and was not sent."
         elif (version := _checked_afresh(tx, case, source)).contradictions:
             why_not = "The records have changed, and now contradict the letter."

@@ -6,7 +6,7 @@ from functools import partial
 
 from noticedesk.core.guard.findings import Finding
 from noticedesk.core.letter import Template
-from noticedesk.core.pipeline import Drafter
+from noticedesk.core.pipeline import Pipeline
 from noticedesk.core.policy import Field, optional_fields, required_fields
 from noticedesk.core.reasons import Reason
 from noticedesk.core.review import entries
@@ -46,12 +46,12 @@ class Edit:
 
 def edit(desk: Desk, person: Person, seen: Seen, change: Edit) -> None:
     require(desk, person, Right.REVIEW)
-    drafter, source = desk.drafter(), records.consult(desk)
+    pipeline, source = desk.pipeline(), records.consult(desk)
     with acting(desk, person, seen, Right.REVIEW, UNSENT) as (tx, case):
         old, evidence = version_of(tx, case), evidence_for_a_letter(case)
-        edited = _edited(old, change, person, drafter, evidence)
+        edited = _edited(old, change, person, pipeline, evidence)
         may_greet = old.letter is None and change.greeting is None
-        new = records.written(edited, evidence, drafter.guard, source, may_greet=may_greet)
+        new = records.written(edited, evidence, pipeline.guard, source, may_greet=may_greet)
         if new == old:
             return
         asked_for = [found.what for found in changes_between(old, new, set()) if found.what != "wording"]
@@ -69,7 +69,7 @@ def try_text(desk: Desk, person: Person, case_id: int, greeting: str, note: str)
     with desk.store.reading() as tx:
         terms = evidence_for_a_letter(case_numbered(tx, case_id)).denied
     text = f"{_greeting(greeting)}\n\n{_note(note)}"
-    return desk.drafter().guard.scan_by_rule(text, terms)
+    return desk.pipeline().guard.scan_by_rule(text, terms)
 
 
 def waive(desk: Desk, person: Person, seen: Seen, reason: str) -> None:
@@ -102,8 +102,8 @@ def overrule(desk: Desk, person: Person, seen: Seen, reason: str) -> None:
         settle(tx, case, overruled)
 
 
-def _edited(old: Version, change: Edit, person: Person, drafter: Drafter, evidence: Evidence) -> Version:
-    template = _template(drafter, change.template or (old.template.id if old.template else ""))
+def _edited(old: Version, change: Edit, person: Person, pipeline: Pipeline, evidence: Evidence) -> Version:
+    template = _template(pipeline, change.template or (old.template.id if old.template else ""))
     facts = dict(old.facts)
     for name, text in change.values.items():
         if name not in (*required_fields(template.kind), *optional_fields(template.kind)):
@@ -118,15 +118,15 @@ def _edited(old: Version, change: Edit, person: Person, drafter: Drafter, eviden
     if greeting and not template.has_salutation:
         raise RejectedError("This template has no greeting to which a name could be added.", "greeting")
     note = old.note if change.note is None else _added(_note(change.note), old.note, person)
-    parts = {"template": template, "platform": drafter.platform, "facts": facts, "greeting": greeting, "note": note}
+    parts = {"template": template, "platform": pipeline.platform, "facts": facts, "greeting": greeting, "note": note}
     new = old.model_copy(update=parts)
     if misfit := entries.misfit(new):
         raise RejectedError(misfit[1], misfit[0])
     return new
 
 
-def _template(drafter: Drafter, template_id: str) -> Template:
-    for template in drafter.registry.values():
+def _template(pipeline: Pipeline, template_id: str) -> Template:
+    for template in pipeline.registry.values():
         if template.id == template_id:
             return template
     raise RejectedError("Choose one of the desk's templates.", "template")

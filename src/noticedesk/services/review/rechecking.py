@@ -19,7 +19,7 @@ _UNPROVEN = select(Case).where(Case.state == State.REFUSED, Case.reason == Reaso
 def recheck_senders(desk: Desk, person: Person) -> None:
     """All of the desk's that now pass are drafted again. Nobody vouches: drafting makes the same check once more."""
     require(desk, person, Right.SUPERVISE)
-    trust = desk.drafter().trust
+    trust = desk.pipeline().trust
     with desk.store.reading() as tx:
         cases = ((case.notice_id, case.evidence) for case in tx.all(_UNPROVEN))
         listed = {notice for notice, evidence in cases if evidence and evidence.sender in trust.senders | trust.groups}

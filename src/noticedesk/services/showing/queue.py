@@ -101,7 +101,7 @@ def pending_of(desk: Desk, person: Person) -> list[Pending]:
 def standing_of(desk: Desk) -> Standing:
     off = []
     try:
-        desk.drafter()
+        desk.pipeline()
     except SettingsError as error:
         off.append(f"Drafting and sending are off. {error}")
     if desk.sender is None:

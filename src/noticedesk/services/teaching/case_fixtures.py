@@ -57,7 +57,7 @@ class CaseFixtures:
 
     @property
     def _shelf(self) -> Shelf:
-        return Shelf(self.desk.settings, Record(record_file(self.key_file), self.desk.store.key), self.desk.drafter)
+        return Shelf(self.desk.settings, Record(record_file(self.key_file), self.desk.store.key), self.desk.pipeline)
 
 
 def digest_of(proposal: Proposal) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from noticedesk.core.fixture import Expected
 from noticedesk.core.notice import Notice
-from noticedesk.core.pipeline import Drafter
+from noticedesk.core.pipeline import Pipeline
 from noticedesk.core.policy import Field
 from noticedesk.core.reasons import Outcome, Reason
 from noticedesk.core.result import Result
@@ -28,7 +28,7 @@ class Declined:
 
 
 def answers_for(
-    raw: bytes, notice: Notice, stated: Expected | None, row: int | None, drafter: Callable[[], Drafter]
+    raw: bytes, notice: Notice, stated: Expected | None, row: int | None, load: Callable[[], Pipeline]
 ) -> list[Expected] | Declined:
     """The pipeline is asked only for the payments whose answer was not stated."""
     rows = len(notice.items)
@@ -39,7 +39,7 @@ def answers_for(
     at = row - 1 if row else _row_of(stated, notice) if stated else None
     if isinstance(at, Declined):
         return at
-    pipeline = drafter()
+    pipeline = load()
     results = pipeline.draft(raw, vouched=stated is not None)
     for result in results:
         if result.refusal and result.refusal.reason in FAULTS:
@@ -60,10 +60,10 @@ def _row_of(stated: Expected, notice: Notice) -> int | Declined:
     return min(rows, key=lambda at: len(lacking[at]))
 
 
-def _given(result: Result, drafter: Drafter) -> Expected:
+def _given(result: Result, pipeline: Pipeline) -> Expected:
     if result.refusal:
         return refusal_answer(result.refusal.reason)
-    kind = next(kind for kind, template in drafter.registry.items() if template.id == result.template)
+    kind = next(kind for kind, template in pipeline.registry.items() if template.id == result.template)
     return Expected(
         outcome=Outcome.DRAFT, template=kind, fields={Field(name): value for name, value in result.fields.items()}
     )

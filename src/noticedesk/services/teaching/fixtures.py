@@ -10,7 +10,7 @@ from noticedesk.core.admission.sender import distrust, from_its_author
 from noticedesk.core.extraction.parties import parties_of
 from noticedesk.core.fixture import Expected, Fixture, Labels
 from noticedesk.core.notice import Notice
-from noticedesk.core.pipeline import Drafter
+from noticedesk.core.pipeline import Pipeline
 from noticedesk.core.policy import Field, required_fields
 from noticedesk.core.reading.files.formats import Format, format_of
 from noticedesk.core.reading.limits import TooLargeError
@@ -33,11 +33,11 @@ _MOST_SECRETS = 200
 
 @dataclass(frozen=True)
 class Shelf:
-    """A desk's fixtures, with what it takes to add one. `drafter` is called only when the pipeline must answer."""
+    """A desk's fixtures, with what it takes to add one. `pipeline` is called only when the pipeline must answer."""
 
     desk: DeskSettings
     record: Record
-    drafter: Callable[[], Drafter]
+    pipeline: Callable[[], Pipeline]
 
 
 @dataclass(frozen=True)
@@ -77,7 +77,7 @@ def propose(
         return declined
     try:
         before = shown_text(raw)
-        answers = answers_for(raw, notice, answer, row, shelf.drafter)
+        answers = answers_for(raw, notice, answer, row, shelf.pipeline)
         if isinstance(answers, Declined):
             return answers
         if lacking := _lacking(before, notice, answers):

@@ -6,7 +6,7 @@ from pathlib import Path
 from noticedesk.adapters.folders import fixtures_in, state_of
 from noticedesk.core.gate import Gate
 from noticedesk.core.learning.casebook import Casebook
-from noticedesk.core.pipeline import Drafter
+from noticedesk.core.pipeline import Pipeline
 
 
 class FixtureWatch:
@@ -16,18 +16,18 @@ class FixtureWatch:
     might be open on the strength of that very fixture.
     """
 
-    def __init__(self, drafter: Drafter, folder: Path | None) -> None:
-        self._drafter = drafter
+    def __init__(self, pipeline: Pipeline, folder: Path | None) -> None:
+        self._pipeline = pipeline
         self._folder = folder
         self._known: tuple[object, Gate] | None = None
 
     def gate(self) -> Gate:
-        """Its `drafter` is the one that it judged, so take both from one call."""
+        """Its `pipeline` is the one that it judged, so take both from one call."""
         # Before reading, so that a change made meanwhile is seen by the next call.
         state = state_of(self._folder) if self._folder else None
         known = self._known
         if known is None or known[0] != state:
             fixtures = fixtures_in(self._folder) if self._folder else []
-            casebook = Casebook([replace(fixture, trust=self._drafter.trust) for fixture in fixtures])
-            known = self._known = state, Gate(replace(self._drafter, casebook=casebook))
+            casebook = Casebook([replace(fixture, trust=self._pipeline.trust) for fixture in fixtures])
+            known = self._known = state, Gate(replace(self._pipeline, casebook=casebook))
         return known[1]

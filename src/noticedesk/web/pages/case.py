@@ -26,7 +26,7 @@ def case_page(visitor: Visitor, case_id: int, template: str = "case.html", statu
     file = case_file.open_file(visitor.desk, visitor.person, case_id)
     templates: list[Template] = []
     with suppress(SettingsError):  # A case can be read while the desk is off.
-        templates = list(visitor.desk.drafter().registry.values())
+        templates = list(visitor.desk.pipeline().registry.values())
     version = file.view.version
     context = {
         "file": file,
