@@ -55,7 +55,7 @@ def test_a_closed_category_holds_the_letter_with_its_facts_and_says_how_to_open_
 
 def test_a_synthetic_fixture_opens_only_the_demo():
     invented = fixture(synthetic=True)
-    assert "synthetic" in gate(invented).closed(SENDER, PAYOUT).explanation
+    assert "Synthetic" in gate(invented).closed(SENDER, PAYOUT).explanation
     assert Gate(pipeline(), demo_fixtures=[invented]).closed(SENDER, PAYOUT) is None
 
 
