@@ -34,7 +34,7 @@ def fail(message: str, status: int) -> NoReturn:
 
 
 def say_fitting() -> None:
-    typer.echo("Fitting the model to the fixtures. This takes about half a minute, and is done only once.", err=True)
+    typer.echo("Fitting the model to the fixtures. This can take a minute, and is done only once.", err=True)
 
 
 @contextmanager
