@@ -233,7 +233,7 @@ def test_a_replaced_refresh_token_outlives_the_process_but_not_a_new_setting(oau
 def test_a_revoked_access_token_is_renewed(office, inbox, oauth, web_service):
     web_service.answers += [grant("revoked"), grant("revoked"), grant()]
     tokens = oauth()
-    for attempt in (mailbox(office, tokens).count, SmtpSender(office.desk.settings.outgoing, tokens).greet):
+    for attempt in (lambda: mailbox(office, tokens).newest(1), SmtpSender(office.desk.settings.outgoing, tokens).greet):
         with pytest.raises(UnreachableError, match="refused the sign-in"):
             attempt()
     assert mailbox(office, tokens).newest(5) == (0, [])

@@ -86,3 +86,12 @@ def test_an_id_is_named_and_quoted_and_its_near_miss_passes(marked, rule, near_m
 )
 def test_a_bare_number_is_named_by_its_length_and_check_digit(digits, rule):
     assert found(f"It is {digits}.") == [(rule, digits)]
+
+
+def test_a_short_code_with_three_runs_of_digits_is_an_id_and_one_with_two_a_name():
+    assert (found("Use 1A2B3 now."), found("Use 1A2B now.")) == ([(ID, "1A2B3")], [])
+
+
+def test_the_desks_own_phone_number_may_have_just_seven_digits():
+    guard = Guard(["555-0142"])
+    assert [len(guard.scan(f"Call {number}.")) for number in ("555-0142", "555-0143")] == [0, 1]

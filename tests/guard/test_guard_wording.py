@@ -62,3 +62,8 @@ def test_a_request_is_told_from_a_statement_and_a_safety_notice(asking, harmless
 def test_reasoning_is_told_from_everyday_words_and_business_names(telling, harmless):
     assert {finding.rule for finding in Guard().scan(telling)} == {"G16"}
     assert Guard().scan(harmless) == []
+
+
+def test_a_harmless_phrase_does_not_excuse_a_risk_phrase_that_reaches_beyond_it():
+    assert Guard().scan("A delay is not unusual.") == []
+    assert [found.quote for found in Guard().scan("It was not an unusual pattern.")] == ["unusual pattern"]
