@@ -33,7 +33,12 @@ def said_of(desk):
         **_beneath_the_pages(desk),
         "export": list(csv.DictReader(io.StringIO(noticedesk("audit", "export", *chosen)))),
     }
-    return json.loads(json.dumps(said, default=str))
+    return json.loads(json.dumps(said, default=str), object_hook=_less_our_wording)
+
+
+def _less_our_wording(row):
+    """These sentences are made when they are shown, and a later release may better them."""
+    return {key: value for key, value in row.items() if key not in ("explanation", "deed", "what_they_did")}
 
 
 def _beneath_the_pages(desk):

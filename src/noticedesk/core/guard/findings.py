@@ -46,7 +46,7 @@ class Rule(Enum):
 
     @classmethod
     def numbered(cls, number: str) -> "Rule":
-        return next(rule for rule in cls if rule.number == number)
+        return {rule.number: rule for rule in cls}[number]
 
     def finding(self, quote: str, start: int = 0, end: int = 0) -> Finding:
         return Finding(self.number, quote, self.fix, start, end)

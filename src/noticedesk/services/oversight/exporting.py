@@ -47,7 +47,7 @@ def export(desk: Desk, person: Person, period: Period) -> tuple[str, Head]:
 def _rows(tx: Transaction, period: Period) -> Iterator[dict[str, object]]:
     query = select(AuditEntry).where(AuditEntry.action.in_(_EXPORTED), period.entries)
     for entry in tx.all(query.order_by(AuditEntry.number)):
-        event = event_of(tx, entry)
+        event, case = event_of(tx, entry), tx.get(Case, entry.case_id or 0)
         yield {
             "time_utc": f"{event.at:%Y-%m-%d %H:%M:%S}",  # Spreadsheets take the ISO form, with its T, for text.
             "event": event.action,
@@ -56,7 +56,7 @@ def _rows(tx: Transaction, period: Period) -> Iterator[dict[str, object]]:
             "comment": event.comment,
             "rule": event.details.get("rule", ""),
             "head": Head(entry.number, entry.mac),
-            **(_letter_at(tx, event, tx.one(Case, event.case_id)) if event.case_id else {}),
+            **(_letter_at(tx, event, case) if case else {}),
         }
 
 

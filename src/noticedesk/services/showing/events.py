@@ -1,20 +1,24 @@
 """The audit's entries in words. An entry holds only numbers, so its particulars come from the version that it names."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
+
+from sqlalchemy.exc import NoResultFound
 
 from noticedesk.core.guard.findings import Rule
 from noticedesk.core.policy import Field
 from noticedesk.core.review.checking import RECIPIENT
 from noticedesk.core.review.titles import HOLDS, PARTS, REASONS, written
 from noticedesk.core.review.version import Origin, Version
+from noticedesk.secret_key import BrokenSealError
 from noticedesk.store import audit
 from noticedesk.store.audit import Action
 from noticedesk.store.tables import AuditEntry, StoredVersion
 from noticedesk.store.transaction import Transaction
 
-ACTIONS = {
+ACTIONS: dict[str, str] = {
     Action.RECEIVED: "took the message in",
     Action.DRAFTED: "read the notice",
     Action.GUARD_HIT: "made a version that the guard stopped",
@@ -71,9 +75,11 @@ class Event:
 
 def event_of(tx: Transaction, entry: AuditEntry) -> Event:
     details = audit.details_of(entry)
-    deed = ACTIONS[Action(entry.action)]
-    if particulars := "; ".join(_particulars(tx, entry, details)):
-        deed += f" ({particulars})"
+    deed = ACTIONS.get(entry.action, entry.action)
+    # An altered entry may name anything. It must still be listed, beside the verdict that it was altered.
+    with suppress(LookupError, ValueError, NoResultFound, BrokenSealError):
+        if particulars := "; ".join(_particulars(tx, entry, details)):
+            deed += f" ({particulars})"
     return Event(entry.at, entry.actor, entry.action, entry.case_id, details, audit.comment_on(tx, entry), deed)
 
 
