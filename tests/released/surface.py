@@ -1,5 +1,6 @@
 """The public surface, one name a line, read from the product itself."""
 
+import hashlib
 import inspect
 import re
 from collections.abc import Mapping
@@ -16,9 +17,11 @@ from noticedesk.core.letter import BlankType
 from noticedesk.core.letters.registry import TemplateFile
 from noticedesk.core.policy import Field, Kind, Tier
 from noticedesk.core.reasons import Outcome, Reason
+from noticedesk.core.return_codes import DRAFTABLE, kinds_for, written_next_step, written_reason
 from noticedesk.core.review.holds import Hold
 from noticedesk.core.review.people import Role
 from noticedesk.core.review.states import Lane, State
+from noticedesk.core.values import Document, DocumentKinds
 from noticedesk.settings import DeskSettings, Settings
 from noticedesk.store.audit import Action
 from noticedesk.web.pages.case_actions import ACTS
@@ -82,6 +85,14 @@ def values():
     for kind in (Outcome, Reason, Kind, Tier, Field, State, Lane, Hold, Role, Action, BlankType):
         yield from (f"value {kind.__name__.lower()} {member}" for member in kind)
     yield from (f"value rule {rule.number}" for rule in Rule)
+
+
+def wording():
+    """These sentences fill the blanks of a desk's own templates too, so a change would alter approved letters."""
+    for code in DRAFTABLE:
+        said = [written_reason(code), *(written_next_step(code, kind) for kind in sorted(kinds_for(code)))]
+        yield f"wording {code} {hashlib.sha256(repr(said).encode()).hexdigest()[:8]}"
+    yield from (f"wording {kind}{DocumentKinds(frozenset([kind])).written()}" for kind in Document)
 
 
 def routes(site):

@@ -36,7 +36,7 @@ def test_the_public_surface_is_as_pinned(tmp_path, monkeypatch):
     config.write_text(config.read_text().replace("[web]", OIDC))
     site = Site(DemoDeployment(config))
     parts = [surface.commands(), surface.file_keys(), surface.python_names(), surface.values(), surface.routes(site)]
-    offered = {name for part in (*parts, printed_keys()) for name in part}
+    offered = {name for part in (*parts, surface.wording(), printed_keys()) for name in part}
     site.deployment.database.engine.dispose()
 
     pinned = set((HERE / "surface.txt").read_text().splitlines())
