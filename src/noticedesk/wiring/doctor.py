@@ -97,7 +97,7 @@ def _records(records: Records) -> str:
 def _inbox(mailbox: Mailbox, trust: Trust) -> str:
     count, heads = mailbox.newest(_LOOKED_AT)
     envelopes = [read(head).envelope for head in heads]
-    listed = [envelope for envelope in envelopes if envelope.sender in trust.senders | trust.groups]
+    listed = [envelope for envelope in envelopes if trust.lists(envelope.sender)]
     remarks = [remark_on_stamp(envelope, trust) for envelope in listed]
     if listed and all(remarks):
         raise SettingsError(f"The folder opens, but its newest notices would all be refused. {remarks[-1]}")

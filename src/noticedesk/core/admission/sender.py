@@ -22,6 +22,10 @@ class Trust:
     groups: frozenset[str] = frozenset()
     says_less: Mapping[str, frozenset[Field]] = field(default_factory=dict)
 
+    def lists(self, address: str | None) -> bool:
+        """As a sender or as a group. That it is listed does not prove that the mail is from it."""
+        return address in self.senders or address in self.groups
+
 
 def distrust(envelope: Envelope, trust: Trust) -> Refusal | None:
     why = _why_not(envelope, trust)
@@ -31,7 +35,7 @@ def distrust(envelope: Envelope, trust: Trust) -> Refusal | None:
 def remark_on_stamp(envelope: Envelope, trust: Trust) -> str | None:
     """When another server stamped a listed sender's mail, which is what a mistyped setting looks like."""
     results = parse_results(envelope.authentication_results or "")
-    if results is None or results.server == trust.authserv_id or envelope.sender not in trust.senders | trust.groups:
+    if results is None or results.server == trust.authserv_id or not trust.lists(envelope.sender):
         return None
     stamper = results.server[:_LONGEST_NAME] if results.server else "a server that gives no name, as Microsoft 365's do"
     setting = f'authserv_id = "{trust.authserv_id}"' if trust.authserv_id else 'mail_provider = "microsoft"'
@@ -58,7 +62,7 @@ def _why_not(envelope: Envelope, trust: Trust) -> str | None:
         return "A file on its own has no sender. A supervisor can vouch for it; on the command line, use --vouch."
     if envelope.sender is None:
         return "The message does not have exactly one From address."
-    if envelope.sender not in trust.senders | trust.groups:
+    if not trust.lists(envelope.sender):
         return "The From address is not among the desk's senders."
     # Only the topmost header is our own server's; a sender can write any below it.
     passed = _passed(envelope.sender, envelope.authentication_results, trust.authserv_id)

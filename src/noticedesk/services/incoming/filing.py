@@ -92,7 +92,7 @@ def _reading(gate: Gate, source: Source | None, result: Result) -> _Reading:
             evidence = evidence.model_copy(update={"candidates": (), "remarks": (*evidence.remarks, remark)})
     result = gate.applied(result)
     version = first_version(result, templates.get(result.template or ""), pipeline.platform)
-    is_expected = result.sender in pipeline.trust.senders | pipeline.trust.groups or result.envelope.is_forwarded
+    is_expected = pipeline.trust.lists(result.sender) or result.envelope.is_forwarded
     reading = _Reading(result, evidence, version, is_expected, pipeline.guard, source)
     return replace(reading, version=reading.finished(version, may_greet=True))
 

@@ -6,13 +6,12 @@ from datetime import UTC, date, datetime, time
 
 from sqlalchemy import ColumnElement, func, select
 
-from noticedesk.core.guard.findings import Rule
 from noticedesk.core.guard.harvest import Term
 from noticedesk.core.review.people import Person, Right
 from noticedesk.core.review.states import State
 from noticedesk.services.access import RejectedError, case_numbered, require, stated
 from noticedesk.services.desk import Desk
-from noticedesk.services.showing.events import Event, event_of
+from noticedesk.services.showing.events import Event, event_of, rule_in
 from noticedesk.services.showing.viewing import CaseView, views_of
 from noticedesk.store import audit
 from noticedesk.store.audit import Action, Verdict
@@ -79,8 +78,7 @@ def guard_report(desk: Desk, person: Person, period: Period) -> GuardReport:
         query = select(AuditEntry).where(AuditEntry.action.in_([Action.GUARD_HIT, *_OVERRIDES]), period.entries)
         for entry in tx.all(query):
             about = audit.details_of(entry) | {"person": entry.actor, "day": entry.at.date().isoformat()}
-            rule = Rule.numbered(str(about["rule"])) if "rule" in about else None
-            about["rule"] = f"{rule.number} {rule.title}" if rule else "Your records"
+            about["rule"] = rule_in(about) if "rule" in about else "Your records"
             for name, counts in by.items():
                 (counts.hits if entry.action == Action.GUARD_HIT else counts.overrides)[str(about.get(name))] += 1
         waivers = select(AuditEntry).where(AuditEntry.action.in_(_OVERRIDES), period.entries)

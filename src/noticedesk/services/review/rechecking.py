@@ -22,7 +22,7 @@ def recheck_senders(desk: Desk, person: Person) -> None:
     trust = desk.pipeline().trust
     with desk.store.reading() as tx:
         cases = ((case.notice_id, case.evidence) for case in tx.all(_UNPROVEN))
-        listed = {notice for notice, evidence in cases if evidence and evidence.sender in trust.senders | trust.groups}
+        listed = {notice for notice, evidence in cases if evidence and trust.lists(evidence.sender)}
         sources = ((notice, tx.one(Notice, notice).source) for notice in sorted(listed))
         proven = [notice for notice, source in sources if source and not distrust(read(source).envelope, trust)]
     if not proven:

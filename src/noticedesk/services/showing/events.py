@@ -93,10 +93,10 @@ def _particulars(tx: Transaction, entry: AuditEntry, details: Details) -> Iterat
             reasons = (REASONS.get(str(details.get("reason"))), HOLDS.get(str(details.get("hold"))))
             yield from filter(None, reasons)
         case Action.GUARD_HIT:  # Its quote is the very thing that must not get out.
-            yield _rule(details)
+            yield rule_in(details)
         case Action.OVERRIDE:
             quotes = (f"“{finding.quote}”" for finding in version().waived if finding.rule == details["rule"])
-            yield f"{_rule(details)}: {', '.join(quotes)}"
+            yield f"{rule_in(details)}: {', '.join(quotes)}"
         case Action.OVERRULED if parts == [RECIPIENT]:
             yield "they give the recipient's address to another merchant"
         case Action.OVERRULED:
@@ -107,7 +107,7 @@ def _particulars(tx: Transaction, entry: AuditEntry, details: Details) -> Iterat
             yield from (str(details[name]).replace(",", ", ") for name in _AS_THEY_ARE if details.get(name))
 
 
-def _rule(details: Details) -> str:
+def rule_in(details: Details) -> str:
     rule = Rule.numbered(str(details["rule"]))
     return f"{rule.number} {rule.title}"
 
