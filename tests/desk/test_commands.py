@@ -217,7 +217,7 @@ def test_serve_goes_from_the_inbox_to_one_letter_and_no_marker_gets_out(desk, sm
         assert submit(case, f"{case}/send", recipient=MERCHANT).status_code == 503
         config.write_text(good)
         assert submit(case, f"{case}/send", recipient=MERCHANT).status_code == 303
-        wait_for(lambda: len(web_service.posts) == 2 and "The mail server took it" in browser.get(case).text)
+        wait_for(lambda: len(web_service.posts) == 2 and "The mail server accepted it" in browser.get(case).text)
         outputs = [browser.get("/metrics").text, browser.get("/health").text]
         stored = b"".join(path.read_bytes() for path in Path().glob("noticedesk.db*"))
         process.terminate()

@@ -189,7 +189,7 @@ def test_the_whole_is_proved_and_guarded_against_every_cases_denylist_and_addres
     assert [len(findings_of_whole(one, sections, guard)) for one in (letter, altered)] == [0, 1]
     harness.do(editing.edit, Edit(note="Dana Okafor will call you."), case=2)
     assert harness.states == ["ready"] * 2
-    with pytest.raises(RejectedError, match="The guard stops these letters as one"):
+    with pytest.raises(RejectedError, match="The guard stops the combined letter"):
         approve(harness, 1, 2, ticked=[2])
 
 

@@ -87,7 +87,7 @@ def test_what_is_out_of_scope_can_only_be_handed_on(harness, headers):
 def test_no_letter_comes_of_untrusted_mail_until_a_supervisor_vouches(harness):
     harness.receive(headers=(FROM,))
     rejected(harness, editing.edit, Edit("ach_return.payout"), saying="refused")
-    rejected(harness, actions.mark_as_notice, saying="not refused for")
+    rejected(harness, actions.mark_as_notice, saying="not refused as")
     rejected(harness, actions.vouch, "Looks fine", saying="supervisor")
     harness.do(actions.vouch, "Called the processor", by=SUPERVISOR)
     rejected(harness, actions.step_in, saying="not been checked")
@@ -349,7 +349,7 @@ def test_automation_leaves_a_case_alone_once_a_person_steps_in(harness):
     harness.do(actions.step_in)
     harness.use(model=real_pipeline().model)
     assert (harness.draft(), harness.states, harness.view().version.letter) == (0, ["needs_person"], None)
-    rejected(harness, actions.hand_back, "amount", by=person("ray", Role.REVIEWER), saying="rita has stepped in")
+    rejected(harness, actions.hand_back, "amount", by=person("ray", Role.REVIEWER), saying="rita has this case")
 
 
 def test_what_is_handed_back_returns_held_for_a_look(harness):

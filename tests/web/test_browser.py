@@ -204,9 +204,9 @@ class TestAtANewDesk:
         page.get_by_text("The team", exact=False).first.click()
         page.get_by_label("A comment for the team").fill("Gwen is away until Monday.")
         press(page, "Add the comment")
-        page.get_by_label("Whose case it is").select_option("rita")
+        page.get_by_label("Assigned to").select_option("rita")
         press(page, "Assign")
-        page.get_by_label("Out of the queue until").fill(str(site.desk.today() + timedelta(days=3)))
+        page.get_by_label("Snooze until").fill(str(site.desk.today() + timedelta(days=3)))
         press(page, "Snooze")
         expect(page.get_by_text("rita has this case")).to_be_visible()
         check(page, "team")
@@ -571,7 +571,7 @@ def test_a_later_message_is_read_beside_the_letter_and_a_correction_says_that_it
     case = site.receive(customer_return())
     site.receive("A word about Birch & Vale <b>first</b>.", "One more thing")
     page = visit(case)
-    expect(page.get_by_role("link", name="May be overtaken by")).to_contain_text("Birch & Vale <b>first</b>.")
+    expect(page.get_by_role("link", name="May be changed by")).to_contain_text("Birch & Vale <b>first</b>.")
     press(page, "Yes, go on with this case")
     send(page, "owner@birchvale.example")
     site.pass_time(minutes=1)
@@ -579,7 +579,7 @@ def test_a_later_message_is_read_beside_the_letter_and_a_correction_says_that_it
 
     correction = site.receive(customer_return("This corrects our earlier notice.").replace("1,250", "1,520"))
     page.goto(f"{DESK}/cases/{case}")
-    expect(page.get_by_text("A later message may have overtaken this letter.")).to_be_visible()
+    expect(page.get_by_text("A later message may have made this letter out of date.")).to_be_visible()
     page.goto(f"{DESK}/cases/{correction}")
     press(page, "Yes, go on with this case")
     page.locator("input[name=recipient]").fill("owner@birchvale.example")
@@ -605,7 +605,7 @@ def test_a_reply_is_read_its_file_is_saved_and_the_wait_goes_on_to_a_reminder(si
     raw = f"From: priya@kestre1doors.example\nIn-Reply-To: {letter}\n\n{text}".encode()
     intake.import_message(site.desk, OPERATOR, raw, "a file", "operator")
     page = visit(REPLIED)
-    for shown in ("It speaks of bank details", "not from the address", "not proven", "<img src=x", "••••••••9572"):
+    for shown in ("It mentions bank details", "not from the address", "not proven", "<img src=x", "••••••••9572"):
         expect(page.get_by_role("region", name="Replies")).to_contain_text(shown)
     audit(page)
     with page.expect_download() as saving:

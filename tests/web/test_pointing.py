@@ -160,7 +160,7 @@ def test_a_row_with_a_doubt_or_an_owner_or_an_impossible_code_does_not_follow(si
     act(site, site.client("rita", Role.REVIEWER), cases[2], "step-in")
     shown = draft(sam, cases[0], {"ZQ1": PAYOUT, "ZQ2": CUSTOMER})
     assert [state for state, *_ in letters(site, cases)] == ["ready", *["needs_person"] * 5]
-    for why in ("withdrawn", "rita has stepped in", "cannot occur in that letter", "No letter is chosen for its type"):
+    for why in ("withdrawn", "rita has this case", "cannot occur in that letter", "No letter is chosen for its type"):
         assert why in shown
 
 

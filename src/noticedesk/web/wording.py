@@ -39,7 +39,7 @@ STATES = {
 PROGRESS = {
     Progress.WAITING: Status("◔", "is waiting to go", "info"),
     Progress.PAUSED: Status("‖", "waits until the desk is resumed", "warn"),
-    Progress.DEFERRED: Status("◔", "was put off by the mail server, and will be tried again", "warn"),
+    Progress.DEFERRED: Status("◔", "was deferred by the mail server, and will be tried again", "warn"),
     Progress.SENDING: Status("◑", "is being sent", "info"),
     Progress.SENT: Status("➤", "was sent", "good"),
     Progress.UNDONE: Status("■", "is no longer waiting to go", "plain"),
@@ -61,7 +61,7 @@ LANES = {
     Lane.WAITING: ("Waiting for the merchant", "No letter is waiting for an answer."),
     Lane.SENT: ("Sent", "No letter has been sent yet."),
     Lane.CLOSED: ("Closed", "No case has been closed yet."),
-    Lane.REFUSED: ("Refused", "Mail from unlisted senders, and mail that is no notice, is kept here. There is none."),
+    Lane.REFUSED: ("Refused", "Nothing was refused. Mail from unlisted senders and other stray mail is kept here."),
 }
 VIEWS = {
     View.MINE: ("Mine", "No case is assigned to you."),
@@ -73,7 +73,7 @@ RELATIONS = {
     Relation.FOLLOWS: ("Follows", "Followed by"),
     Relation.REVERSES: ("Reverses", "Reversed by"),
     Relation.CORRECTS: ("Corrects", "Corrected by"),
-    Relation.MENTIONS: ("May be about", "May be overtaken by"),
+    Relation.MENTIONS: ("May be about", "May be changed by"),
 }
 PROPOSERS: dict[str, str] = {
     Proposer.PROFILE: "the sender's profile",
@@ -85,7 +85,7 @@ PROPOSERS: dict[str, str] = {
 RULES = {rule.number: f"{rule.number} {rule.title}" for rule in Rule} | {RECORDS: "Your records"}
 OUTCOMES = {
     Outcome.WAITING: Status("!", "Still stopped", "warn"),
-    Outcome.REWORDED: Status("✓", "Taken out", "good"),
+    Outcome.REWORDED: Status("✓", "Removed from the letter", "good"),
     Outcome.OVERRIDDEN: Status("◔", "Overridden, not yet sent", "special"),
     Outcome.SENT: Status("➤", "Overridden and sent", "bad"),
     Outcome.CLOSED: Status("■", "Closed without a letter", "plain"),
@@ -125,7 +125,7 @@ DONE = {
     "rechecked": "The messages whose senders now pass are being drafted.",
     "fetched": "The message was fetched.",
     "records_read": "The records were read again.",
-    "rows_drafted": "The rows are drafted. Each waits in the queue for its recipient, a supervisor or a look.",
+    "rows_drafted": "The rows are drafted. Each waits in the queue for its recipient, a supervisor or a review.",
     "fixture": "The fixture is saved. Any waiting case that it changes is being read again.",
     "fixture_removed": "The fixture is removed. Any waiting case that this changes is being read again.",
     "mail_deleted": "The uploaded mail is deleted.",

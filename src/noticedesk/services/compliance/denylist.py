@@ -30,7 +30,7 @@ _WAITING = UNSENT - {State.BOUNCED}  # A bounced letter is checked when it is ap
 class InTemplatesError(RejectedError):
     def __init__(self, templates: list[str]) -> None:
         super().__init__(
-            f"This term stands in the wording of {', '.join(templates)}. "
+            f"This term appears in the wording of {', '.join(templates)}. "
             "Every letter that has it would be stopped, until the template is reworded or the term is removed."
         )
 

@@ -67,7 +67,7 @@ def record_check(desk: Desk, person: Person, case_id: int, *, is_sound: bool, co
         if case.state is not State.SENT:
             raise RejectedError(f"Only a sent letter can be spot-checked, and that of case {case_id} is not one now.")
         if tx.first(_own_cases(person).where(AuditEntry.case_id == case_id)):
-            raise RejectedError(f"You had a hand in the letter of case {case_id}, so someone else has to check it.")
+            raise RejectedError(f"You worked on the letter of case {case_id}, so someone else has to check it.")
         comment = required_comment(comment, "Say what is wrong.") if comment.strip() or not is_sound else ""
         verdict = "sound" if is_sound else "faulty"
         if not _was_said(tx, case, verdict, comment):

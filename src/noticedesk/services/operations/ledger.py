@@ -32,7 +32,7 @@ def watch(desk: Desk) -> str | None:
     elif _has_shrunk(usual := _usual_size(desk), size := source.ledger.size):
         warning = (
             f"The {source.name} has shrunk from {usual:,} rows to {size:,}. A merchant who is no longer in it is not "
-            "checked for do-not-contact. If that is meant, a supervisor can say so on the Records page."
+            "checked for do-not-contact. If that is intended, a supervisor can accept it on the Records page."
         )
     elif size != usual:
         with desk.store.writing() as tx:

@@ -122,7 +122,7 @@ class Accounts:
             self._count_attempt(session, name)
             account = session.get(Account, name) if name.isprintable() else None
         if not _matches(account.password_hash if account else None, password[:_LONGEST_PASSWORD]):
-            raise RejectedError("That name and password do not go together.", "password")
+            raise RejectedError("The name or the password is wrong.", "password")
         with self.database.session(writes=True) as session:
             session.execute(delete(Throttle).where(Throttle.name_hash == self._hash(name)))
         return name

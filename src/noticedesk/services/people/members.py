@@ -18,7 +18,7 @@ from noticedesk.store.tables import Approval, Case, Membership
 from noticedesk.store.transaction import Transaction
 
 _NAME = regex.compile(r"[a-z0-9][a-z0-9._+'@-]{0,99}")
-_NOT_OURS_ALONE = "That account is not this desk's alone. Use `noticedesk people` on the server."
+_NOT_OURS_ALONE = "That person also works at another desk. Use `noticedesk people` on the server."
 
 
 @dataclass(frozen=True)

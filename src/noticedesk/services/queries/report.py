@@ -115,7 +115,7 @@ def report_of(desk: Desk, person: Person, period: Period) -> Report:
         by_kind=+by_kind,
         kind_titles={each.own_kind or each.kind: each.title for each in payments}
         | {
-            _UNSETTLED: "Kind not settled",
+            _UNSETTLED: "Letter not chosen yet",
             _REMINDER: "Reminder before a deadline",
             _REFUSED: "Refused, or not read yet",
         },

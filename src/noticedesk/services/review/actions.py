@@ -45,7 +45,7 @@ def vouch(desk: Desk, person: Person, seen: SeenCase, how: str) -> None:
 def mark_as_notice(desk: Desk, person: Person, seen: SeenCase) -> None:
     with acting(desk, person, seen, Right.REVIEW, {State.REFUSED}) as (tx, case):
         if not case.is_trusted or case.reason not in NO_NOTICE:
-            raise RejectedError("This case was not refused for being no notice.")
+            raise RejectedError("This case was not refused as “Not a notice”.")
         _with_source(tx, case)
         case.is_said_to_be_notice = True
         move(tx, case, State.RECEIVED)
@@ -56,7 +56,7 @@ def accept(desk: Desk, person: Person, seen: SeenCase) -> None:
     """The person has looked at why the case was held, and the letter is still due."""
     with acting(desk, person, seen, Right.REVIEW, {State.NEEDS_PERSON, State.BOUNCED}) as (tx, case):
         if case.hold is None:
-            raise RejectedError("This case is not waiting for a look.")
+            raise RejectedError("This case is not on hold.")
         evidence_for_a_letter(case)
         record(tx, Action.ACCEPTED, case, hold=case.hold, version=case.version)
         clear_hold(tx, case)
@@ -104,7 +104,7 @@ def hand_back(desk: Desk, person: Person, seen: SeenCase, hole: str) -> None:
         if hole not in HOLES:
             raise RejectedError("Choose what is missing or wrong.", "hole")
         if case.taken_by not in (None, person.name) and not person.may(Right.SUPERVISE):
-            raise RejectedError(f"{case.taken_by} has stepped in. Only they or a supervisor can hand it back.")
+            raise RejectedError(f"{case.taken_by} has this case. Only they or a supervisor can have it read again.")
         _with_source(tx, case)
         case.taken_by, case.hole = None, hole
         move(tx, case, State.RECEIVED)
@@ -113,7 +113,7 @@ def hand_back(desk: Desk, person: Person, seen: SeenCase, hole: str) -> None:
 
 def close(desk: Desk, person: Person, seen: SeenCase, why: str) -> None:
     with acting(desk, person, seen, Right.REVIEW, CLOSABLE) as (tx, case):
-        asking = "Say who it was handed to." if case.reason is Reason.OUT_OF_SCOPE else "Say why no letter is due."
+        asking = "Say who it was handed to." if case.reason is Reason.OUT_OF_SCOPE else "Say why no letter is needed."
         record(tx, Action.CLOSED, case, required_comment(why, asking), state=case.state)
         move(tx, case, State.CLOSED)
 
@@ -152,7 +152,7 @@ def add_recovery_note(desk: Desk, person: Person, seen: SeenCase, note: str) -> 
 def _with_source(tx: Transaction, case: Case) -> StoredNotice:
     notice = tx.one(StoredNotice, case.notice_id)
     if notice.purged_at:
-        raise RejectedError("The notice is no longer kept, so nothing more can come of it.")
+        raise RejectedError("The notice is no longer kept, so no letter can be drafted from it.")
     if case.sealed_evidence is None and case.reason in (Reason.TOO_LARGE, Reason.UNREADABLE):
         raise RejectedError("The message could not be fetched. Save it from the inbox, and import it.")
     return notice

@@ -56,7 +56,7 @@ def approve(desk: Desk, person: Person, seen: SeenCase, typed: str, confirmation
 def obstacle(tx: Transaction, case: Case, pipeline: Pipeline, source: LedgerSource | None) -> str | None:
     """Why the letter cannot go after all. The case then goes back to a person, so the caller must commit."""
     if relating.relate(tx, case) and case.hold:
-        return "Another notice may bear on this letter, so it was not sent."
+        return "Another notice may affect this letter, so it was not sent."
     if not still_holds(tx, case, pipeline):
         return "The letter has changed, and was not sent."
     if (version := _checked_afresh(tx, case, source)).is_do_not_contact:

@@ -150,7 +150,7 @@ def confirm(sending: Sending, confirmation: Confirmation, approval: int) -> list
         raise UnconfirmedError(concerns)
     for concern in concerns:
         try:
-            asking = "Say why the letter should go even so."
+            asking = "Say why the letter should be sent anyway."
             reason = required_comment(confirmation.reason, asking) if concern.needs_reason else ""
         except RejectedError as error:
             raise UnconfirmedError(concerns, str(error), error.field) from None

@@ -38,7 +38,7 @@ from noticedesk.store.cases import add_version, version_of
 from noticedesk.store.tables import Approval, Case
 from noticedesk.store.transaction import Transaction
 
-_LIKE_NAME = "A like name was ticked as the same merchant's"
+_LIKE_NAME = "A similar name was confirmed as the same merchant"
 
 
 @dataclass(frozen=True)
@@ -93,7 +93,7 @@ def approve_together(
             if whole.digest != choice.shown:
                 raise StaleError("The page had not shown you this letter. Read it, then press the button again.")
             if whole.findings:
-                raise RejectedError("The guard stops these letters as one. Leave some out, and send them apart.")
+                raise RejectedError("The guard stops the combined letter. Send some of its cases separately.")
             sendings = [Sending(desk, tx, case, version_of(tx, case), recipient, source) for case in cases]
             _approve(sendings, whole, choice, confirmation or Confirmation())
             for case in cases:

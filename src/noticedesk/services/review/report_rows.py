@@ -161,7 +161,7 @@ class Report:
         if case.state not in _WAITING:
             obstacle = "It is not waiting for a letter."
         elif case.taken_by not in (None, self._person.name):
-            obstacle = f"{case.taken_by} has stepped in."
+            obstacle = f"{case.taken_by} has this case."
         elif case.reason and case.reason not in _MAY_FOLLOW:
             obstacle = f"{REASONS[case.reason]}."
         if obstacle:

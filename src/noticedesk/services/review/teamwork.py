@@ -38,7 +38,7 @@ def comment(desk: Desk, person: Person, case_id: int, text: str) -> None:
 def snooze(desk: Desk, person: Person, seen: SeenCase, until: str) -> None:
     with acting(desk, person, seen, Right.REVIEW, set(State)) as (tx, case):
         if not can_be_snoozed(case):
-            raise RejectedError("Only a case that waits for one of you can be snoozed.")
+            raise RejectedError("Only a case that is waiting for your team can be snoozed.")
         day = _day_to_wake(until, desk.today(), case.due_on)
         touch(tx, case)
         case.snoozed_until = day

@@ -66,7 +66,7 @@ def save_as_shown(
         if case.state is State.NEEDS_SUPERVISOR and state is State.READY:
             raise StaleError(f"{_SAVED} The letter is sensitive, so a supervisor has to release it as it now stands.")
         if case.state is not state:
-            raise StaleError(f"{_SAVED} {case.explanation or 'The case needs a look first.'}")
+            raise StaleError(f"{_SAVED} {case.explanation or 'Someone has to review the case first.'}")
         if digest_of(version_of(tx, case)) != (shown or before):
             saved = _SAVED if change else "Nothing was done."
             raise StaleError(f"{saved} The page had not shown you this letter. Read it, then press the button again.")

@@ -30,7 +30,7 @@ def add(visitor: AtDesk, form: Form) -> Response:
     except RejectedError as error:
         return _page(visitor, status_of(error), typed=form, error=error)
     except SettingsError:
-        unread = "The templates cannot be read just now, so there is no telling whether one holds this term."
+        unread = "The templates cannot be read just now, so they could not be checked for this term."
         return _page(visitor, typed=form, warning=unread)
     return redirect(visitor.path("/denylist"), "term_added", stopped=len(stopped))
 

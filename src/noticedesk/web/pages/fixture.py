@@ -83,7 +83,7 @@ def _with_names(propose: Callable[[list[str]], Proposal], shown: Proposal, names
     """A name that the notice lacks is mistyped, and saving would leave the real one in."""
     notice = SearchText(shown.before)
     if absent := [name for name in names if not notice.holds(name)]:
-        raise RejectedError(f"Nothing was saved: “{absent[0]}” is not in the notice. Type it as it stands.", "hide")
+        raise RejectedError(f"Nothing was saved: “{absent[0]}” is not in the notice. Check its spelling.", "hide")
     try:
         proposal = propose(names)
     except RejectedError as error:
