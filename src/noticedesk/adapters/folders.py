@@ -34,7 +34,7 @@ def logo_in(path: Path) -> Logo:
 
 def fixtures_in(folder: Path) -> list[Fixture]:
     """Each NAME.eml with the NAME.json beside it. A folder that is not there yet holds none."""
-    return [_fixture(path) for path in _listed(folder, "**/*.eml")]
+    return [fixture_at(path) for path in _listed(folder, "**/*.eml")]
 
 
 def remove_fixture(folder: Path, fixture: Fixture) -> None:
@@ -64,7 +64,7 @@ def _listed(folder: Path, pattern: str) -> list[Path]:
     return sorted(path for path in folder.glob(pattern) if not path.name.startswith("."))
 
 
-def _fixture(message: Path) -> Fixture:
+def fixture_at(message: Path) -> Fixture:
     labels = message.with_suffix(".json")
     try:
         return Fixture(message.stem, message.read_bytes(), Labels.model_validate_json(read_text(labels)))

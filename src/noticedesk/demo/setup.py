@@ -6,12 +6,15 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime, timedelta
+from functools import cache
 from pathlib import Path
 
 from fastapi import FastAPI
 
-from noticedesk import wiring
+from noticedesk import bundled
+from noticedesk.adapters.folders import fixture_at
 from noticedesk.core.cases.people import Person, Role
+from noticedesk.core.fixture import Fixture
 from noticedesk.core.gate import Gate
 from noticedesk.demo import mail
 from noticedesk.demo.history import past_returns
@@ -33,6 +36,17 @@ from noticedesk.wiring.service import working
 
 VISITOR = "you"
 _COLLEAGUE = "demo"
+# Just enough to open the categories of the demo's senders, as a visitor waits while each is tried.
+_FIXTURES = {
+    "harbor": ("002", "003"),
+    "northgate": ("b001", "b004", "b007", "b011", "b013", "b016", "b019", "b022"),
+}
+
+
+@cache
+def _fixtures() -> list[Fixture]:
+    names = (f"{sender}-{number}.eml" for sender, numbers in _FIXTURES.items() for number in numbers)
+    return [fixture_at(bundled.FIXTURES / name) for name in names]
 
 
 class DemoDeployment(Deployment):
@@ -42,7 +56,6 @@ class DemoDeployment(Deployment):
         self.inboxes: dict[str, mail.MemoryInbox] = defaultdict(mail.MemoryInbox)
         self.outboxes: dict[str, mail.MemoryOutbox] = defaultdict(mail.MemoryOutbox)
         self.set_back = timedelta(0)
-        self._fixtures = wiring.bundled_fixtures()
         self._gates: dict[str, Gate] = {}
         super().__init__(config, self._now)
 
@@ -53,7 +66,7 @@ class DemoDeployment(Deployment):
         """Only here do synthetic fixtures open a category."""
         known = self._gates.get(name)
         if known is None or known.pipeline is not gate.pipeline:
-            known = self._gates[name] = Gate(gate.pipeline, self._fixtures)
+            known = self._gates[name] = Gate(gate.pipeline, _fixtures())
         return known
 
     def _mailbox(self, inbox: InboxSettings, store: Store) -> Mailbox:

@@ -2,6 +2,7 @@
 
 import logging
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -38,7 +39,13 @@ def bundled_fixtures() -> list[Fixture]:
 
 
 def bundled_model() -> EmbeddedModel:
-    return EmbeddedModel()
+    return _embedded_model(None)
+
+
+@cache
+def _embedded_model(folder: Path | None) -> EmbeddedModel:
+    """One for all desks, as it is large and slow to load."""
+    return EmbeddedModel(folder)
 
 
 def model_for(settings: Settings, desk: DeskSettings) -> "EmbeddedModel | LanguageModel":
@@ -46,7 +53,7 @@ def model_for(settings: Settings, desk: DeskSettings) -> "EmbeddedModel | Langua
         from noticedesk.models.language.model import LanguageModel  # Its HTTP client is slow to import.
 
         return LanguageModel(desk.model)
-    return EmbeddedModel(settings.model_folder)
+    return _embedded_model(settings.model_folder)
 
 
 def gate_for(config: Path, name: str | None, *, with_denylist: bool = False) -> Gate:
