@@ -21,6 +21,8 @@ from noticedesk.store.database import Database
 from noticedesk.store.transaction import Store
 from noticedesk.wiring.deployment import Deployment
 
+pytest_plugins = ["shortcuts"]
+
 _DATABASES = ("sqlite", "postgresql")
 # The files in which the database matters. In those marked False, tables of parameters run on SQLite alone.
 _ALSO_ON_POSTGRESQL = {"store": True, "isolation": True, "backup": True}
@@ -181,11 +183,12 @@ def site(demo_folder, tmp_path):
 
 
 @pytest.fixture
-def new_site(config):
+def new_site(config, empty_sqlite):
     """Two desks with no cases and no fixtures, so every category is closed."""
     other = SETTINGS.replace("payments", "rentals").replace('= "fixtures"', '= "rental-fixtures"')
     outgoing = 'outgoing = { host = "127.0.0.1", from_address = "letters@fieldstone.example" }\n'  # Never called.
     config.write_text(f"[web]\nport = {servers.free_port()}\n{SETTINGS}{outgoing}{other}")
+    shutil.copy(empty_sqlite, config.with_name("noticedesk.db"))
     site = Site(Deployment(config))
     yield site
     site.deployment.database.engine.dispose()
