@@ -111,7 +111,7 @@ def _digest(said):
 
 def routes(site):
     site.app.openapi_url = "/openapi.json"
-    for path, methods in site.app.openapi()["paths"].items():
+    for path, methods in (site.app.openapi()["paths"] | site.app.state.api.openapi()["paths"]).items():
         for method, operation in methods.items():
             for each in {path.replace("{name}", act) for act in ACTS}:
                 yield f"route {method.upper()} {each}"

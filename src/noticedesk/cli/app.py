@@ -29,6 +29,7 @@ from noticedesk.cli import (
     report,
     serve,
     templates,
+    tokens,
     worker,
 )
 
@@ -54,6 +55,7 @@ app.command()(pause.resume)
 app.command()(doctor.doctor)
 app.command()(oauth.oauth)
 app.add_typer(people.app, name="people")
+app.add_typer(tokens.app, name="tokens")
 app.add_typer(audit.app, name="audit")
 app.add_typer(denylist.app, name="denylist")
 app.add_typer(db.app, name="db")

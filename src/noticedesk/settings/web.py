@@ -18,6 +18,7 @@ class WebSettings(Section):
     port: int = Field(default=8480, ge=1, le=65535)
     public_url: SecureUrl | None = None
     metrics_token_env: Variable | None = None
+    api_requests_per_minute: int = Field(default=600, ge=1)
     oidc: OidcSettings | None = None
 
     @property

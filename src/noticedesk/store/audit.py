@@ -74,6 +74,8 @@ class Action(StrEnum):
     ROLES_SET = "roles_set"
     REMOVED = "removed"
     INVITED = "invited"
+    TOKEN_ADDED = "token_added"
+    TOKEN_REVOKED = "token_revoked"
 
 
 @dataclass(frozen=True)

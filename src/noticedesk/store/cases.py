@@ -35,6 +35,10 @@ def open_case(tx: Transaction, notice: StoredNotice, position: int, *, is_from_s
     )
 
 
+def first_case_of(tx: Transaction, notice: StoredNotice) -> Case | None:
+    return tx.first(select(Case).where(Case.notice_id == notice.id).order_by(Case.position))
+
+
 def touch(tx: Transaction, case: Case) -> None:
     case.snoozed_until = None  # Whatever has changed, somebody should see it.
     case.revision += 1

@@ -6,6 +6,7 @@ from typing import Any
 from sqlalchemy import BigInteger, ForeignKeyConstraint, Index, UniqueConstraint, false, text
 from sqlalchemy.orm import Mapped, mapped_column
 
+from noticedesk.core.cases.api_tokens import Scope
 from noticedesk.core.cases.audit_check import AuditCheck
 from noticedesk.core.cases.evidence import Evidence
 from noticedesk.core.cases.grouping import GroupedLetter
@@ -90,13 +91,14 @@ class StoredNotice(AuditedRow):
         Index("notices_to_purge", "desk_id", "received_at", **_where("purged_at IS NULL")),
     )
     title = "Notice {0}"
-    audited_columns = ("digest", "received_at", "vouched_by", "purged_at", "sealed_origin")
+    audited_columns = ("digest", "received_at", "vouched_by", "posted_by", "purged_at", "sealed_origin")
 
     id: Mapped[int] = _number()
     digest: Mapped[str]  # A MAC of the content, kept after a purge so that the message is not taken in again.
     received_at: Mapped[datetime]
     arrived_at: Mapped[datetime | None]  # In the inbox, by the mail server's clock.
     vouched_by: Mapped[str | None]
+    posted_by: Mapped[str | None]  # The token that vouches for a message's From address, and for nothing in it.
     attempts: Mapped[int] = mapped_column(default=0)  # Drafting attempts that never finished.
     input_tokens: Mapped[int] = mapped_column(default=0)
     output_tokens: Mapped[int] = mapped_column(default=0)
@@ -346,6 +348,23 @@ class Membership(AuditedRow):
     person: Mapped[str] = mapped_column(primary_key=True)
     roles: Mapped[str]  # With commas between.
     generation: Mapped[int | None]  # Of the account, when the roles were given.
+
+
+class ApiToken(AuditedRow):
+    __tablename__ = "api_tokens"
+    __table_args__ = (UniqueConstraint("desk_id", "digest"),)
+    title = "Token {0}"
+    audited_columns = ("name", "scope", "sources", "digest", "made_at", "made_by", "revoked_at")
+
+    id: Mapped[int] = _number()
+    name: Mapped[str]
+    scope: Mapped[Scope]
+    sources: Mapped[str]  # With commas between.
+    digest: Mapped[str]  # A MAC of the secret.
+    made_at: Mapped[datetime]
+    made_by: Mapped[str]
+    revoked_at: Mapped[datetime | None]
+    used_at: Mapped[datetime | None]
 
 
 class SampledCase(DeskRow):

@@ -15,6 +15,7 @@ from noticedesk.settings.web import WebSettings
 _log = structlog.get_logger()
 _LARGEST_FORM = 64_000
 LARGEST_UPLOAD_FORM = LARGEST_UPLOAD + 2_000_000  # With the headers of each file.
+API = "/api/"
 _PROBES = ("/health", "/metrics")  # Monitoring calls a host by its address.
 _HEADERS = {
     "Content-Security-Policy": (
@@ -57,6 +58,8 @@ def _refusal(request: Request, settings: WebSettings) -> Response | None:
     # Another name that leads here is a hostile page's way to read a service on loopback.
     if not (is_loopback(host) or host == urlsplit(settings.url).hostname or request.url.path in _PROBES):
         return PlainTextResponse("This is not the address of noticedesk. Its public_url setting names it.", 400)
+    if request.scope["path"].startswith(API):
+        return None  # Each of its routes has its own limit, and reads no further.
     length = request.headers.get("Content-Length", "0")
     largest, advice = _LARGEST_FORM, "That is too much text. Go back, and shorten it."
     if is_upload(request):

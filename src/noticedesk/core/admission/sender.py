@@ -31,6 +31,7 @@ _WHY_UNPROVEN = {
         "publish one, or see the setting trust_dkim."
     ),
 }
+_NOT_VOUCHED = "The token that posted the message does not vouch for whoever wrote it. A supervisor can."
 _OTHER_SEALER = "The message came through a gateway that is not among arc_sealers, so it may be forged."
 
 
@@ -46,6 +47,7 @@ class Trust:
     believes_gateway: bool = False
     arc_sealers: frozenset[str] = frozenset()  # With none, any.
     dkim_senders: frozenset[str] = frozenset()
+    posted_for: str | None = None  # For a posted message, whose headers prove nothing: whom its token vouched for.
 
     def is_own(self, server: str | None) -> bool:
         return provider_of(server) == self.provider if self.provider else server == self.authserv_id
@@ -63,7 +65,7 @@ def distrust(envelope: Envelope, trust: Trust) -> Refusal | None:
 def remark_on_stamp(envelope: Envelope, trust: Trust) -> str | None:
     """When another server stamped a listed sender's mail, which is what a mistyped setting looks like."""
     results = parse_results(envelope.authentication_results or "")
-    if results is None or trust.is_own(results.server) or not trust.lists(envelope.sender):
+    if results is None or trust.posted_for or trust.is_own(results.server) or not trust.lists(envelope.sender):
         return None
     stamper = results.server[:_LONGEST_NAME] if results.server else "a server that gives no name, as Microsoft 365's do"
     setting = f'authserv_id = "{trust.authserv_id}"' if trust.authserv_id else f'mail_provider = "{trust.provider}"'
@@ -96,6 +98,8 @@ def _why_not(envelope: Envelope, trust: Trust) -> str | None:
         return "The message does not have exactly one From address."
     if not trust.lists(envelope.sender):
         return "The From address is not among the desk's senders."
+    if trust.posted_for is not None:
+        return None if envelope.sender == trust.posted_for and envelope.sender not in trust.groups else _NOT_VOUCHED
     results = topmost_results(envelope)
     if results is None or not trust.is_own(results.server):
         return "The topmost Authentication-Results is not from the mail server in the settings, so nothing is proven."

@@ -23,13 +23,14 @@ class Right(Enum):
     DENY = "keep the desk's denylist"
     PAUSE = "pause or resume the desk"
     MANAGE = "manage people"
+    REVOKE = "see and revoke API tokens"
 
 
 _RIGHTS = {
     Role.REVIEWER: {Right.READ, Right.REVIEW},
-    Role.SUPERVISOR: {Right.READ, Right.REVIEW, Right.SUPERVISE, Right.DENY, Right.PAUSE},
+    Role.SUPERVISOR: {Right.READ, Right.REVIEW, Right.SUPERVISE, Right.DENY, Right.PAUSE, Right.REVOKE},
     Role.AUDITOR: {Right.READ, Right.AUDIT, Right.DENY},
-    Role.ADMIN: {Right.PAUSE, Right.MANAGE},
+    Role.ADMIN: {Right.PAUSE, Right.MANAGE, Right.REVOKE},
 }
 
 

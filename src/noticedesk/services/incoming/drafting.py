@@ -14,7 +14,7 @@ from noticedesk.core.result import Result
 from noticedesk.ports import UnreachableError
 from noticedesk.secret_key import BrokenSealError
 from noticedesk.services.desk import Desk
-from noticedesk.services.incoming import bounces, filing, replies
+from noticedesk.services.incoming import bounces, filing, posting, replies
 from noticedesk.services.review import records
 from noticedesk.store import health
 from noticedesk.store.tables import Case, StoredNotice
@@ -85,7 +85,8 @@ def draft_notice(desk: Desk, notice_id: int) -> bool:
     if isinstance(raw, Refusal):
         results = [Result(raw, is_trusted=is_vouched)]
     else:
-        results = gate.pipeline.draft(raw, vouched=is_vouched, ledger=source.ledger if source else None)
+        pipeline = posting.pipeline_for(gate.pipeline, notice, raw)
+        results = pipeline.draft(raw, vouched=is_vouched, ledger=source.ledger if source else None)
     results = _file(desk, gate, source, notice_id, results, is_vouched)
 
     outage = next((result.refusal for result in results if filing.is_outage(result)), None)

@@ -18,9 +18,9 @@ from noticedesk.services.incoming import replies
 from noticedesk.settings.mail import InboxSettings
 from noticedesk.store import health
 from noticedesk.store.audit import Action, record
-from noticedesk.store.cases import move, open_case, vouch_for
+from noticedesk.store.cases import first_case_of, move, open_case, vouch_for
 from noticedesk.store.database import DatabaseError
-from noticedesk.store.tables import Case, Inbox, StoredNotice
+from noticedesk.store.tables import Inbox, StoredNotice
 from noticedesk.store.transaction import Transaction
 
 _SLOWEST_REPLY = timedelta(seconds=20)
@@ -61,11 +61,10 @@ def import_message(desk: Desk, person: Person, raw: bytes, origin: str, vouched_
     with desk.store.writing(person.name) as tx:
         digest = digest_of(tx, raw)
         known = notice_with(tx, digest)
-        notice = tx.one(StoredNotice, known) if known else _store(tx, raw, digest, origin, answer=answer)
+        notice = tx.one(StoredNotice, known) if known else store_notice(tx, raw, digest, origin, answer=answer)
         if answer is None and notice.vouched_by is None and notice.purged_at is None:
             vouch_for(tx, notice, vouched_by)
-            first = tx.first(select(Case).where(Case.notice_id == notice.id).order_by(Case.position))
-            record(tx, Action.VOUCHED, first, notice=notice.id, vouched_by=vouched_by)
+            record(tx, Action.VOUCHED, first_case_of(tx, notice), notice=notice.id, vouched_by=vouched_by)
     if answer and known is None:
         replies.read(desk.store, notice.id, raw)
     return notice.id, known is None
@@ -111,7 +110,7 @@ def _take(desk: Desk, inbox: str, cursor: Cursor, fetched: Fetched | None) -> bo
             return False
         row.quiet_since = tx.now
         origin = f"{inbox}, UID {cursor.uid}"
-        notice = _store(
+        notice = store_notice(
             tx, fetched.raw, digest, origin, fetched.fault, is_from_stranger=is_from_stranger, answer=answer
         )
         notice.arrived_at = fetched.arrived_at
@@ -140,7 +139,7 @@ def notice_with(tx: Transaction, digest: str) -> int | None:
     return tx.first(select(StoredNotice.id).where(StoredNotice.digest == digest))
 
 
-def _store(
+def store_notice(
     tx: Transaction,
     raw: bytes,
     digest: str,

@@ -82,8 +82,13 @@ ACTIONS: dict[str, str] = {
     Action.ROLES_SET: "set someone's roles",
     Action.REMOVED: "removed someone from the desk",
     Action.INVITED: "made a password link",
+    Action.TOKEN_ADDED: "made an API token",
+    Action.TOKEN_REVOKED: "revoked an API token",
 }
-_AS_THEY_ARE = ("verdict", "vouched_by", "person", "roles", "hole", "parts", "why", "cases", "fixture", "until")
+_AS_THEY_ARE = (
+    *("verdict", "vouched_by", "person", "roles", "hole", "parts", "why", "cases", "fixture", "until"),
+    *("token", "allows"),
+)
 _ALTERED = (LookupError, TypeError, ValueError, NoResultFound, BrokenSealError)
 
 Details = dict[str, str | int]

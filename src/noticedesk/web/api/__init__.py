@@ -1,0 +1,1 @@
+"""The API for programs. No route here approves, releases, sends or takes a recipient."""
