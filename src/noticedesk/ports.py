@@ -78,10 +78,22 @@ class PostResult:
 
     problem: str | None = None
     retry_after: float = 0
+    concerns_service: bool = False  # Anything else that was posted now would have fared the same.
 
 
 class Notifier(Protocol):
+    def check_settings(self) -> None:
+        """Raises SettingsError, and posts nothing."""
+
     def post(self, text: str) -> PostResult: ...
+
+
+class EventEndpoint(Protocol):
+    def check_settings(self) -> None:
+        """Raises SettingsError, and posts nothing."""
+
+    def post(self, event_id: str, payload: str) -> PostResult:
+        """Only once `check_settings` has passed."""
 
 
 class Records(Protocol):

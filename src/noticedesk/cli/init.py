@@ -66,6 +66,11 @@ fixtures = "fixtures"
 # [desks.payments.alerts]
 # webhook_env = "SLACK_WEBHOOK"
 
+# Signed events for your other systems, when a case is created, held, sent, bounced, replied to or closed.
+# [desks.payments.events]
+# url_env = "EVENTS_URL"
+# secret_env = "EVENTS_SECRET"
+
 # Your own merchants and payments, against which each letter and recipient is checked.
 # docs/records.md names the columns, and `noticedesk doctor` says which of yours it uses.
 # [desks.payments.records]

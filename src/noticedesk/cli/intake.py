@@ -28,7 +28,7 @@ def poll(
     config: Config = DEFAULT_CONFIG,
     desk: OnlyDesk = None,
 ) -> None:
-    """Take in all new mail, draft it, post the alerts that are due, and exit. Sends no letter."""
+    """Take in all new mail, draft it, post the alerts and events that are due, and exit. Sends no letter."""
     from noticedesk.services.incoming import intake, refetching
     from noticedesk.wiring.deployment import Deployment
 
@@ -46,7 +46,8 @@ def poll(
             typer.echo(f"{each.name}: no inbox is set, so there is no mail to fetch.", err=True)
         polls = (partial(intake.poll, each, name) for name in each.mailboxes)
         status = max(status, _poll_once(each, *polls, partial(refetching.fetch_due, each, waits=False)))
-    raise typer.Exit(status)
+    # Last, so that a slow endpoint keeps no other desk's mail waiting.
+    raise typer.Exit(max([status, *map(_send_events, desks)]))
 
 
 def import_files(
@@ -74,19 +75,14 @@ def import_files(
             else:
                 notice, is_new = intake.import_message(chosen, operator, mail.raw, mail.place, name)
                 typer.echo(printable(f"{mail.place}: {'stored' if is_new else 'already here'} as notice {notice}."))
-    raise typer.Exit(max(status, _poll_once(chosen)))
+    raise typer.Exit(max(status, _poll_once(chosen), _send_events(chosen)))
 
 
 def _poll_once(desk: "OpenDesk", *polls: Callable[[], object]) -> int:
-    """Every step is tried, whatever became of those before it. Gives the exit status."""
-    from noticedesk.ports import UnreachableError
     from noticedesk.services.compliance import audit_checks
     from noticedesk.services.incoming import drafting
     from noticedesk.services.operations import ledger, retention, scheduler
     from noticedesk.services.outgoing import alarms, alerts, reminders
-    from noticedesk.settings import SettingsError
-    from noticedesk.store import health
-    from noticedesk.store.database import DatabaseError
 
     def draft(desk: "OpenDesk") -> None:
         count = drafting.draft_waiting(desk)
@@ -113,8 +109,24 @@ def _poll_once(desk: "OpenDesk", *polls: Callable[[], object]) -> int:
         sound_alarms,
         retention.purge,
     )
+    return _try_each(desk, *polls, *(partial(step, desk) for step in steps))
+
+
+def _send_events(desk: "OpenDesk") -> int:
+    from noticedesk.services.outgoing import outbox
+
+    return _try_each(desk, partial(outbox.drop_old, desk), partial(outbox.send_events, desk))
+
+
+def _try_each(desk: "OpenDesk", *steps: Callable[[], object]) -> int:
+    """Every step is tried, whatever became of those before it. Gives the exit status."""
+    from noticedesk.ports import UnreachableError
+    from noticedesk.settings import SettingsError
+    from noticedesk.store import health
+    from noticedesk.store.database import DatabaseError
+
     failures: dict[str, int] = {}
-    for step in (*polls, *(partial(step, desk) for step in steps)):
+    for step in steps:
         try:
             step()
         except SettingsError as error:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from noticedesk.core.cases.recipient import BlockedRecipients, own_domains
 from noticedesk.core.gate import Gate
 from noticedesk.core.pipeline import Pipeline
-from noticedesk.ports import Mailbox, MailTransport, Notifier, Records
+from noticedesk.ports import EventEndpoint, Mailbox, MailTransport, Notifier, Records
 from noticedesk.settings import DeskSettings
 from noticedesk.store import denylist
 from noticedesk.store.transaction import Store
@@ -45,6 +45,7 @@ class Desk:
     mailboxes: Mapping[str, Mailbox] = field(default_factory=dict)
     transport: MailTransport | None = None
     notifier: Notifier | None = None
+    event_endpoint: EventEndpoint | None = None
     records: Records | None = None
     meter: TokenMeter = field(default_factory=TokenMeter)
 

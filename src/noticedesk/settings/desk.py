@@ -25,6 +25,11 @@ class AlertSettings(Section):
     waiting_hours: float = Field(default=24, gt=0, le=100_000)
 
 
+class EventSettings(Section):
+    url_env: Variable
+    secret_env: Variable
+
+
 class RecordSettings(Section):
     name: Text = Field(default="payments ledger", max_length=60)
     file: Location | None = None
@@ -104,6 +109,7 @@ class DeskSettings(Section):
     inbox: Annotated[list[InboxSettings], BeforeValidator(_one_or_many)] = []
     outgoing: OutgoingSettings | None = None
     alerts: AlertSettings | None = None
+    events: EventSettings | None = None
     records: RecordSettings | None = None
     model: ModelSettings | None = None
 

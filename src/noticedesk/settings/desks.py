@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from noticedesk.core.validation import problems_in
-from noticedesk.settings.desk import AlertSettings, DeskSettings, RecordSettings
+from noticedesk.settings.desk import AlertSettings, DeskSettings, EventSettings, RecordSettings
 from noticedesk.settings.mail import InboxSettings, OutgoingSettings
 from noticedesk.settings.section import Section
 
@@ -17,6 +17,7 @@ _TABLES: dict[str, type[Section]] = {
     "inbox": InboxSettings,
     "outgoing": OutgoingSettings,
     "alerts": AlertSettings,
+    "events": EventSettings,
     "records": RecordSettings,
 }
 

@@ -62,6 +62,7 @@ class Action(StrEnum):
     REOPENED = "reopened"
     NOTED = "noted"
     PURGED = "purged"
+    EVENTS_DROPPED = "events_dropped"
     PAUSED = "paused"
     RESUMED = "resumed"
     EXPORTED = "exported"

@@ -6,12 +6,13 @@ from datetime import date
 from sqlalchemy import select
 
 from noticedesk.core.cases.authors import author_of
+from noticedesk.core.cases.case_events import EventType
 from noticedesk.core.cases.holds import Hold
 from noticedesk.core.cases.states import MOVES, OPEN_LANES, Lane, State, lane_of
 from noticedesk.core.cases.version import Version
 from noticedesk.core.catalog import Field
 from noticedesk.core.reasons import Reason
-from noticedesk.store import lookups
+from noticedesk.store import lookups, outbox
 from noticedesk.store.audit import Action, record
 from noticedesk.store.tables import Approval, Case, Link, StoredNotice, StoredVersion
 from noticedesk.store.transaction import Transaction
@@ -59,6 +60,10 @@ def move(tx: Transaction, case: Case, to: State) -> None:
 def _move(tx: Transaction, case: Case, to: State) -> None:
     if to not in MOVES[case.state]:
         raise RuntimeError(f"case {case.id} cannot go from {case.state} to {to}")
+    outbox.note(tx, case)
+    if case.is_new:  # Not as it is opened, when nobody knows its kind yet.
+        case.is_new = False
+        outbox.note(tx, case, EventType.CREATED)
     case.is_from_stranger = False  # It is known only of the message as it came in.
     case.state = to
     case.lane = _lane(case)

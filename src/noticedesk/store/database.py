@@ -19,7 +19,7 @@ from noticedesk.settings import SettingsError
 from noticedesk.store import isolation, jobs
 from noticedesk.store.shared_tables import Installation
 
-REVISION = "0012"  # The newest migration. Known here, so that a start need not import Alembic.
+REVISION = "0013"  # The newest migration. Known here, so that a start need not import Alembic.
 _MIGRATIONS = Path(__file__).with_name("migrations")
 _BUSY_SECONDS = 30
 # Without these, a server that has gone from the network is waited for, for minutes or hours. The URL overrides them.

@@ -146,6 +146,7 @@ class Case(AuditedRow):
     reason: Mapped[Reason | None]
     explanation: Mapped[str] = mapped_column(default="")
     hold: Mapped[Hold | None]
+    is_new: Mapped[bool] = mapped_column(server_default=false(), default=True)  # Until it first leaves `received`.
     is_trusted: Mapped[bool] = mapped_column(default=False)
     # Its headers failed the sender check as it came in, so it is drafted apart, and no letter waits for it.
     is_from_stranger: Mapped[bool] = mapped_column(server_default=false(), default=False)
@@ -260,6 +261,20 @@ class Reply(AuditedRow):
     sealed_content: Mapped[bytes | None]
 
     content = Sealed[ReplyContent | None](ReplyContent)
+
+
+class OutboxEvent(DeskRow):
+    """An event that the desk's endpoint has yet to take. The row goes once it has."""
+
+    __tablename__ = "outbox"
+
+    number: Mapped[int] = _number()  # Only for the order: one is used again when the outbox has emptied.
+    id: Mapped[str]  # Random, so that none is used again after a restore.
+    payload: Mapped[str]  # JSON
+    made_at: Mapped[datetime]
+    due_at: Mapped[datetime]
+    failures: Mapped[int] = mapped_column(default=0)
+    problem: Mapped[str | None]  # Of the last try.
 
 
 class Link(DeskRow):

@@ -14,7 +14,7 @@ from sqlalchemy.orm import InstrumentedAttribute, ORMExecuteState, Session, with
 
 from noticedesk.core.cases.people import SYSTEM
 from noticedesk.secret_key import SecretKey
-from noticedesk.store import digests
+from noticedesk.store import digests, outbox
 from noticedesk.store.columns import DeskRow
 from noticedesk.store.database import Database
 from noticedesk.store.problems import LocalProblems
@@ -82,6 +82,7 @@ class Store:
     key: SecretKey
     desk_id: str
     clock: Callable[[], datetime] = utc_now
+    has_outbox: bool = False
     problems: LocalProblems = field(default_factory=LocalProblems, init=False, compare=False, repr=False)
 
     def prepare(self) -> None:
@@ -108,6 +109,8 @@ class Store:
             locked = tx.session.scalars(select(DeskState).with_for_update()).one()  # noqa: F841 (kept loaded)
             tx.now = self.clock()
             yield tx
+            if self.has_outbox:
+                outbox.save(tx)
             digests.save(tx)
 
     def in_short_transactions(self, items: Iterable[T], write: Callable[[Transaction, T], None]) -> None:

@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from noticedesk import bundled, wiring
+from noticedesk.adapters.event_endpoint import SignedWebhook
 from noticedesk.adapters.folders import stamp_of
 from noticedesk.adapters.imap import ImapMailbox
 from noticedesk.adapters.oauth import AccessTokens
@@ -107,7 +108,7 @@ class Deployment:
 
     def _desk(self, name: str) -> Desk:
         settings = self.settings.desks[name]
-        store = Store(self.database, self.key, name, self.clock)
+        store = Store(self.database, self.key, name, self.clock, has_outbox=settings.events is not None)
         store.prepare()
         reindex(store, settings.platform)
         replies.catch_up(store, settings.trust(), settings.local(self.clock()).date())
@@ -130,6 +131,7 @@ class Deployment:
             mailboxes={inbox.name: self._mailbox(inbox, store) for inbox in settings.inbox},
             transport=self._transport(settings.outgoing, store) if settings.outgoing else None,
             notifier=SlackWebhook(settings.alerts.webhook_env) if settings.alerts else None,
+            event_endpoint=SignedWebhook(settings.events) if settings.events else None,
             records=RecordSource(settings.records) if settings.records else None,
             meter=meter,
         )

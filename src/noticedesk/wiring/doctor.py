@@ -6,15 +6,15 @@ from functools import partial
 from pathlib import Path
 
 from noticedesk import wiring
-from noticedesk.adapters.slack import webhook_url
 from noticedesk.core.admission.sender import Trust, distrust, remark_on_stamp
 from noticedesk.core.proposers.answer import ModelUnavailableError
 from noticedesk.core.reading.message import read
 from noticedesk.models.language.model import LanguageModel
-from noticedesk.ports import Mailbox, Records, UnreachableError
+from noticedesk.ports import EventEndpoint, Mailbox, Notifier, Records, UnreachableError
 from noticedesk.services.compliance import audit_checks
 from noticedesk.services.desk import Desk
 from noticedesk.services.operations import ledger
+from noticedesk.services.outgoing import outbox
 from noticedesk.settings import Settings, SettingsError
 from noticedesk.wiring.deployment import Deployment
 
@@ -60,7 +60,9 @@ def _trials(settings: Settings, desk: Desk) -> Iterator[tuple[str, Callable[[], 
     if not desk.mailboxes:
         yield "inbox", "None is set, so notices come only by `noticedesk import`."
     yield "outgoing", partial(_outgoing, desk) if desk.transport else "None is set, so no letter can be sent."
-    yield "alerts", partial(_alerts, desk) if desk.notifier else "None are set."
+    yield "alerts", partial(_alerts, desk.notifier) if desk.notifier else "None are set."
+    if desk.event_endpoint:
+        yield "events", partial(_events, desk, desk.event_endpoint)
     yield "audit", partial(_audit, desk)
     with desk.store.reading() as tx:
         paused_by = tx.desk.paused_by
@@ -124,10 +126,17 @@ def _outgoing(desk: Desk) -> str:
     return "The server answers and accepts the sign-in. Nothing was sent."
 
 
-def _alerts(desk: Desk) -> str:
-    if desk.settings.alerts:
-        webhook_url(desk.settings.alerts.webhook_env)
+def _alerts(notifier: Notifier) -> str:
+    notifier.check_settings()
     return "The webhook is set. Nothing was posted."
+
+
+def _events(desk: Desk, endpoint: EventEndpoint) -> str:
+    endpoint.check_settings()
+    waiting = f"Events in the outbox: {outbox.backlog(desk).count:,}."
+    if problem := outbox.problem(desk):
+        raise UnreachableError(f"{problem} {waiting}")
+    return f"The endpoint and its secret are set. {waiting} Nothing was posted."
 
 
 def _audit(desk: Desk) -> str:

@@ -5,6 +5,7 @@ from datetime import timedelta
 from sqlalchemy import select
 
 from noticedesk.core.cases.bounces import Bounce
+from noticedesk.core.cases.case_events import EventType
 from noticedesk.core.cases.holds import Hold
 from noticedesk.core.cases.states import TOLD, State
 from noticedesk.core.reasons import Reason
@@ -12,6 +13,7 @@ from noticedesk.services.desk import Desk
 from noticedesk.services.incoming import waits
 from noticedesk.services.incoming.filing import waiting_cases
 from noticedesk.services.incoming.relating import hold_on_return
+from noticedesk.store import outbox
 from noticedesk.store.audit import Action, record
 from noticedesk.store.cases import approvals_of_letter, move, version_of
 from noticedesk.store.tables import Approval, Case, StoredNotice
@@ -38,6 +40,7 @@ def take(desk: Desk, notice_id: int, bounce: Bounce, raw: bytes) -> bool | None:
         for each in approvals_of_letter(tx, approval):
             case = tx.one(Case, each.case_id)
             if case.state in TOLD and case.approval_id == each.id:
+                outbox.note(tx, case, EventType.BOUNCED)  # Also when it was not known to have gone.
                 move(tx, case, State.BOUNCED if case.state is State.SENT else State.NEEDS_PERSON)
                 case.hold, case.alert_at = hold_on_return(tx, case, Hold.BOUNCED), tx.now
                 record(tx, Action.BOUNCED, case, approval=each.id, notice=notice_id)

@@ -8,12 +8,14 @@ from functools import partial
 from sqlalchemy import select
 
 from noticedesk.core.admission.sender import Trust
+from noticedesk.core.cases.case_events import EventType
 from noticedesk.core.cases.replies import ReplyContent, ReplyHeaders, reply_headers, with_body
 from noticedesk.core.cases.states import State
 from noticedesk.core.reading.limits import TooLargeError
 from noticedesk.core.reasons import Reason, Refusal
 from noticedesk.secret_key import BrokenSealError
 from noticedesk.services.incoming import waits
+from noticedesk.store import outbox
 from noticedesk.store.audit import Action, record
 from noticedesk.store.cases import approvals_of_letter, move, place
 from noticedesk.store.tables import Approval, Case, Reply, StoredNotice, StoredVersion
@@ -62,17 +64,20 @@ def join(tx: Transaction, notice: StoredNotice, answer: Answer, own_case: Case |
     tx.add(reply, content=answer.headers.content)
     record(tx, Action.AUTO_REPLIED if is_automatic else Action.REPLIED, case, notice=notice.id)
     if not (is_automatic or was_read):
+        others = _others_in_letter(tx, answer)
+        for each in (case, *others):
+            outbox.note(tx, each, EventType.REPLIED)
         # Nothing tells which sections of a grouped letter it answers, so none that waits is reminded unread.
-        for each in (case, *_others_waiting(tx, answer)):
+        for each in (case, *(other for other in others if other.waiting_since)):
             each.has_new_reply, each.alert_at = True, tx.now
             place(tx, each)
             waits.hold_reminders(tx, each)
 
 
-def _others_waiting(tx: Transaction, answer: Answer) -> list[Case]:
+def _others_in_letter(tx: Transaction, answer: Answer) -> list[Case]:
     _, *others = approvals_of_letter(tx, tx.one(Approval, answer.approval_id))
     cases = ((approval.id, tx.one(Case, approval.case_id)) for approval in others)
-    return [case for number, case in cases if case.approval_id == number and case.waiting_since]
+    return [case for number, case in cases if case.approval_id == number]
 
 
 def read(store: Store, notice_id: int, raw: bytes | Refusal) -> None:

@@ -13,7 +13,7 @@ from noticedesk.services.compliance import audit_checks
 from noticedesk.services.desk import Desk
 from noticedesk.services.incoming import drafting, intake, refetching
 from noticedesk.services.operations import ledger, retention
-from noticedesk.services.outgoing import alarms, alerts, delivery, reminders
+from noticedesk.services.outgoing import alarms, alerts, delivery, outbox, reminders
 from noticedesk.settings import SettingsError
 from noticedesk.store import health
 from noticedesk.store.database import DatabaseError
@@ -31,6 +31,7 @@ class Job:
     run: Callable[[Desk], object]
     every: float  # seconds
     threads: int = 1
+    longest_wait: float = _LONGEST_WAIT  # While it fails.
 
 
 def jobs_of(desk: Desk) -> dict[str, Job]:
@@ -39,7 +40,11 @@ def jobs_of(desk: Desk) -> dict[str, Job]:
         f"poll {place}": Job(partial(intake.poll, inbox=inbox.name), inbox.poll_seconds)
         for place, inbox in enumerate(desk.settings.inbox, 1)
     }
-    return polls | {
+    # Each event backs off by itself, so one that the endpoint refuses need not slow the rest for long.
+    events = {"events": Job(outbox.send_events, 1, longest_wait=30)} if desk.event_endpoint else {}
+    return {
+        **polls,
+        **events,
         "draft": Job(partial(drafting.draft_waiting, met_outage=False, from_strangers=False), 0.2),
         # Apart, so that no amount of junk delays a notice, or the letters that wait for that notice.
         "refuse": Job(partial(drafting.draft_waiting, met_outage=False, from_strangers=True), 1),
@@ -52,6 +57,7 @@ def jobs_of(desk: Desk) -> dict[str, Job]:
         "remind": Job(reminders.follow_up, 60),
         "recover": Job(delivery.recover, 60),
         "purge": Job(retention.purge, 3600),
+        "drop events": Job(outbox.drop_old, 3600),
         "verify": Job(audit_checks.check_when_due, 600),
     }
 
@@ -101,7 +107,7 @@ class Backoff:
         except Exception as error:
             # Only our own errors are known not to quote a notice.
             failure = str(error) if isinstance(error, UnreachableError) else type(error).__name__
-            self._wait = max(job.every, min(2 * self._wait + 1, _LONGEST_WAIT))
+            self._wait = max(job.every, min(2 * self._wait + 1, job.longest_wait))
             if isinstance(error, ThrottledError):
                 self._wait = max(self._wait, min(error.retry_after, _LONGEST_THROTTLING))
         health.report_job(desk.store, name, database_error)

@@ -9,7 +9,7 @@ from sqlalchemy import select
 
 from noticedesk.ports import UnreachableError
 from noticedesk.services.desk import Desk
-from noticedesk.services.outgoing import alerts, case_alarms
+from noticedesk.services.outgoing import alerts, case_alarms, outbox
 from noticedesk.services.queries.queue import waiting_since
 from noticedesk.store import health
 from noticedesk.store.database import DatabaseError
@@ -26,6 +26,8 @@ def send_alarms(desk: Desk, database_grace: timedelta = _DATABASE_GRACE) -> None
     """Each problem once a day while it lasts. It works without the database."""
     with suppress(DatabaseError):
         _report_delays(desk)
+    if desk.event_endpoint is None:  # It may have left the settings while it was failing.
+        health.report(desk.store, outbox.PART, None)
     if desk.notifier is None:
         health.report(desk.store, "alerts", None)
         return

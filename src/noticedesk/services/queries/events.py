@@ -70,6 +70,7 @@ ACTIONS: dict[str, str] = {
     Action.REOPENED: "reopened the case",
     Action.NOTED: "added a recovery note",
     Action.PURGED: "purged a notice",
+    Action.EVENTS_DROPPED: "gave up on events that the endpoint had not taken",
     Action.PAUSED: "paused the desk",
     Action.RESUMED: "resumed the desk",
     Action.EXPORTED: "exported the audit",

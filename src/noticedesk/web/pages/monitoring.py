@@ -8,6 +8,7 @@ from fastapi.responses import JSONResponse, PlainTextResponse
 from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, Gauge, generate_latest
 
 from noticedesk.ports import UnreachableError
+from noticedesk.services.outgoing import outbox
 from noticedesk.services.queries import queue
 from noticedesk.settings.web import WebSettings
 from noticedesk.store import health as desk_health
@@ -45,9 +46,12 @@ def metrics(request: Request) -> Response:
     problems = gauge("troubles", "Things that are wrong now; the queue page names them.")
     paused = gauge("paused", "1 while the desk is paused.")
     writable = gauge("database_writable", "0 while this process cannot write to the database.")
+    events = gauge("events_waiting", "Events that the desk's endpoint has yet to take.")
+    oldest_event = gauge("oldest_event_seconds", "Age of the oldest of those events.")
     for name, desk in deployment.desks().items():
         try:
             counts, standing, since = queue.desk_counts(desk), queue.desk_status(desk), queue.waiting_since(desk)
+            backlog = outbox.backlog(desk)
         except UnreachableError:
             writable.labels(name).set(0)
             problems.labels(name).set(len(desk_health.problems(desk.store)))
@@ -58,6 +62,8 @@ def metrics(request: Request) -> Response:
             read.labels(name, inbox).set(at.timestamp() if at else 0)
         messages.labels(name).set(counts.messages)
         oldest.labels(name).set((deployment.clock() - since).total_seconds())
+        events.labels(name).set(backlog.count)
+        oldest_event.labels(name).set((deployment.clock() - backlog.oldest).total_seconds() if backlog.oldest else 0)
         problems.labels(name).set(len(standing.problems))
         paused.labels(name).set(standing.paused_by is not None)
         writable.labels(name).set(desk_health.is_writable(desk.store))
