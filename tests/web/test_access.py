@@ -199,7 +199,8 @@ def sso(site, tmp_path, monkeypatch):
             provider.userinfo, client = userinfo, site.client()
             back = httpx2.get(client.get(start, headers=headers).headers["location"]).headers["location"]
             client = client if same_browser else site.client()
-            assert client.get(back).status_code in (303, 422)
+            provider.answer = client.get(back)
+            assert provider.answer.status_code in (303, 422)
             return client.get(DESK).status_code != 303
 
         provider.admits = admits
@@ -213,7 +214,10 @@ def test_single_sign_on_admits_only_a_listed_and_verified_address(sso):
     assert not provider.admits(same_browser=False)
     for claim in ({"nonce": "other"}, {"aud": "other"}, {"iss": "https://other.example"}, {"exp": 1}):
         assert not provider.admits(**claim)
-    assert provider.admits()
+    assert (
+        provider.admits(f"/oidc/start?next={DESK}/report") and provider.answer.headers["location"] == f"{DESK}/report"
+    )
+    assert provider.admits("/oidc/start?next=//other.example") and provider.answer.headers["location"] == "/"
     assert not provider.admits(sub="namesake")
     members.remove(site.desk, OPERATOR, site.deployment.accounts, ANA, [])
     assert not provider.admits()

@@ -1,5 +1,6 @@
 """The pages put together, and what a refusal looks like."""
 
+from collections.abc import Callable
 from pathlib import Path
 from urllib.parse import urlencode
 
@@ -17,7 +18,7 @@ from noticedesk.services.access import RejectedError
 from noticedesk.services.compliance import audit_checks
 from noticedesk.services.fixtures.past_mail import PastMail
 from noticedesk.settings import SettingsError
-from noticedesk.web import hardening
+from noticedesk.web import hardening, interrupted
 from noticedesk.web.api.app import create_api
 from noticedesk.web.pages import (
     audit,
@@ -45,7 +46,7 @@ from noticedesk.web.pages import (
     together,
 )
 from noticedesk.web.rendering import render, status_of
-from noticedesk.web.visitor import NotSignedInError, check_csrf
+from noticedesk.web.visitor import ExpiredFormError, NotSignedInError, check_csrf, set_cookie
 from noticedesk.wiring.deployment import Deployment
 
 
@@ -53,6 +54,7 @@ def create_app(deployment: Deployment) -> FastAPI:
     app = FastAPI(openapi_url=None, dependencies=[Depends(check_csrf)])
     app.state.deployment = deployment
     app.state.past_mail = PastMail()
+    app.state.interrupted_forms = interrupted.InterruptedForms()
     for page in (
         signing_in,
         queue,
@@ -96,7 +98,18 @@ def _to_sign_in(request: Request, _: Exception) -> Response:
     if request.method == "GET" and request.headers.get("Sec-Fetch-Site") == "cross-site":
         # A strict cookie is left out when another site sends someone here. It is sent once our own page asks again.
         return render(request, "redirect.html", here=here)
-    return RedirectResponse("/sign-in?" + urlencode({"next": here if request.method == "GET" else "/"}), 303)
+    then = here if request.method == "GET" else "/"
+    return _keeping_the_form(
+        request, lambda page: RedirectResponse(f"/sign-in?{urlencode({'next': page or then})}", 303)
+    )
+
+
+def _keeping_the_form(request: Request, respond: Callable[[str | None], Response]) -> Response:
+    """`respond` is given the page that will show what was typed, if anything was kept."""
+    if (kept := interrupted.interrupted_forms(request).keep(request)) is None:
+        return respond(None)
+    browser, page = kept
+    return set_cookie(request, respond(page), browser, interrupted.COOKIE)
 
 
 def _altered(request: Request, error: Exception) -> Response:
@@ -117,4 +130,6 @@ def _refusal(request: Request, error: Exception) -> Response:
         status, text = 503, "The database cannot be reached or written just now, so nothing was done. Try again later."
     else:
         status, text = error.status_code if isinstance(error, HTTPException) else 404, "There is no such page."
+    if isinstance(error, ExpiredFormError | SettingsError | UnreachableError):
+        return _keeping_the_form(request, lambda page: render(request, "refusal.html", status, text=text, back=page))
     return render(request, "refusal.html", status, text=text)

@@ -17,7 +17,8 @@ from noticedesk.web.visitor import PostedForm
 NAME = "letter"
 _OF_THE_LETTER = (TEMPLATE, "language", *Field, "greeting", "note")
 _BESIDE_A_VALUE = ("source", *(f"pointed-{name}" for name in Field))
-_OF_AN_ACTION = ("comment", "reason", "remedy", "hole")
+COMMENTS = ("comment", "reason", "remedy", "outcome", "text")
+_OF_AN_ACTION = (*COMMENTS, "hole")
 
 
 @dataclass(frozen=True)

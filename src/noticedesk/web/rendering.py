@@ -68,7 +68,7 @@ def redirect(path: str, done: str | None = None, **query: object) -> Response:
 
 
 def status_of(error: RejectedError) -> int:
-    return _STATUSES.get(type(error), 422)
+    return next((status for kind, status in _STATUSES.items() if isinstance(error, kind)), 422)
 
 
 def _shown(value: object) -> object:

@@ -27,6 +27,10 @@ class NotSignedInError(Exception):
     """Nobody is signed in."""
 
 
+class ExpiredFormError(ForbiddenError):
+    """The form is not of this session, as when the person has signed in or out in another tab since."""
+
+
 @dataclass(frozen=True)
 class Visitor:
     request: Request
@@ -78,9 +82,9 @@ def form_token(request: Request, cookie: str) -> str:
     return deployment_of(request).key.mac("form", cookie.encode())
 
 
-def set_cookie(request: Request, response: Response, token: str) -> Response:
+def set_cookie(request: Request, response: Response, token: str, name: str = COOKIE) -> Response:
     secure = is_https(deployment_of(request).settings.web)
-    response.set_cookie(COOKIE, token, httponly=True, samesite="strict", secure=secure)
+    response.set_cookie(name, token, httponly=True, samesite="strict", secure=secure)
     return response
 
 
@@ -91,12 +95,13 @@ async def check_csrf(request: Request) -> None:
     cookie, given = request.cookies.get(COOKIE), (await _posted(request))["token"]
     is_ours = request.headers.get("Sec-Fetch-Site", "same-origin") == "same-origin"
     if not (cookie and is_ours and hmac.compare_digest(given.encode(), form_token(request, cookie).encode())):
-        raise ForbiddenError("This form has expired, so nothing was done. Open the page again.")
+        raise ExpiredFormError("This form has expired, so nothing was done. Open the page again.")
 
 
 async def _posted(request: Request) -> PostedForm:
     if not is_upload(request):
-        return PostedForm(await request.form(max_files=0))
+        request.state.form = form = PostedForm(await request.form(max_files=0))
+        return form
     if not hasattr(request.state, "upload"):
         # First, so that nobody else can make the service hold so much.
         visitor = await run_in_threadpool(_visitor, request, request.path_params["desk_name"])

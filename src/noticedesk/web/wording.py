@@ -102,6 +102,7 @@ TERMS = {
     "flagged_by_model": "Was flagged by the model",
 }
 AUDIT_BROKEN = audit_checks.EXPLANATION  # The compliance pages say more in its place.
+INTERRUPTED = "What you typed is back on this page, except any recipient. Check it, and press the button again."
 DONE = {
     "saved": "Saved.",
     "undone": "The letter was not sent. Type the recipient again when you are ready.",

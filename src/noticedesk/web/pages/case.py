@@ -24,7 +24,7 @@ from noticedesk.core.catalog import (
 from noticedesk.core.letter import Template
 from noticedesk.core.letters.registry import Registry
 from noticedesk.core.values import Document
-from noticedesk.services.access import require
+from noticedesk.services.access import RejectedError, require
 from noticedesk.services.compliance import reports
 from noticedesk.services.fixtures.from_case import CaseFixtures, lacks_only_the_last_four
 from noticedesk.services.queries import case_detail, groups
@@ -32,7 +32,9 @@ from noticedesk.services.queries.case_views import CaseView
 from noticedesk.services.review import actions, teamwork, unsaved
 from noticedesk.services.review.signing import signed_by
 from noticedesk.settings import SettingsError
-from noticedesk.web.case_form import CaseForm
+from noticedesk.web import wording
+from noticedesk.web.case_form import COMMENTS, CaseForm
+from noticedesk.web.interrupted import interrupted_forms
 from noticedesk.web.letter_choices import OPTIONS, LetterChoices
 from noticedesk.web.rendering import render
 from noticedesk.web.visitor import AtDesk, Form, Visitor, deployment_of
@@ -90,6 +92,7 @@ def case_page(
         "says_less": lacks_only_the_last_four(file.view),
         "fixture_obstacle": partial(fixture_maker(visitor).obstacle, case_id),
         "tried": None,
+        "comment_fields": COMMENTS,
         "group": groups.group_of(visitor.desk, visitor.person, case_id) if typed["can_send"] else [],
         **_asked_for(file.view),
         **typed,
@@ -167,21 +170,29 @@ def _fields(template: Template) -> list[Field]:
     return [*required_fields(template.kind), *optional_fields(template.kind), *retry_fields(template.kind)]
 
 
+def _opened(visitor: Visitor, case_id: int, template: str) -> Response:
+    """With whatever this browser had typed on the page when its form could not be acted on."""
+    if (form := interrupted_forms(visitor.request).take(visitor.request)) is None:
+        return case_page(visitor, case_id, template)
+    typed: dict[str, Any] = {"typed": form} if form["form"].startswith("team-") else {"form": CaseForm(form)}
+    return case_page(visitor, case_id, template, error=RejectedError(wording.INTERRUPTED), **typed)
+
+
 @router.get("")
 def show(visitor: AtDesk, case_id: int) -> Response:
-    return case_page(visitor, case_id)
+    return _opened(visitor, case_id, "case.html")
 
 
 @router.get("/override")
 def confirm_override(visitor: AtDesk, case_id: int) -> Response:
     require(visitor.desk, visitor.person, Right.REVIEW)
-    return case_page(visitor, case_id, "override.html")
+    return _opened(visitor, case_id, "override.html")
 
 
 @router.get("/overrule")
 def confirm_overruling(visitor: AtDesk, case_id: int) -> Response:
     require(visitor.desk, visitor.person, Right.REVIEW)
-    return case_page(visitor, case_id, "overrule.html")
+    return _opened(visitor, case_id, "overrule.html")
 
 
 @router.post("/denylist")

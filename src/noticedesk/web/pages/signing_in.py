@@ -7,6 +7,7 @@ from fastapi import APIRouter, Query, Request, Response
 
 from noticedesk.services.access import NotFoundError, RejectedError
 from noticedesk.services.people.accounts import SHORTEST_PASSWORD, SPENT, Purpose
+from noticedesk.web.interrupted import interrupted_forms
 from noticedesk.web.rendering import redirect, render, status_of
 from noticedesk.web.visitor import COOKIE, Form, deployment_of, set_cookie
 
@@ -22,7 +23,10 @@ def signed_in(request: Request, name: str, then: str = "/") -> Response:
 def sign_in_page(request: Request, then: str = "/", name: str = "", error: RejectedError | None = None) -> Response:
     has_oidc = deployment_of(request).settings.web.oidc is not None
     status = status_of(error) if error else 200
-    return render(request, "sign_in.html", status, then=then, name=name, error=error, has_oidc=has_oidc)
+    context = {"then": then, "name": name, "error": error, "has_oidc": has_oidc}
+    return render(
+        request, "sign_in.html", status, was_interrupted=interrupted_forms(request).has_any(request), **context
+    )
 
 
 @router.get("/sign-in")

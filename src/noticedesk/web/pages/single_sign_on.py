@@ -49,6 +49,7 @@ def install(app: FastAPI, deployment: Deployment) -> None:
         # Another site must not be able to have someone bound to an account of its choosing.
         is_from_our_page = request.headers.get("Sec-Fetch-Site", "same-origin") == "same-origin"
         request.session["invitation"] = invitation[:100] if is_from_our_page else ""
+        request.session["next"] = request.query_params.get("next", "/")[:500]
         try:
             redirect: Response = await provider.authorize_redirect(request, f"{web.url}/oidc/callback")
         except Exception as error:
@@ -95,11 +96,11 @@ def _bind_by_address(deployment: Deployment, subject: str, address: str | None) 
 
 async def _admit(request: Request, account: Callable[[], str]) -> Response:
     try:
-        return await run_in_threadpool(lambda: signed_in(request, account()))
+        return await run_in_threadpool(lambda: signed_in(request, account(), request.session.get("next", "/")))
     except RejectedError as error:
-        return sign_in_page(request, error=error)
+        return sign_in_page(request, request.session.get("next", "/"), error=error)
 
 
 def _failed(request: Request, error: Exception) -> Response:
     _log.warning("single sign-on failed", why=type(error).__name__)
-    return sign_in_page(request, error=RejectedError(_FAILED))
+    return sign_in_page(request, request.session.get("next", "/"), error=RejectedError(_FAILED))

@@ -8,9 +8,10 @@ from noticedesk.services.access import ForbiddenError, NotFoundError, RejectedEr
 from noticedesk.services.compliance import spot_checks
 from noticedesk.services.compliance.reports import Period
 from noticedesk.web import wording
+from noticedesk.web.interrupted import interrupted_forms
 from noticedesk.web.periods import for_period, period_page
 from noticedesk.web.rendering import redirect
-from noticedesk.web.visitor import AtDesk, Form, Visitor
+from noticedesk.web.visitor import AtDesk, Form, PostedForm, Visitor
 
 router = APIRouter(prefix="/desks/{desk_name}/compliance/spot-check")
 _COMMENT = "comment-"
@@ -18,13 +19,16 @@ _COMMENT = "comment-"
 
 @router.get("")
 def show(visitor: AtDesk, first: str = "", last: str = "") -> Response:
-    return for_period(partial(_page, comments={}), visitor, first, last)
+    if (form := interrupted_forms(visitor.request).take(visitor.request)) is None:
+        return for_period(partial(_page, comments={}), visitor, first, last)
+    refusal = RejectedError("Your comments are back on this page. Check them, and press the button again.")
+    return for_period(partial(_page, comments=_comments(form), refusal=refusal), visitor, first, last)
 
 
 @router.post("/{case_id:int}")
 def record_check(visitor: AtDesk, case_id: int, form: Form, first: str = "", last: str = "") -> Response:
     own, is_sound = f"{_COMMENT}{case_id}", form["verdict"] == "sound"
-    comments = {name: form[name] for name in form.data if name.startswith(_COMMENT) and form[name].strip()}
+    comments = _comments(form)
     comment = comments.pop(own, form["comment"])
     try:
         spot_checks.record_check(visitor.desk, visitor.person, case_id, is_sound=is_sound, comment=comment)
@@ -37,6 +41,10 @@ def record_check(visitor: AtDesk, case_id: int, form: Form, first: str = "", las
     if comments:  # A redirect would lose them.
         return for_period(partial(_page, comments=comments, done=done), visitor, first, last)
     return redirect(visitor.path("/compliance/spot-check"), done, first=first, last=last)
+
+
+def _comments(form: PostedForm) -> dict[str, str]:
+    return {name: form[name] for name in form.data if name.startswith(_COMMENT) and form[name].strip()}
 
 
 def _page(
