@@ -74,7 +74,8 @@ class RecordSource:
     def _reading(self) -> ParsedLedger | str:
         settings = self._settings
         try:
-            return ledger_of(_file_rows(settings.file) if settings.file else _query_rows(settings), _GivingWay())
+            rows = _file_rows(settings.file) if settings.file else _query_rows(settings)
+            return ledger_of(rows, _GivingWay(), self.name)
         except OSError as error:
             return f"{settings.file}: {error.strerror}"
         except (LedgerError, SettingsError) as error:

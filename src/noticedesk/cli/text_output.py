@@ -12,7 +12,7 @@ from rich.text import Text
 from noticedesk.adapters.mail_files import MailFile
 from noticedesk.core.cases.masking import masked
 from noticedesk.core.cases.titles import PARTS, written
-from noticedesk.core.catalog import Field, Tier
+from noticedesk.core.catalog import FIELDS, Field, Tier
 from noticedesk.core.guard.findings import Finding
 from noticedesk.core.notice import Span
 from noticedesk.core.reasons import Outcome
@@ -72,6 +72,9 @@ def result_text(mail: MailFile, result: Result, row: int | None) -> Text:
 
 
 def _notes(result: Result) -> Iterator[str]:
+    if record := result.from_record:
+        taken = " and ".join(FIELDS[name].title.lower() for name in record.values)
+        yield f"The notice gives no {taken}. The {record.source} does, in record {record.reference}."
     if result.refusal:
         yield result.refusal.explanation
     if result.candidates:

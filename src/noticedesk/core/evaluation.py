@@ -42,7 +42,7 @@ def trials_of(fixture: Fixture, pipeline: Pipeline) -> list[Trial]:
         why = f"The message was read as {len(results)} payments, and the fixture has answers for {len(answers)}."
         return [Trial(fixture, expected.kind_name, None, Verdict.HELD, why) for expected in answers]
     return [
-        _trial(fixture, expected, result, None if result.refusal else result.kind_name)
+        _trial(fixture, expected, result, _drafted(expected, result))
         for expected, result in zip(answers, results, strict=True)
         if expected.outcome is not Outcome.HELD  # Nobody gave that row of a report an answer.
     ]
@@ -53,9 +53,16 @@ def trials_left_out(fixture: Fixture, pipeline: Pipeline) -> list[Trial]:
     return trials_of(fixture, replace(pipeline, profiles=pipeline.profiles.without(fixture)))
 
 
+def _drafted(expected: Expected, result: Result) -> str | None:
+    """No record has a scrubbed reference, so a letter counts that lacks only what the fixture says its notice lacks."""
+    reasons = {doubt.refusal.reason for doubt in result.doubts}
+    lacks_just_that = reasons == {Reason.MISSING_FIELD} and set(result.missing) == set(expected.lacks)
+    return result.kind_name if lacks_just_that or not result.refusal else None
+
+
 def _trial(fixture: Fixture, expected: Expected, result: Result, drafted: str | None) -> Trial:
     trial = Trial(fixture, expected.kind_name, drafted, Verdict.RIGHT)
-    if refusal := result.refusal:
+    if (refusal := result.refusal) and not drafted:
         if expected.template is None and refusal.reason in expected.reasons:
             return trial
         outage = refusal if refusal.reason is Reason.MODEL_UNAVAILABLE else None

@@ -29,4 +29,14 @@ class Discarded:
         return {"field": str(self.field), "why": self.why}
 
 
+@dataclass(frozen=True)
+class FromRecord:
+    """Values that the notice lacks, taken from the one record with the payment's reference."""
+
+    source: str  # The name of the records, such as "payments ledger".
+    reference: str
+    merchant: str
+    values: dict[Field, Value]
+
+
 Facts = dict[Field, Sourced]

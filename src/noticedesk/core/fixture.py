@@ -25,6 +25,7 @@ class Expected(BaseModel):
     template: Kind | None = None
     own_kind: str | None = None  # The desk's own, which is like `template`.
     fields: dict[Field, str] = {}
+    lacks: list[Field] = []  # What the letter needs and the notice does not give. A record or a person supplies it.
     reasons: list[Reason] = []
 
     @property
@@ -37,7 +38,7 @@ class Expected(BaseModel):
         if self.template not in RETURNS:
             return frozenset()
         is_worded = self.fields.get(Field.RETURN_CODE, "").islower()
-        return frozenset({Field.LAST4} - self.fields.keys() | ({Field.RETURN_CODE} if is_worded else set()))
+        return frozenset({Field.LAST4} - {*self.fields, *self.lacks} | ({Field.RETURN_CODE} if is_worded else set()))
 
 
 class Labels(BaseModel):

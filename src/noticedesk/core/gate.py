@@ -1,10 +1,11 @@
 """The gate: which categories, each one template from one sender address, may draft by themselves."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
 from noticedesk.core.evaluation import Trial, Verdict, trials_of
 from noticedesk.core.fixture import Fixture
+from noticedesk.core.ledger.records import Ledger
 from noticedesk.core.phrasebook import language_code
 from noticedesk.core.pipeline import Pipeline
 from noticedesk.core.proposers.profile import Profiles
@@ -31,6 +32,8 @@ class Gate:
 
     pipeline: Pipeline
     demo_fixtures: Sequence[Fixture] = ()
+    # Gives a preview the desk's records, or says why they cannot be read.
+    preview_ledger: Callable[[], Ledger | str | None] = field(default=lambda: None, compare=False)
     _trials: dict[str | None, list[Trial]] = field(default_factory=dict, init=False, compare=False)
 
     def closed(self, sender: str | None, template_id: str) -> Refusal | None:
@@ -62,7 +65,11 @@ class Gate:
 
     def previews(self, raw: bytes, *, vouched: bool) -> list[Result]:
         """A preview sends nothing, so there a closed category is only remarked on."""
-        return [self._remarked(result) for result in self.pipeline.draft(raw, vouched=vouched)]
+        ledger = self.preview_ledger()
+        results = self.pipeline.draft(raw, vouched=vouched, ledger=ledger if isinstance(ledger, Ledger) else None)
+        if isinstance(ledger, str):
+            results = [replace(one, remarks=(*one.remarks, ledger)) if one.missing else one for one in results]
+        return [self._remarked(result) for result in results]
 
     def _remarked(self, result: Result) -> Result:
         refusal = None if result.refusal else self.applied(result).refusal

@@ -1,11 +1,13 @@
 """The way of a notice: read, admit, gather proposals, decide, render, guard."""
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 from noticedesk.core.admission.scope import out_of_scope
 from noticedesk.core.admission.sender import Trust, distrust, from_its_author, remark_on_stamp, saying_less
 from noticedesk.core.candidates.parties import Parties
+from noticedesk.core.candidates.references import ids_in
 from noticedesk.core.catalog import DEBITS, RETURNS, Field
 from noticedesk.core.decide import Decision, decide
 from noticedesk.core.due_dates import reminders, with_due_date
@@ -54,11 +56,12 @@ class Pipeline:
         untrusted = None if vouched else distrust(notice.envelope, self.trust)
         stamp = remark_on_stamp(notice.envelope, self.trust) if untrusted else None
         remarks = (*notice.remarks, stamp) if stamp else notice.remarks
+        shared_ids = _shared_ids(notice) if ledger else frozenset()
         results = []
         for envelope, item in (from_its_author(notice.envelope, item, self.trust) for item in notice.items):
             try:
                 envelope, item = saying_less(envelope, item, envelope.omits | self._shown_to_omit(envelope.sender))
-                result = self._item(envelope, item, untrusted, ledger)
+                result = self._item(envelope, item, shared_ids, untrusted, ledger)
             except Exception as error:
                 result = Result(_failure(error))
             result = replace(result, envelope=envelope, item=item, is_trusted=not untrusted)
@@ -74,8 +77,15 @@ class Pipeline:
         needs_last4 = not all(template.body_without_last4 for template in letters)
         return self.profiles.of(sender).omits - ({Field.LAST4} if needs_last4 else set())
 
-    def _item(self, envelope: Envelope, item: Item, untrusted: Refusal | None, ledger: Ledger | None) -> Result:
-        question = Question(envelope, item, self.platform, self.registry.ids, self.registry.own_kinds)
+    def _item(
+        self,
+        envelope: Envelope,
+        item: Item,
+        shared_ids: frozenset[str],
+        untrusted: Refusal | None,
+        ledger: Ledger | None,
+    ) -> Result:
+        question = Question(envelope, item, self.platform, self.registry.ids, self.registry.own_kinds, shared_ids)
         terms = _denylist(item, question.parties)
         if refusal := _not_admitted(envelope, item, untrusted):
             remarks: tuple[str, ...] = ()
@@ -126,7 +136,7 @@ class Pipeline:
     def _rendered(
         self, question: Question, decision: Decision, selection: Selection, terms: frozenset[Term] | None
     ) -> Result:
-        values = {name: fact.value for name, fact in decision.facts.items()}
+        values = decision.values
         template, refusal = selection.template, selection.refusal
         result = Result(
             refusal,
@@ -137,6 +147,7 @@ class Pipeline:
             candidates=selection.candidates,
             chosen_by=decision.chosen_by,
             facts=decision.facts,
+            from_record=decision.from_record,
             rivals=decision.rivals,
             merchant=decision.merchant,
             missing=selection.missing,
@@ -158,6 +169,11 @@ def _with_retries(decision: Decision, question: Question) -> Decision:
     if not (decision.kind in DEBITS if decision.kind else may_be_a_return):
         return decision
     return replace(decision, facts=decision.facts | retry_facts(question.item, question.envelope.sent_on))
+
+
+def _shared_ids(notice: Notice) -> frozenset[str]:
+    counts = Counter(text for item in notice.items for text in ids_in(item))
+    return frozenset(text for text, count in counts.items() if count > 1)
 
 
 def _unless_unread(results: list[Result], notice: Notice) -> list[Result]:

@@ -1,5 +1,6 @@
 """What programs are told of one payment, in Python and as JSON. Part of the public surface."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
 from typing import Literal
@@ -22,6 +23,7 @@ class Preview:
     tier: str | None
     candidates: tuple[str, ...]
     fields: dict[str, str]
+    from_records: tuple[dict[str, str], ...] = ()  # What the notice lacks and the payment's record supplied.
     missing: tuple[str, ...]
     discarded: tuple[dict[str, str], ...]
     subject: str | None
@@ -29,6 +31,17 @@ class Preview:
     findings: tuple[Finding, ...]
     withheld: dict[str, int]
     remarks: tuple[str, ...]
+
+
+def recorded_value(name: str, value: str, source: str, reference: str) -> dict[str, str]:
+    """An entry of `from_records`."""
+    return {"field": str(name), "value": value, "source": source, "reference": reference}
+
+
+def _from_records(result: Result) -> Iterator[dict[str, str]]:
+    if record := result.from_record:
+        for name, value in record.values.items():
+            yield recorded_value(name, str(value), record.source, record.reference)
 
 
 def preview_of(result: Result) -> Preview:
@@ -45,6 +58,7 @@ def preview_of(result: Result) -> Preview:
         tier=str(result.tier) if result.tier else None,
         candidates=result.candidates,
         fields=result.fields,
+        from_records=tuple(_from_records(result)),
         missing=tuple(map(str, result.missing)),
         discarded=tuple(entry.without_value() for entry in result.discarded),
         subject=letter.subject if letter else None,

@@ -8,6 +8,7 @@ from functools import cached_property
 from noticedesk.core.candidates.parties import Parties, parties_of
 from noticedesk.core.catalog import Field, Kind
 from noticedesk.core.facts import Discarded
+from noticedesk.core.ledger.records import Record
 from noticedesk.core.letter import Template
 from noticedesk.core.notice import Cell, Envelope, Item, Span
 from noticedesk.core.ranking import Rank
@@ -29,6 +30,7 @@ class Question:
     platform: str
     template_ids: dict[Kind, str]
     own_kinds: Sequence[Template] = ()
+    shared_ids: frozenset[str] = frozenset()  # Those that stand on several of the message's payments.
 
     @property
     def kinds_by_id(self) -> dict[str, Kind]:
@@ -81,6 +83,19 @@ class Objection:
 
 
 @dataclass(frozen=True)
+class ReferencedRecord:
+    """The team's record whose reference the notice gives as its payment's."""
+
+    source: str  # The name of the records.
+    record: Record
+    reference: Span
+    is_labelled: bool  # Else the reference stands in a sentence.
+    fits: frozenset[Kind]  # The letters that may be about this payment.
+    mentioned: frozenset[Field]  # The notice has a figure for these, so the record may not supply them.
+    obstacle: str = ""  # Why it may supply nothing, in words that follow "as".
+
+
+@dataclass(frozen=True)
 class Proposal:
     """With nothing but its source, it abstains."""
 
@@ -97,3 +112,4 @@ class Proposal:
     boilerplate: frozenset[Cell] = frozenset()  # These are known to stop no letter.
     unknown: frozenset[Cell] = frozenset()  # No fixture has these.
     remarks: tuple[str, ...] = ()
+    referenced: ReferencedRecord | None = None  # From the records.

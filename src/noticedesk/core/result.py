@@ -6,7 +6,7 @@ from datetime import date
 
 from noticedesk.core.catalog import RETRY_FIELDS, Field, Kind, Tier
 from noticedesk.core.decide.doubt import Doubt
-from noticedesk.core.facts import Discarded, Facts, Sourced
+from noticedesk.core.facts import Discarded, Facts, FromRecord, Sourced
 from noticedesk.core.guard.findings import Finding
 from noticedesk.core.guard.terms import Term
 from noticedesk.core.letter import Draft
@@ -31,6 +31,7 @@ class Result:
     candidates: tuple[str, ...] = ()
     chosen_by: tuple[Proposer, ...] = ()
     facts: Facts = field(default_factory=dict)
+    from_record: FromRecord | None = None
     rivals: dict[Field, tuple[Sourced, ...]] = field(default_factory=dict)
     doubts: tuple[Doubt, ...] = ()
     merchant: Span | None = None

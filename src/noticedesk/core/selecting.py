@@ -40,7 +40,7 @@ def select(
         refusal = decision.refusal or Refusal(Reason.UNSUPPORTED, registry.why_none(kind, code, sender))
         return Selection(None, refusal, missing=decision.missing)
     required = template.required(question.envelope.omits)
-    if not decision.refusal and (lacking := tuple(name for name in required if name not in decision.facts)):
+    if not decision.refusal and (lacking := tuple(name for name in required if name not in decision.values)):
         titles = " and ".join(FIELDS[name].title for name in lacking)
         refusal = Refusal(Reason.MISSING_FIELD, f"This letter also needs what the notice does not give: {titles}.")
         return Selection(template, refusal, missing=lacking)

@@ -53,6 +53,7 @@ STANDINGS = {
     MatchStatus.CONTRADICTS: Status("✕", "Contradicts", "bad"),
     MatchStatus.ABSENT: Status("○", "Absent from", "plain"),
     MatchStatus.UNCHECKED: Status("?", "Unchecked against", "warn"),
+    MatchStatus.SUPPLIED: Status("→", "Taken from", "info"),
 }
 LANES = {
     Lane.READY: ("Ready", "No letter is waiting to be sent."),

@@ -1,6 +1,7 @@
 """Building a desk's working parts from its settings."""
 
 import logging
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -10,13 +11,16 @@ from noticedesk import bundled
 from noticedesk.adapters.folders import fixtures_in
 from noticedesk.core.fixture import Fixture
 from noticedesk.core.gate import Gate
+from noticedesk.core.ledger.records import Ledger
 from noticedesk.core.letters.registry import Registry
 from noticedesk.core.pipeline import Pipeline
 from noticedesk.core.proposers.answer import Model
 from noticedesk.models.embedded.model import EmbeddedModel
+from noticedesk.ports import UnreachableError
 from noticedesk.services.fixtures.watch import FixtureWatch
 from noticedesk.services.templates import load_templates
 from noticedesk.settings import DeskSettings, Settings, SettingsError, load_settings
+from noticedesk.settings.desk import RecordSettings
 from noticedesk.wiring.desk_terms import desk_terms
 
 if TYPE_CHECKING:
@@ -61,8 +65,24 @@ def gate_for(config: Path, name: str | None, *, with_denylist: bool = False) -> 
     settings = load_settings(config)
     desk = settings.desk(name)
     gate = watch_for(desk, model_for(settings, desk)).gate()
+    if desk.records:
+        gate = replace(gate, preview_ledger=_ledger_reader(desk.records))
     terms = desk_terms(settings, config, name) if with_denylist else []
     return replace(gate, pipeline=gate.pipeline.with_desk_terms(terms)) if terms else gate
+
+
+def _ledger_reader(settings: RecordSettings) -> Callable[[], Ledger | str]:
+    from noticedesk.adapters.records import RecordSource  # SQLAlchemy is slow to import.
+
+    source = RecordSource(settings)
+
+    def read() -> Ledger | str:
+        try:
+            return source.read().ledger
+        except UnreachableError as error:
+            return str(error)
+
+    return read
 
 
 def pipeline_for(desk: DeskSettings, model: Model) -> Pipeline:

@@ -30,6 +30,8 @@ def evidence_of(result: Result) -> Evidence:
     terms = sorted(result.terms or (), key=lambda term: (term.kind, term.text))
     own = [cell for cell in result.item.cells if cell.may_give_values]
     shown = [cell for cell in result.item.all_cells if cell.zone is not Zone.SUBJECT]
+    references = [term.text for term in terms if _is_reference(term, own)]
+    references += [result.from_record.reference] if result.from_record else []
     return Evidence(
         sender=result.envelope.sender,
         subject=result.envelope.subject,
@@ -54,7 +56,7 @@ def evidence_of(result: Result) -> Evidence:
         remarks=result.remarks,
         denylist=None if result.terms is None else tuple(term for term in terms if denied([term])),
         payer_addresses=tuple(dict.fromkeys(_payer_addresses(result.item.all_cells, terms))),
-        references=tuple(term.text for term in terms if _is_reference(term, own)),
+        references=tuple(dict.fromkeys(references)),
         is_correction=any(map(_corrects, result.item.all_cells)),
     )
 

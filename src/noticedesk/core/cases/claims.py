@@ -10,6 +10,7 @@ class MatchStatus(StrEnum):
     CONTRADICTS = "contradicts"
     ABSENT = "absent"
     UNCHECKED = "unchecked"
+    SUPPLIED = "supplied"  # The record gave this value, and still has it. That confirms nothing.
 
 
 class Claim(Stored):

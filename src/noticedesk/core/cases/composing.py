@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from noticedesk.core.cases.changes import TEMPLATE
 from noticedesk.core.cases.segments import Part, joined, segments_due
-from noticedesk.core.cases.version import Fact, Letter, Origin, Version
+from noticedesk.core.cases.version import Fact, Letter, Origin, SourceRecord, Version
 from noticedesk.core.catalog import Field, Tier, optional_fields, recorded_fields, tier_of
 from noticedesk.core.guard.findings import Finding, Rule
 from noticedesk.core.guard.letter_check import links_barred
@@ -21,6 +21,10 @@ from noticedesk.core.values import ReturnCode
 def first_version(result: Result, template: Template | None, platform: str) -> Version:
     """What the pipeline found. It has no letter yet: `composed` writes one."""
     facts = {name: Fact(value=str(fact.value)) for name, fact in result.facts.items()}
+    if recorded := result.from_record:
+        record = SourceRecord(reference=recorded.reference, merchant=recorded.merchant)
+        for name, value in recorded.values.items():
+            facts[name] = Fact(value=str(value), origin=Origin.RECORD, source=recorded.source, record=record)
     version = Version(template=template, platform=platform, facts=facts, omits=result.envelope.omits)
     return _without_payment_values(_with_tier(version))
 

@@ -170,9 +170,9 @@ class Comparison:
 
     @property
     def changed(self) -> set[Field]:
-        """The values that the two give differently, other than those that the desk looked up or counted."""
+        """The values that the two give differently, other than those that the desk counted or merely added."""
         later, earlier = (
-            {name: fact.value for name, fact in each.version.facts.items() if fact.origin in _STATED}
+            {name: fact.value for name, fact in each.version.facts.items() if fact.origin in _STATED or fact.record}
             for each in (self.later, self.earlier)
         )
         return {name for name in later.keys() & earlier.keys() if later[name] != earlier[name]}

@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass, field
 
+from noticedesk.core.cases.masking import mask_private_numbers
+from noticedesk.core.cases.titles import PARTS, written
+
 
 @dataclass(frozen=True, slots=True)
 class _OwnKind:
@@ -17,9 +20,16 @@ class _Template:
 
 
 @dataclass(frozen=True, slots=True)
+class _SourceRecord:
+    reference: str
+
+
+@dataclass(frozen=True, slots=True)
 class _Fact:
     value: str
     origin: str = "notice"
+    source: str = ""
+    record: _SourceRecord | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,6 +49,15 @@ class VersionSummary:
     facts: dict[str, _Fact] = field(default_factory=dict)
     letter: _Letter | None = None
     chosen_by: str = ""
+
+    def from_records(self) -> list[str]:
+        """Each value that a record supplied in the notice's place, in words."""
+        return [
+            f"{PARTS[name].lower()} {written(fact.value, name)} from the {fact.source}, "
+            f"record {mask_private_numbers(fact.record.reference)}"
+            for name, fact in self.facts.items()
+            if fact.record
+        ]
 
 
 @dataclass(frozen=True, slots=True)

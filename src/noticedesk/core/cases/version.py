@@ -30,6 +30,13 @@ class Origin(StrEnum):
     CASES = "cases"  # The desk's own earlier ones.
 
 
+class SourceRecord(Stored):
+    """The record that supplied a value which the notice lacks."""
+
+    reference: str
+    merchant: str
+
+
 class Fact(Stored):
     """A value in its plain form, or a short text, with whoever answers for it."""
 
@@ -38,6 +45,7 @@ class Fact(Stored):
     by: str = ""
     source: str = ""  # Where the person found it, or the name of the records.
     place: Place | None = None  # Where in the notice the person pointed.
+    record: SourceRecord | None = None
 
     @property
     def is_chosen(self) -> bool:
@@ -98,6 +106,10 @@ class Version(Stored):
         return {name: PARSERS[name](fact.value) for name, fact in self.facts.items()}
 
     @property
+    def source_record(self) -> SourceRecord | None:
+        return next((fact.record for fact in self.facts.values() if fact.record), None)
+
+    @property
     def missing(self) -> list[Field]:
         required = self.template.required(self.omits) if self.template else ()
         return [name for name in required if name not in self.facts]
@@ -119,6 +131,12 @@ class Version(Stored):
     def contradictions(self) -> list[Claim]:
         claims = self.check.standing(MatchStatus.CONTRADICTS) if self.check else []
         return [claim for claim in claims if claim not in self.overruled]
+
+    @property
+    def has_lost_its_record(self) -> bool:
+        """The record that supplied one of its values has since changed or gone."""
+        supplied = {name for name, fact in self.facts.items() if fact.record}
+        return any(claim.what in supplied and not claim.is_in_note for claim in self.contradictions)
 
     @property
     def is_do_not_contact(self) -> bool:

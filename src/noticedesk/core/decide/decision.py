@@ -13,14 +13,15 @@ from noticedesk.core.catalog import (
     required_fields,
 )
 from noticedesk.core.decide.choosing import shortlist
+from noticedesk.core.decide.completing import from_record
 from noticedesk.core.decide.deferring import deferring_to_profile
 from noticedesk.core.decide.doubt import Doubt
 from noticedesk.core.decide.settling import Settled, is_other_currency, merchant_hint, settle
-from noticedesk.core.facts import Discarded, Facts, Sourced
+from noticedesk.core.facts import Discarded, Facts, FromRecord, Sourced
 from noticedesk.core.notice import Span
 from noticedesk.core.proposal import NO_NOTICE, Proposal, Proposer, Question
 from noticedesk.core.reasons import NOT_A_NOTICE, OTHER_CURRENCY, Reason, Refusal
-from noticedesk.core.values import Money
+from noticedesk.core.values import Money, Value
 
 MOST_CANDIDATES = 3
 
@@ -39,7 +40,7 @@ _IN_WORDS = {
 
 @dataclass(frozen=True)
 class Decision:
-    """With no doubt, `kind` is settled and `facts` holds all that its letter needs."""
+    """With no doubt, `kind` is settled and `facts` and `from_record` hold all that its letter needs."""
 
     kind: Kind | None = None
     candidates: tuple[Kind, ...] = ()  # The likely letters, likeliest first, when none is settled.
@@ -50,6 +51,13 @@ class Decision:
     discarded: tuple[Discarded, ...] = ()
     doubts: tuple[Doubt, ...] = ()
     chosen_by: tuple[Proposer, ...] = ()
+    from_record: FromRecord | None = None
+    why_not_from_record: str = ""
+
+    @property
+    def values(self) -> dict[Field, Value]:
+        stated = {name: fact.value for name, fact in self.facts.items()}
+        return (self.from_record.values if self.from_record else {}) | stated
 
     @property
     def refusal(self) -> Refusal | None:
@@ -73,8 +81,11 @@ def decide(question: Question, proposals: Sequence[Proposal]) -> Decision:
         decision, kinds = (decision, kinds) if other.missing else (other, [kinds[1], kinds[0], *kinds[2:]])
     leanings = [choice for proposal in proposals for choice in proposal.likeliest]
     has_template = not question.template_ids.keys().isdisjoint(kinds)
+    objections = list(_objections(kinds, proposals, has_a_return=code.fact is not None))
+    if decision.missing and listed.is_settled and not (objections or decision.doubts):
+        decision = _completed(decision, kinds[0], proposals)
     doubts = [
-        *_objections(kinds, proposals, has_a_return=code.fact is not None),
+        *objections,
         *filter(None, [listed.doubt]),
         *_doubts_on_values(decision, [kinds[0], *(one for one in kinds[1:2] if one in leanings)]),
         *decision.doubts,
@@ -114,6 +125,21 @@ def _with_values(kind: Kind, question: Question, proposals: Sequence[Proposal]) 
     )
 
 
+def _completed(decision: Decision, kind: Kind, proposals: Sequence[Proposal]) -> Decision:
+    """With what the notice lacks taken from the payment's record, if nothing else about the notice is in doubt."""
+    referenced = next((one.referenced for one in proposals if one.referenced), None)
+    if referenced is None or {Field.AMOUNT, Field.LAST4}.isdisjoint(decision.missing):
+        return decision
+    if decision.rivals or decision.discarded:
+        return replace(decision, why_not_from_record="some of the notice's own values are in doubt")
+    found = from_record(referenced, kind, decision.missing, decision.merchant, proposals)
+    if isinstance(found, str):
+        return replace(decision, why_not_from_record=found)
+    return replace(
+        decision, from_record=found, missing=tuple(one for one in decision.missing if one not in found.values)
+    )
+
+
 def _has_anything_to_go_on(kinds: list[Kind], question: Question, code: Settled) -> bool:
     """Then a message that may be no notice is shown to a person all the same."""
     figures = (candidates(name, question.item.cells) for name in (Field.AMOUNT, Field.LAST4))
@@ -141,7 +167,10 @@ def _doubts_on_values(decision: Decision, kinds: list[Kind]) -> Iterator[Doubt]:
         yield Doubt(Refusal(Reason.CONFLICT, f"The notice gives more than one value for {_listed(unresolved)}."))
     # What one likely letter lacks is no gap while another can do without it.
     if lacking := [name for name in decision.missing if all(name in required_fields(one) for one in kinds)]:
-        yield Doubt(Refusal(Reason.MISSING_FIELD, f"The notice does not clearly give {_listed(lacking)}."))
+        explanation = f"The notice does not clearly give {_listed(lacking)}."
+        if decision.why_not_from_record:
+            explanation += f" The record with its reference was not used, as {decision.why_not_from_record}."
+        yield Doubt(Refusal(Reason.MISSING_FIELD, explanation))
 
 
 def _in_order(doubts: list[Doubt]) -> list[Doubt]:

@@ -46,10 +46,13 @@ class LedgerComparison:
 
     @cached_property
     def _payments(self) -> list[Record]:
+        if (ledger := self.source.ledger) is None:
+            return []
+        if record := self.version.source_record:  # A value that it supplied must not find another record.
+            return ledger.with_reference(record.reference)
         facts = self.version.facts
         amount, last4 = (facts[name].value if name in facts else "" for name in (Field.AMOUNT, Field.LAST4))
-        ledger = self.source.ledger
-        return ledger.payments(self.evidence.references, self._hint, amount, last4) if ledger else []
+        return ledger.payments(self.evidence.references, self._hint, amount, last4)
 
     @cached_property
     def _names_another_merchant(self) -> bool:
@@ -96,7 +99,9 @@ class LedgerComparison:
         """With the date, invoice number and greeting name of the matched record, as far as the guard passes them."""
         if self.source.ledger is None:
             return self.version
-        facts = {name: fact for name, fact in self.version.facts.items() if fact.origin is not Origin.RECORD}
+        facts = {
+            name: fact for name, fact in self.version.facts.items() if fact.origin is not Origin.RECORD or fact.record
+        }
         greeting = self.version.greeting
         if greeting and greeting.origin is Origin.RECORD:
             greeting, may_greet = None, True
@@ -148,7 +153,7 @@ class LedgerComparison:
         return Check(source=check.source, claims=tuple(made.values()), do_not_contact=earlier.do_not_contact)
 
     def _claims(self) -> Iterator[Claim]:
-        yield from (self._claim(name, fact.value) for name, fact in self.version.facts.items() if name in _CLAIMED)
+        yield from (self._claim_of(name) for name in self.version.facts if name in _CLAIMED)
         if self.version.note:
             note = Cell("", self.version.note.value)
             found = [(Field.AMOUNT, str(figure.money)) for figure in amounts_in(note)]
@@ -175,6 +180,18 @@ class LedgerComparison:
         sent_on = self.evidence.sent_on
         return Field.RESPOND_BY if isinstance(day, Day) and sent_on and day.date > sent_on else Field.PAID_ON
 
+    def _claim_of(self, name: Field) -> Claim:
+        """A value that a record supplied stands only while that one record is as it was."""
+        fact = self.version.facts[name]
+        claim = self._claim(name, fact.value)
+        if fact.record is None or claim.standing is MatchStatus.UNCHECKED:
+            return claim
+        as_it_was = (fact.record.reference, fact.record.merchant, fact.value, True)
+        now = [(one.reference, one.merchant, _value(one, name), one.is_dollars) for one in self._payments]
+        return claim.model_copy(
+            update={"standing": MatchStatus.SUPPLIED if now == [as_it_was] else MatchStatus.CONTRADICTS}
+        )
+
     def _claim(self, name: Field, value: str, *, is_in_note: bool = False) -> Claim:
         recorded = {_value(record, name) for record in self._payments}
         if self.source.ledger is None:
@@ -191,11 +208,11 @@ class LedgerComparison:
         if self.version.is_account_review:
             return len({record.owner for record in self._merchants}) == 1 and not self._names_another_merchant
         facts = self.version.facts
-        amount, last4 = (self._claim(name, facts[name].value) if name in facts else None for name in _CLAIMED[:2])
+        amount, last4 = (self._claim_of(name) if name in facts else None for name in _CLAIMED[:2])
         return (
             len({record.owner for record in self._payments}) == 1
             and not self._names_another_merchant
-            and (amount is not None and amount.standing is MatchStatus.MATCHES)
+            and (amount is not None and amount.standing in (MatchStatus.MATCHES, MatchStatus.SUPPLIED))
             and (last4 is None or last4.standing is not MatchStatus.CONTRADICTS)
         )
 

@@ -34,6 +34,7 @@ class Record(NamedTuple):
     paid_on: str = ""
     invoice: str = ""
     type: str = ""
+    is_dollars: bool = True
 
     @property
     def business_name(self) -> str:
@@ -51,7 +52,8 @@ class Record(NamedTuple):
 class Ledger:
     """Records are kept packed, as objects take ten times the memory, and two copies are alive while one is loaded."""
 
-    def __init__(self, records: Iterable[Record]) -> None:
+    def __init__(self, records: Iterable[Record], name: str = "records") -> None:
+        self.name = name
         self.days: dict[str, str] = {}  # What each `paid_on` stands for. How to read 04/11 shows only in them all.
         self._rows = PackedRows()
         self._owners, self._names, self._references, self._payments, self._emails = (Index() for _ in range(5))
@@ -93,7 +95,7 @@ class Ledger:
 
     def payments(self, references: Iterable[str], merchant: str, amount: str, last4: str) -> list[Record]:
         """Those that the notice may be about, by the best evidence that there is. They may well contradict it."""
-        if referred := [record for reference in references for record in self._referred_to(reference.casefold())]:
+        if referred := [record for reference in references for record in self.with_reference(reference)]:
             return [record for record in referred if record.amount == amount] or referred
         own = self.named(merchant) if merchant else []
         pool = own or self._with(self._payments, f"{amount} {last4}")
@@ -103,8 +105,10 @@ class Ledger:
             return by_both  # An amount alone does not single out a payment among all merchants'.
         return by_amount or [record for record in own if last4 and record.last4 == last4 and record.amount]
 
-    def _referred_to(self, key: str) -> Iterator[Record]:
-        return (record for record in self._with(self._references, key) if record.reference.casefold() == key)
+    def with_reference(self, reference: str) -> list[Record]:
+        """In any letter case."""
+        key = reference.casefold()
+        return [record for record in self._with(self._references, key) if record.reference.casefold() == key]
 
     def _with(self, index: Index, *keys: str) -> Iterator[Record]:
         """The caller checks that each has the key."""

@@ -28,6 +28,7 @@ _COLUMNS = {
     "reference": ("payment id", "transaction id", "trace number"),
     "amount": ("amount usd", "payment amount", "payout amount"),
     "amount cents": (),
+    "currency": ("currency code",),
     "last4": ("last 4", "last four", "account ending", "ending in"),
     "date": ("payment date", "paid on"),
     "invoice": ("invoice number",),
@@ -37,6 +38,7 @@ _HEADINGS = {heading: name for name, others in _COLUMNS.items() for heading in (
 _MARKS = f"{string.punctuation}{string.whitespace}\N{NO-BREAK SPACE}–—−•"
 _NOTHING = frozenset({"", "na", "n a", "n/a", "n.a", "n-a", "nan", "null", "none"})
 _NO = ("no", "n", "false", "f", "0", "0 0")
+_DOLLARS = frozenset({"usd", "$", "us$", "840", "us dollar", "us dollars"})
 _NO_MERCHANT = frozenset({"", "merchant", "total", "totals", "grand total"})
 _EMAIL = re.compile(r"(?<![^\s,;<>:])[^\s,;<>:@]++@[^\s,;<>]++")
 _PLAIN_AMOUNT = re.compile(r"[1-9][0-9]{0,9}\.[0-9]{2}")
@@ -69,7 +71,9 @@ class ParsedLedger:
         return [name for name in _COLUMNS if name not in self.columns]
 
 
-def ledger_of(rows: Iterable[Sequence[str]], after_each: Callable[[], object] = lambda: None) -> ParsedLedger:
+def ledger_of(
+    rows: Iterable[Sequence[str]], after_each: Callable[[], object] = lambda: None, name: str = "records"
+) -> ParsedLedger:
     """The first row is the heading. `after_each` is called often, so that a long reading can let others work."""
     lines = iter(rows)
     columns, ignored = _columns(next(lines, ()))
@@ -86,7 +90,7 @@ def ledger_of(rows: Iterable[Sequence[str]], after_each: Callable[[], object] = 
                 days[record.paid_on] += 1
             after_each()
 
-    ledger = Ledger(records())
+    ledger = Ledger(records(), name)
     order = _day_order(days)
     ledger.days = {text: _day(text, order) for text in days}
     unread["date"] = sum(count for text, count in days.items() if text and not ledger.days[text])
@@ -145,6 +149,7 @@ def _record(row: Sequence[str], columns: dict[str, int], unread: Counter[str]) -
         paid_on=_TIME.sub("", day) if ":" in day else day,
         invoice=invoice[:-2] if invoice.endswith(".0") and invoice[:-2].isdecimal() else invoice,
         type=cell("type", ""),
+        is_dollars=cell("currency", "usd").lower() in _DOLLARS,
     )
 
 

@@ -29,6 +29,7 @@ from noticedesk.store.verification import Fault
 COLUMNS = (
     *("time_utc", "event", "case", "merchant_hint", "amount", "person", "what_they_did", "comment", "rule"),
     *("template", "tier", "subject", "recipient", "approved_by", "head", "return_code", "sender", "received_utc"),
+    "from_records",
 )
 # Left out unless asked for. Any other kind of event, a new one too, is exported.
 _ROUTINE = (
@@ -160,6 +161,7 @@ class _Batch:
             version = stored.summary
             amount, code = version.facts.get(Field.AMOUNT), version.facts.get(Field.RETURN_CODE)
             cells |= {"amount": Decimal(amount.value) if amount else None, "return_code": code.value if code else None}
+            cells["from_records"] = "; ".join(version.from_records()) or None
             if version.template:
                 cells |= {"template": version.template.id, "tier": version.tier}
             if approval and version.letter:

@@ -14,7 +14,7 @@ from noticedesk.core.cases.people import Person, Right
 from noticedesk.core.cases.states import TOLD, State
 from noticedesk.core.cases.version import Version
 from noticedesk.core.catalog import Field
-from noticedesk.core.preview import Preview
+from noticedesk.core.preview import Preview, recorded_value
 from noticedesk.core.reasons import Outcome, Reason
 from noticedesk.core.result import plain_fields
 from noticedesk.services.access import require
@@ -78,6 +78,7 @@ class CaseView:
 
     def preview(self) -> Preview:
         letter = None if self.reason else self.version.letter
+        recorded = {name: (fact, fact.record) for name, fact in self.version.facts.items() if fact.record}
         return Preview(
             outcome=self.outcome.value,
             reason=self.reason,
@@ -88,7 +89,11 @@ class CaseView:
             template=self.case.template,
             tier=self.case.tier,
             candidates=self.evidence.candidates,
-            fields=self.fields,
+            fields={name: value for name, value in self.fields.items() if name not in recorded},
+            from_records=tuple(
+                recorded_value(name, fact.value, fact.source, record.reference)
+                for name, (fact, record) in recorded.items()
+            ),
             missing=tuple(self.missing),
             discarded=tuple(entry.without_value() for entry in self.evidence.discarded),
             subject=letter.subject if letter else None,

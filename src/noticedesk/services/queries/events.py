@@ -147,6 +147,7 @@ def _particulars(tx: Transaction, entry: AuditEntry, details: Details) -> Iterat
         case Action.DRAFTED | Action.ACCEPTED:
             reasons = (REASONS.get(str(details.get("reason"))), HOLDS.get(str(details.get("hold"))))
             yield from filter(None, reasons)
+            yield from _from_records(tx, entry, details)
         case Action.GUARD_HIT:  # Its quote is the very thing that must not get out.
             yield rule_in(details)
         case Action.OVERRIDE:
@@ -159,6 +160,12 @@ def _particulars(tx: Transaction, entry: AuditEntry, details: Details) -> Iterat
             yield from _edits(version(1), version(), parts)
         case _:
             yield from (str(details[name]).replace(",", ", ") for name in _AS_THEY_ARE if details.get(name))
+
+
+def _from_records(tx: Transaction, entry: AuditEntry, details: Details) -> list[str]:
+    if entry.action != Action.DRAFTED or not details.get("version"):
+        return []
+    return tx.one(StoredVersion, entry.case_id, int(details["version"])).summary.from_records()
 
 
 def _addressed(approval: Approval) -> str:
@@ -182,7 +189,8 @@ def _overridden(version: Version, rules: list[str]) -> Iterator[str]:
 def _overruled(version: Version, parts: list[str]) -> Iterator[str]:
     for claim in (claim for claim in version.overruled if claim.what in parts):
         recorded = " or ".join(written(value, claim.what) for value in claim.recorded)
-        yield f"{PARTS[claim.what].lower()} {written(claim.value, claim.what)}, where they have {recorded}"
+        why = f"where they have {recorded}" if recorded else "whose record has changed or gone"
+        yield f"{PARTS[claim.what].lower()} {written(claim.value, claim.what)}, {why}"
 
 
 def _edits(before: Version, version: Version, parts: list[str]) -> Iterator[str]:

@@ -21,6 +21,9 @@ def advance(tx: Transaction, case: Case, version: Version) -> None:
     elif version.letter and version.check and version.is_do_not_contact:
         why = f"This merchant is marked do-not-contact in the {version.check.source}."
         case.reason, case.explanation = Reason.RECORD, why
+    elif version.letter and version.check and version.has_lost_its_record and not version.open_findings:
+        why = f"The letter has a value from a record that has since changed or gone from the {version.check.source}."
+        case.reason, case.explanation = Reason.RECORD, why
     elif version.letter and version.check and not version.open_findings:
         case.reason, case.explanation = Reason.RECORD, f"The letter contradicts the {version.check.source}."
     elif version.letter:
