@@ -75,7 +75,7 @@ def test_the_guard_alone_loads_no_model():
 
 def test_the_manuals_examples_run(capsys):
     Path("notice.eml").write_bytes(PAYOUT)
-    manual = (SAMPLES.parent / "python.md").read_text(encoding="utf-8")
+    manual = (SAMPLES.parent / "commands.md").read_text(encoding="utf-8")
     for example in re.findall(r"```python\n(.*?)```", manual, re.DOTALL):
         exec(example, {})
     printed = capsys.readouterr().out

@@ -30,7 +30,7 @@ def faults_of_sentence(name: str, sentence: object) -> Iterator[str]:
         table = name.rpartition(".")[0]
         others = [one.removeprefix(f"{table}.") for one in bundled_sentences(ENGLISH) if one.startswith(f"{table}.")]
         listed = ", ".join(one for one in others if not regex.fullmatch("R[0-9]{2}", one))
-        known = f"[{table}] has {listed}" if listed else "docs/templates.md lists the names"
+        known = f"[{table}] has {listed}" if listed else "`noticedesk templates phrasebook` lists the names"
         by_code = ", and the return codes that apply" if table.startswith(("reason", "next_step.")) and listed else ""
         yield f"{name}: no letter has such a sentence. {known}{by_code}"
     elif not isinstance(sentence, str) or not sentence.strip() or not sentence.replace("\xa0", " ").isprintable():
