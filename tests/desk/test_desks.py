@@ -9,7 +9,7 @@ from typer.testing import CliRunner
 from worker_processes import desk_table, inbox_line, payout, states_at, write_settings
 
 from noticedesk.cli.app import app
-from noticedesk.core.routing import addressees
+from noticedesk.core.addressees import addressees
 from noticedesk.services.incoming import intake
 from noticedesk.settings import SettingsError, load_settings
 from noticedesk.store.tables import StoredNotice

@@ -67,8 +67,8 @@ def stated_answer(desk: DeskSettings, template: str | None, fields: list[str], r
             fail(f"--refusal is one of: {', '.join(_REFUSALS)}.", BAD_SETTINGS)
         return refusal_answer(Reason(refusal)) if refusal else None
     registry = wiring.registry_for(desk)
-    if (letter := registry.with_id(template) or registry.standing_for(template)) is None:
-        fail(f"--template is one of: {', '.join(one.id for one in registry.standing)}.", BAD_SETTINGS)
+    if (letter := registry.with_id(template) or registry.default_for(template)) is None:
+        fail(f"--template is one of: {', '.join(one.id for one in registry.defaults)}.", BAD_SETTINGS)
     typed = {name.strip(): value for name, equals, value in (field.partition("=") for field in fields) if equals}
     if len(typed) != len(fields):
         fail("Give each --field once, as NAME=VALUE.", BAD_SETTINGS)

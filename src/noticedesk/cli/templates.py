@@ -117,7 +117,7 @@ def _remarks(settings: "DeskSettings", loaded: "Loaded") -> Iterator[str]:
     for template in registry.templates:
         if unlisted := set(template.when.senders) - set(settings.senders):
             yield f"{template.id} is for {', '.join(sorted(unlisted))}, which is not among the desk's senders."
-    for template in registry.standing if not loaded.faults else ():
+    for template in registry.defaults if not loaded.faults else ():
         if template.when.rank:
             yield f"{template.kind_name} has no general template, so a notice that no variant fits gets no letter."
         if all(one.language != settings.language for one in registry.variants_of(template.kind_name)):

@@ -41,7 +41,7 @@ def on_adding(gate: Gate, fixture: Fixture) -> CategoryChanges:
     if outage := next((trial.outage for trial in (*old, *after.trials(sender)) if trial.outage), None):
         return CategoryChanges(after, sender, outage=outage.explanation if old else None)
     was_open, is_open = _open(gate, sender), _open(after, sender)
-    ids = {template.kind_name: template.id for template in gate.pipeline.registry.standing}
+    ids = {template.kind_name: template.id for template in gate.pipeline.registry.defaults}
     own = {ids.get(expected.kind_name or "") for expected in fixture.labels.items}
     working = [trial for trial in old if trial.due and trial.verdict is Verdict.RIGHT and ids[trial.due] in was_open]
     new = after.trials(sender)

@@ -41,7 +41,7 @@ class Gate:
         if (template := self.pipeline.registry.with_id(template_id)) is None:
             return _closed(f"The desk's registry has no template {template_id}. Add it to the templates folder.")
         kind = template.kind_name
-        template_id = (self.pipeline.registry.standing_for(kind) or template).id  # Its variants are one category.
+        template_id = (self.pipeline.registry.default_for(kind) or template).id  # Its variants are one category.
         if sender is None:
             return _closed("A file on its own has no sender, and so no category. A person confirms each letter.")
         if sender not in self.pipeline.trust.senders:
@@ -89,7 +89,7 @@ class Gate:
                 tuple(fixture.name for fixture in _having(template.kind_name, self._counting(sender))),
                 self.closed(sender, template.id),
             )
-            for template in self.pipeline.registry.standing
+            for template in self.pipeline.registry.defaults
         ]
 
     def with_fixtures(self, fixtures: Sequence[Fixture]) -> "Gate":

@@ -65,7 +65,7 @@ def _kinds(
 
 
 def _ids(registry: Registry, kinds: list[str]) -> tuple[str, ...]:
-    return tuple(template.id for kind in kinds if (template := registry.standing_for(kind)))
+    return tuple(template.id for kind in kinds if (template := registry.default_for(kind)))
 
 
 def _on_language(template: Template, language: str) -> tuple[str, ...]:

@@ -26,7 +26,7 @@ class LetterChoices:
         own = self.version.template
         return [
             template
-            for first in self.registry.standing
+            for first in self.registry.defaults
             for template in (self._variants(own) if own and first.kind_name == own.kind_name else [first])
         ]
 

@@ -27,5 +27,5 @@ class Check(Stored):
     do_not_contact: bool = False
     merchant: str = ""  # The records' own key for the merchant, if they leave no doubt.
 
-    def standing(self, standing: MatchStatus) -> list[Claim]:
-        return [claim for claim in self.claims if claim.standing is standing]
+    def claims_with(self, status: MatchStatus) -> list[Claim]:
+        return [claim for claim in self.claims if claim.standing is status]

@@ -129,7 +129,7 @@ class Version(Stored):
 
     @property
     def contradictions(self) -> list[Claim]:
-        claims = self.check.standing(MatchStatus.CONTRADICTS) if self.check else []
+        claims = self.check.claims_with(MatchStatus.CONTRADICTS) if self.check else []
         return [claim for claim in claims if claim not in self.overruled]
 
     @property

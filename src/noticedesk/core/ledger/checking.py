@@ -147,7 +147,7 @@ class LedgerComparison:
             (Field.MERCHANT_NAME, self._hint, False),
             (TEMPLATE, template.kind if template else "", False),
         }
-        for claim in earlier.standing(MatchStatus.CONTRADICTS):
+        for claim in earlier.claims_with(MatchStatus.CONTRADICTS):
             if (key := (claim.what, claim.value, claim.is_in_note)) in still_made:
                 made[key] = claim
         return Check(source=check.source, claims=tuple(made.values()), do_not_contact=earlier.do_not_contact)

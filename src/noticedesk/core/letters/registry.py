@@ -13,7 +13,7 @@ from noticedesk.core.values import Value
 
 @dataclass(frozen=True, eq=False)
 class Registry(Mapping[Kind, Template]):
-    """As a mapping, it has the one template whose id stands for each kind: the general English one, as a rule."""
+    """As a mapping, it has each built-in kind's default template, whose id names the kind's category."""
 
     templates: tuple[Template, ...] = ()
     language: str = ENGLISH  # Of a letter for which nothing names another.
@@ -31,21 +31,22 @@ class Registry(Mapping[Kind, Template]):
 
     @cached_property
     def _by_kind(self) -> dict[Kind, Template]:
-        return {kind: template for kind in Kind if (template := self.standing_for(kind))}
+        return {kind: template for kind in Kind if (template := self.default_for(kind))}
 
-    def standing_for(self, kind: str) -> Template | None:
-        """A kind is off once it has no template in English or the desk's language."""
+    def default_for(self, kind: str) -> Template | None:
+        """The most general one, in English if there is a choice. None if the kind has none in a usable language."""
         usable = (template for template in self.variants_of(kind) if template.language in (ENGLISH, self.language))
         return min(usable, key=lambda template: (template.when.rank, template.language != ENGLISH), default=None)
 
     @cached_property
     def own_kinds(self) -> list[Template]:
-        """The template that stands for each."""
+        """The default template of each of the desk's own kinds."""
         names = sorted({template.kind_name for template in self.templates if template.own_kind})
-        return [template for name in names if (template := self.standing_for(name))]
+        return [template for name in names if (template := self.default_for(name))]
 
     @property
-    def standing(self) -> list[Template]:
+    def defaults(self) -> list[Template]:
+        """The default template of each kind, the desk's own kinds included."""
         return [*self.values(), *self.own_kinds]
 
     @cached_property
@@ -64,7 +65,7 @@ class Registry(Mapping[Kind, Template]):
     def choose(self, kind: str, code: Value | None, sender: str | None, language: str | None = None) -> Template | None:
         """None too if the one that applies is switched off: another's wording is not what the desk chose."""
         template = self._applying(kind, code, sender, language)
-        return template if template not in self.switched_off and self.standing_for(kind) else None
+        return template if template not in self.switched_off and self.default_for(kind) else None
 
     def why_none(self, kind: str, code: Value | None, sender: str | None) -> str:
         if template := self._applying(kind, code, sender, None):

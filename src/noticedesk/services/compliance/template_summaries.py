@@ -107,7 +107,7 @@ def overview(desk: Desk, person: Person) -> Overview:
             counts[template.kind_name, True],
             [one for one in categories if one.template == template.id],
         )
-        for template in loaded.registry.standing
+        for template in loaded.registry.defaults
     ]
     return Overview(kinds, loaded)
 

@@ -4,13 +4,13 @@ from datetime import date, timedelta
 
 from sqlalchemy import select
 
+from noticedesk.core.addressees import addressees
 from noticedesk.core.admission.sender import distrust
 from noticedesk.core.cases.people import Person, Right
 from noticedesk.core.cases.states import State
 from noticedesk.core.deduplication import content_of
 from noticedesk.core.reading.message import envelope_in
 from noticedesk.core.reasons import Reason, Refusal
-from noticedesk.core.routing import addressees
 from noticedesk.ports import NOT_SERVED, Cursor, Fetched, UnreachableError
 from noticedesk.services.access import require
 from noticedesk.services.desk import Desk

@@ -12,7 +12,7 @@ from noticedesk.services.access import RejectedError
 
 def named_template(registry: Registry, template_id: str | None, old: Version) -> Template:
     template = registry.with_id(template_id or (old.template.id if old.template else ""))
-    if template and registry.standing_for(template.kind_name):
+    if template and registry.default_for(template.kind_name):
         return template
     raise RejectedError("Choose one of the desk's templates.", "template")
 
@@ -41,7 +41,7 @@ def with_choices(
 
 def _is_variant_chosen(old: Version, new: Version, named: Template, registry: Registry) -> bool:
     if old.template is None or old.template.kind_name != named.kind_name:
-        return named.when.rank > 0 or named != registry.standing_for(named.kind_name)
+        return named.when.rank > 0 or named != registry.default_for(named.kind_name)
     if old.template.id != named.id:
         return True
     # A variant was chosen for the code that the case had then.

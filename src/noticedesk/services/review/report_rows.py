@@ -8,9 +8,9 @@ from enum import Enum, auto
 
 from sqlalchemy import select
 
-from noticedesk.core.cases.columns import ROLES, TYPE, Row, RowReading, TypeCode
 from noticedesk.core.cases.people import Person, Right
 from noticedesk.core.cases.pointing import FIELDS
+from noticedesk.core.cases.report_rows import ROLES, TYPE, Row, RowReading, TypeCode
 from noticedesk.core.cases.states import State
 from noticedesk.core.cases.titles import REASONS
 from noticedesk.core.catalog import CUSTOMER_RETURNS, Field, Kind
@@ -127,7 +127,7 @@ class Report:
     @property
     def letters(self) -> dict[str, Template]:
         """Those that a type can mean, by kind. One stands for both of a customer's returns."""
-        return {one.kind_name: one for one in self._registry.standing if one.kind_name != Kind.CUSTOMER_UNAUTHORIZED}
+        return {one.kind_name: one for one in self._registry.defaults if one.kind_name != Kind.CUSTOMER_UNAUTHORIZED}
 
     def known_kind(self, roles: Mapping[str, str], code: TypeCode) -> str | None:
         """That of a type's rows, if each has one and it is the same."""

@@ -109,7 +109,7 @@ def _page(visitor: Visitor, error: RejectedError | None = None) -> Response:
 def _answer_page(
     visitor: Visitor, notice: UploadedNotice, form: PostedForm | None = None, error: RejectedError | None = None
 ) -> Response:
-    result, letters = notice.result, visitor.desk.pipeline().registry.standing
+    result, letters = notice.result, visitor.desk.pipeline().registry.defaults
     proposed = {"letter": result.kind_name or ""} | {name: str(fact.value) for name, fact in result.facts.items()}
     return render(
         visitor.request,

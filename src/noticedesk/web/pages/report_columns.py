@@ -4,7 +4,7 @@ import hashlib
 
 from fastapi import APIRouter, Response
 
-from noticedesk.core.cases.columns import ROLES, TypeCode
+from noticedesk.core.cases.report_rows import ROLES, TypeCode
 from noticedesk.core.letter import Template
 from noticedesk.services.access import RejectedError
 from noticedesk.services.review.report_rows import MOST_TYPES, Effect, Report

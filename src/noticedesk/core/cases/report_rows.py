@@ -52,7 +52,7 @@ TypeCode = tuple[str, ...]  # What a row has in each column of the role TYPE.
 class RowReading:
     """`obstacle` says why the row cannot follow. `pointed` holds the values of the named columns."""
 
-    letter: Template | None = None  # The one that stands for its kind.
+    letter: Template | None = None  # Its kind's default template.
     pointed: Mapping[Field, Option] = field(default_factory=dict)
     obstacle: str | None = None
 
