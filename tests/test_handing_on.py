@@ -4,8 +4,8 @@ import pytest
 from builders import answer, customer_return, message, pipeline, reason_of, result_of
 
 from noticedesk.adapters.mail_files import MailFile
-from noticedesk.cli.json_output import result_line
 from noticedesk.core.due_dates import banking_days_after
+from noticedesk.services.queries.json_lines import result_line
 
 CHANGE = "Notification of change\n\nChange code: C01\nAccount: ****0042\n"
 PROOF = "The receiving bank has requested proof of authorization for this debit.\n\nAmount: $1,250.00\n"

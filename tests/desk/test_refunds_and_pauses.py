@@ -14,7 +14,6 @@ from noticedesk import bundled, wiring
 from noticedesk.adapters.folders import fixtures_in
 from noticedesk.adapters.records import RecordSource
 from noticedesk.cli.app import app
-from noticedesk.cli.json_output import case_line
 from noticedesk.core.catalog import ACCOUNT_REVIEWS, Field, Kind
 from noticedesk.core.notice import Span
 from noticedesk.core.proposers.answer import ModelUnavailableError
@@ -24,6 +23,7 @@ from noticedesk.core.values import ReturnCode
 from noticedesk.ports import PostResult, UnreachableError
 from noticedesk.services.access import RejectedError
 from noticedesk.services.outgoing import alerts
+from noticedesk.services.queries.json_lines import case_line
 from noticedesk.services.review import actions, approving, editing
 from noticedesk.services.review.confirmations import Confirmation, UnconfirmedError
 from noticedesk.services.review.editing import Edit

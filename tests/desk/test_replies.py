@@ -9,7 +9,6 @@ from builders import DESK, returned
 from harness import MERCHANT, REVIEWER, SUPERVISOR, review, run_sql
 from sqlalchemy import select
 
-from noticedesk.cli.json_output import case_line
 from noticedesk.core.cases import replies as reading
 from noticedesk.core.cases.states import Lane
 from noticedesk.core.cases.version import Letter
@@ -19,6 +18,7 @@ from noticedesk.services.incoming import intake, replies
 from noticedesk.services.operations import retention
 from noticedesk.services.outgoing import alarms, alerts, reminders
 from noticedesk.services.queries import case_detail, queue
+from noticedesk.services.queries.json_lines import case_line
 from noticedesk.services.queries.replies import attachment
 from noticedesk.services.review import actions, answering, approving, editing
 from noticedesk.store.tables import Approval

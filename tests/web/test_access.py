@@ -23,6 +23,8 @@ READERS, WORKERS = {"reviewer", "supervisor", "auditor"}, {"reviewer", "supervis
 # The first pattern that fits a route says who may use it.
 ALLOWED = [
     (r"GET /(desks/payments)?$", set(Role)),
+    (r"/people/tokens$", {"supervisor"}),
+    (r"GET .*/people$|/people/tokens/", {"supervisor", "admin"}),
     (r"/people", {"admin"}),
     (r"/pause", {"supervisor", "admin"}),
     (r"/payments/denylist", {"auditor", "supervisor"}),

@@ -8,10 +8,10 @@ from rich.progress import MofNCompleteColumn, Progress
 
 from noticedesk.adapters.mail_files import MailFile, files_under, messages_in
 from noticedesk.cli import text_output
-from noticedesk.cli.json_output import result_line
 from noticedesk.core.gate import Gate
 from noticedesk.core.reasons import Outcome, Reason, Refusal
 from noticedesk.core.result import Result
+from noticedesk.services.queries.json_lines import result_line
 
 _LONG_BATCH = 10  # messages
 

@@ -16,9 +16,9 @@ def cases(
     desk: Desk = None,
 ) -> None:
     """List the stored cases, oldest first."""
-    from noticedesk.cli.json_output import case_line
     from noticedesk.cli.text_output import case_text
     from noticedesk.services.queries.case_views import all_cases
+    from noticedesk.services.queries.json_lines import case_line
 
     listed = False
     with at_desk(config, desk) as (chosen, operator):

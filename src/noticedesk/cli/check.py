@@ -18,9 +18,9 @@ def check(
     desk: Desk = None,
 ) -> None:
     """Run the guard on any text. Exits with 3 when the text may not go out."""
-    from noticedesk.cli.json_output import finding_line
     from noticedesk.cli.text_output import finding_text
     from noticedesk.core.decoding import decoded
+    from noticedesk.services.queries.json_lines import finding_line
     from noticedesk.settings import load_settings
     from noticedesk.wiring.desk_terms import desk_terms
 

@@ -1,7 +1,7 @@
 """`noticedesk report`"""
 
 import json
-from datetime import date, datetime, timedelta
+from datetime import datetime, timedelta
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -26,16 +26,14 @@ def report(
     desk: Desk = None,
 ) -> None:
     """Volumes, the time from notice to letter, and return rates, for days in the desk's time zone."""
-    from noticedesk.services.compliance.reports import Period
     from noticedesk.services.queries import report_formats
-    from noticedesk.services.queries.report import report_of
+    from noticedesk.services.queries.report import period_for, report_of
 
     if as_json and as_csv:
         fail("Give either --json or --csv.", BAD_SETTINGS)
     with at_desk(config, desk) as (chosen, operator):
-        end = last.date() if last else chosen.today()
-        start = first.date() if first else end - min(timedelta(days=29), end - date.min)
-        made = report_of(chosen, operator, Period(start, end, chosen.settings.zone))
+        period = period_for(chosen, first.date() if first else None, last.date() if last else None)
+        made = report_of(chosen, operator, period)
     if as_json:
         typer.echo(json.dumps(report_formats.as_json(made)))
     elif as_csv:

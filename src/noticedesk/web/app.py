@@ -21,6 +21,7 @@ from noticedesk.settings import SettingsError
 from noticedesk.web import hardening, interrupted
 from noticedesk.web.api.app import create_api
 from noticedesk.web.pages import (
+    api_tokens,
     audit,
     case,
     case_actions,
@@ -75,6 +76,7 @@ def create_app(deployment: Deployment) -> FastAPI:
         report,
         team,
         people,
+        api_tokens,
         monitoring,
         logo,
     ):

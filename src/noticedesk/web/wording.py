@@ -137,5 +137,6 @@ DONE = {
     ),
     "removed": "They no longer work at this desk.",
     "removed_and_stopped": "They no longer work at this desk, and their letters are back in the Ready lane.",
+    "token_revoked": "The token is revoked.",
     "signed_out": "You are signed out.",
 }

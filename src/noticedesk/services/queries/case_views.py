@@ -55,6 +55,10 @@ class CaseView:
         return f"{self.case.explanation} {why}".strip()
 
     @property
+    def kind(self) -> str | None:
+        return str(self.version.template.kind_name) if self.version.template else None
+
+    @property
     def days_late(self) -> int:
         """How old the notice was when it came in, as on a first poll of a full folder."""
         return (self.case.opened_at.date() - self.evidence.sent_on).days if self.evidence.sent_on else 0
@@ -85,7 +89,7 @@ class CaseView:
             explanation=self.explanation or None,
             due=self.case.due_on,
             trusted=self.case.is_trusted,
-            kind=str(self.version.template.kind_name) if self.version.template else None,
+            kind=self.kind,
             template=self.case.template,
             tier=self.case.tier,
             candidates=self.evidence.candidates,

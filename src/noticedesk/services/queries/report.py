@@ -92,6 +92,12 @@ class _Payment:
         return ReturnCode(self.code).code if self.code else ""
 
 
+def period_for(desk: Desk, first: date | None, last: date | None) -> Period:
+    """By default it ends today, and has 30 days."""
+    last = last or desk.today()
+    return Period(first or last - min(timedelta(days=29), last - date.min), last, desk.settings.zone)
+
+
 def report_of(desk: Desk, person: Person, period: Period) -> Report:
     require(desk, person, Right.READ)
     source, is_within = records.consult(desk, quickly=True), Case.opened_at.between(*period.bounds)

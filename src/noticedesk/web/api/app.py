@@ -4,7 +4,7 @@ from importlib.metadata import version
 
 from fastapi import FastAPI
 
-from noticedesk.web.api import errors, notices
+from noticedesk.web.api import cases, errors, notices, report
 from noticedesk.web.api.limits import RateLimiter
 from noticedesk.wiring.deployment import Deployment
 
@@ -24,7 +24,7 @@ def create_api(deployment: Deployment) -> FastAPI:
     )
     api.state.deployment = deployment
     api.state.rate_limiter = RateLimiter()
-    for routes in (notices,):
+    for routes in (notices, cases, report):
         api.include_router(routes.router, prefix=ROOT + "/desks/{desk}", responses=errors.described(401, 422, 429, 503))
     errors.install(api)
     return api

@@ -72,5 +72,5 @@ def _refusal(_: Request, error: Exception) -> Response:
     if isinstance(error, RequestValidationError):
         problem = error.errors()[0]
         text = "There is no such parameter" if problem["type"] == "extra_forbidden" else problem["msg"]
-        return error_response(422, f"{text}.", str(problem["loc"][:2][-1]))
+        return error_response(422, f"{text.removeprefix('Value error, ')}.", str(problem["loc"][:2][-1]))
     return error_response(503, _MEANINGS[503])

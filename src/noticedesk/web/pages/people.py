@@ -1,4 +1,4 @@
-"""The admin's page: who works at the desk."""
+"""The People page: who works at the desk. A supervisor who is no admin sees only its API tokens."""
 
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -8,7 +8,7 @@ from fastapi import APIRouter, Response
 
 from noticedesk.core.cases.people import Right, Role
 from noticedesk.services.access import RejectedError, StaleError, require
-from noticedesk.services.people import invitations, members
+from noticedesk.services.people import api_tokens, invitations, members
 from noticedesk.web.rendering import redirect, render, status_of
 from noticedesk.web.visitor import COOKIE, AtDesk, Form, PostedForm, Visitor, deployment_of
 
@@ -17,7 +17,7 @@ router = APIRouter(prefix="/desks/{desk_name}/people")
 
 @router.get("")
 def show(visitor: AtDesk) -> Response:
-    return _page(visitor)
+    return people_page(visitor)
 
 
 @router.post("")
@@ -60,7 +60,7 @@ def confirm_removal(visitor: AtDesk, name: str = "") -> Response:
         name = members.account_name(name)
         letters = members.waiting_letters(visitor.desk, visitor.person, name)
     except RejectedError as error:
-        return _page(visitor, 422, error=RejectedError(str(error)))
+        return people_page(visitor, 422, error=RejectedError(str(error)))
     keeps_account = members.works_elsewhere(visitor.desk, name, _desk_names(visitor))
     return render(visitor.request, "remove_person.html", name=name, letters=letters, keeps_account=keeps_account)
 
@@ -114,7 +114,7 @@ def _invite(visitor: Visitor, name: str) -> Response:
 
 
 def _page_with_link(visitor: Visitor, name: str, token: str) -> Response:
-    return _page(visitor, invited=(name, f"{deployment_of(visitor.request).settings.web.url}/invitation/{token}"))
+    return people_page(visitor, invited=(name, f"{deployment_of(visitor.request).settings.web.url}/invitation/{token}"))
 
 
 def _desk_names(visitor: Visitor) -> Iterable[str]:
@@ -132,10 +132,12 @@ def _or_show_error(attempt: Callable[[str], Response], visitor: Visitor, form: P
     except RejectedError as error:
         is_beside_a_field = form["form"] == "add"
         shown = error if is_beside_a_field else RejectedError(str(error))
-        return _page(visitor, status_of(error), error=shown, typed=form if is_beside_a_field else None)
+        return people_page(visitor, status_of(error), error=shown, typed=form if is_beside_a_field else None)
 
 
-def _page(visitor: Visitor, status: int = 200, invited: tuple[str, str] | None = None, **more: Any) -> Response:
-    more |= {"staff": members.staff(visitor.desk, visitor.person), "revision": invitations.revision(visitor.desk)}
+def people_page(visitor: Visitor, status: int = 200, invited: tuple[str, str] | None = None, **more: Any) -> Response:
+    more["tokens"] = api_tokens.in_force(visitor.desk, visitor.person)
+    if visitor.person.may(Right.MANAGE):
+        more |= {"staff": members.staff(visitor.desk, visitor.person), "revision": invitations.revision(visitor.desk)}
     has_oidc = deployment_of(visitor.request).settings.web.oidc is not None
     return render(visitor.request, "people.html", status, invited=invited, has_oidc=has_oidc, **more)

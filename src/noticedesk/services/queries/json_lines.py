@@ -1,4 +1,4 @@
-"""Results as the JSON objects that `--json` prints."""
+"""Results as the JSON objects that `--json` prints and the API serves. Importing this loads no database code."""
 
 from typing import TYPE_CHECKING
 
