@@ -57,7 +57,7 @@ def test_a_token_opens_one_scope_at_one_desk_and_no_page(new_site):
         new_site.client().get(f"{API}/cases", headers=bearer("ndk_" + "0" * 64)),
         new_site.client("rita", *Role).get(f"{API}/cases"),
         reader.get("/api/v1/desks/rentals/cases"),
-        reader.get("/api/v1/desks/nowhere/cases"),
+        reader.get("/api/v1/desks/no%0Awhere/cases"),
     ]
     assert {(each.status_code, each.headers["WWW-Authenticate"], each.text) for each in refusals} == {
         (401, "Bearer", refusals[0].text)
@@ -65,7 +65,7 @@ def test_a_token_opens_one_scope_at_one_desk_and_no_page(new_site):
     assert post_message(reader, message(returned())).status_code == 403
     assert [poster.get(f"{API}/{path}").status_code for path in ("cases", "cases/1", "report")] == [403] * 3
     assert reader.get(DESK).headers["Location"].startswith("/sign-in")
-    assert reader.get(f"{API}/cases", headers={"Host": "rebound.example"}).status_code == 400
+    assert reader.get(f"{API}/cases", headers={"Host": "rebound.example"}).json()["field"] == "Host"
     assert reader.get(f"{API}/cases").headers["Cache-Control"] == "no-store"
 
 

@@ -11,12 +11,12 @@ from typer.testing import CliRunner
 from noticedesk import wiring
 from noticedesk.adapters.records import RecordSource
 from noticedesk.cli.app import app
-from noticedesk.cli.json_output import case_line
 from noticedesk.core.catalog import Field, Kind
 from noticedesk.core.ledger.rows import ledger_of
 from noticedesk.services.fixtures import adding
 from noticedesk.services.fixtures.from_case import CaseFixtures
 from noticedesk.services.queries import case_detail
+from noticedesk.services.queries.json_lines import case_line
 from noticedesk.services.review import approving, editing
 from noticedesk.services.review.editing import Edit
 from noticedesk.settings.desk import RecordSettings

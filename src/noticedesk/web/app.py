@@ -10,7 +10,6 @@ from fastapi.responses import RedirectResponse
 from fastapi.staticfiles import StaticFiles
 from sqlalchemy.exc import NoResultFound
 from starlette.exceptions import HTTPException
-from starlette.routing import Route
 
 from noticedesk.ports import UnreachableError
 from noticedesk.secret_key import BrokenSealError
@@ -19,7 +18,7 @@ from noticedesk.services.compliance import audit_checks
 from noticedesk.services.fixtures.past_mail import PastMail
 from noticedesk.settings import SettingsError
 from noticedesk.web import hardening, interrupted
-from noticedesk.web.api.app import create_api
+from noticedesk.web.api.app import ApiDispatch, create_api
 from noticedesk.web.pages import (
     api_tokens,
     audit,
@@ -84,7 +83,7 @@ def create_app(deployment: Deployment) -> FastAPI:
     app.include_router(audit.router)
     single_sign_on.install(app, deployment)
     app.state.api = create_api(deployment)
-    app.routes.append(Route(hardening.API + "{rest:path}", app.state.api))  # A mount would describe half of each path.
+    app.add_middleware(ApiDispatch, app.state.api)
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
     app.add_exception_handler(NotSignedInError, _to_sign_in)
     for error in (RejectedError, SettingsError, UnreachableError, HTTPException, RequestValidationError):

@@ -6,7 +6,8 @@ from urllib.parse import urlsplit
 import regex
 import structlog
 from fastapi import FastAPI, Request, Response
-from fastapi.responses import PlainTextResponse
+from fastapi.responses import JSONResponse, PlainTextResponse
+from starlette.types import Scope
 
 from noticedesk.services.fixtures.past_mail import LARGEST_UPLOAD
 from noticedesk.settings.section import is_loopback
@@ -15,7 +16,6 @@ from noticedesk.settings.web import WebSettings
 _log = structlog.get_logger()
 _LARGEST_FORM = 64_000
 LARGEST_UPLOAD_FORM = LARGEST_UPLOAD + 2_000_000  # With the headers of each file.
-API = "/api/"
 _PROBES = ("/health", "/metrics")  # Monitoring calls a host by its address.
 _HEADERS = {
     "Content-Security-Policy": (
@@ -30,6 +30,10 @@ _HEADERS = {
 
 def is_https(settings: WebSettings) -> bool:
     return settings.url.startswith("https:")
+
+
+def is_for_api(scope: Scope) -> bool:
+    return scope["type"] == "http" and bool(scope["path"].startswith("/api/"))
 
 
 def is_upload(request: Request) -> bool:
@@ -57,8 +61,10 @@ def _refusal(request: Request, settings: WebSettings) -> Response | None:
     host = request.url.hostname or ""
     # Another name that leads here is a hostile page's way to read a service on loopback.
     if not (is_loopback(host) or host == urlsplit(settings.url).hostname or request.url.path in _PROBES):
-        return PlainTextResponse("This is not the address of noticedesk. Its public_url setting names it.", 400)
-    if request.scope["path"].startswith(API):
+        text = "This is not the address of noticedesk. Its public_url setting names it."
+        is_json = is_for_api(request.scope)
+        return JSONResponse({"error": text, "field": "Host"}, 400) if is_json else PlainTextResponse(text, 400)
+    if is_for_api(request.scope):
         return None  # Each of its routes has its own limit, and reads no further.
     length = request.headers.get("Content-Length", "0")
     largest, advice = _LARGEST_FORM, "That is too much text. Go back, and shorten it."

@@ -73,7 +73,7 @@ def list_cases(caller: Reader, query: Annotated[CaseQuery, Query()]) -> Response
     return JSONResponse({"cases": list(map(case_line, page.views)), "next": cursor})
 
 
-@router.get("/cases/{id}", response_model=Case, response_description="The case.", responses=errors.described(404))
+@router.get("/cases/{id}", response_model=Case, response_description="The case.")
 def get_case(caller: Reader, case_id: Annotated[int, Path(alias="id")]) -> Response:
     """Needs a read token."""
     try:
