@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from datetime import date
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 
 from noticedesk.core.cases.authors import author_of
 from noticedesk.core.cases.case_events import EventType
@@ -20,6 +20,8 @@ from noticedesk.store.transaction import Transaction
 # A deadline's urgency is the number of its day. Returned payouts come after every deadline, and then the rest.
 _PAYOUT = date.max.toordinal() + 1
 _USUAL = _PAYOUT + 1
+# One side at a time: given both in one query, SQLite reads every link of the desk.
+_LINKS = [select(Link).where(side == bindparam("case")) for side in (Link.later_id, Link.earlier_id)]
 
 
 def open_case(tx: Transaction, notice: StoredNotice, position: int, *, is_from_stranger: bool = False) -> Case:
@@ -138,8 +140,7 @@ def vouch_for(tx: Transaction, notice: StoredNotice, name: str) -> None:
 
 
 def links_of(tx: Transaction, case: Case) -> list[Link]:
-    """Asked one side at a time: given both in one query, SQLite reads every link of the desk."""
-    return [link for side in (Link.later_id, Link.earlier_id) for link in tx.all(select(Link).where(side == case.id))]
+    return [link for query in _LINKS for link in tx.all(query, case=case.id)]
 
 
 def version_of(tx: Transaction, case: Case) -> Version:
@@ -153,7 +154,6 @@ def add_version(tx: Transaction, case: Case, version: Version, asked_for: Iterab
     row = StoredVersion(
         case_id=case.id, number=case.version, made_at=tx.now, made_by=tx.actor, asked_for=",".join(asked_for)
     )
-    tx.add(row, content=version)
     case.template = version.template.id if version.template else None
     case.tier = version.tier if version.template else None
     if deadline := version.facts.get(Field.RESPOND_BY):
@@ -161,6 +161,7 @@ def add_version(tx: Transaction, case: Case, version: Version, asked_for: Iterab
     stops_payouts = version.template is not None and version.template.stops_payouts
     case.urgency = case.due_on.toordinal() if case.due_on else _PAYOUT if stops_payouts else _USUAL
     touch(tx, case)
+    tx.add(row, content=version)
     lookups.index(tx, case, version)
     for finding in hits:
         about = {"rule": finding.rule, "template": case.template, "version": case.version}

@@ -12,6 +12,12 @@ from noticedesk.store.audit import Action, details_of
 from noticedesk.store.tables import AuditEntry, Comment
 from noticedesk.store.transaction import Transaction
 
+_CHANGES = (
+    select(AuditEntry, Comment)
+    .join(Comment, Comment.entry == AuditEntry.number)
+    .where(AuditEntry.action.in_([Action.TERM_ADDED, Action.TERM_REMOVED]))
+)
+
 
 @dataclass(frozen=True)
 class DeskTerm:
@@ -23,11 +29,9 @@ class DeskTerm:
 
 def terms_of(tx: Transaction) -> list[DeskTerm]:
     """Oldest first."""
-    changes = select(AuditEntry, Comment).join(Comment, Comment.entry == AuditEntry.number)
-    changes = changes.where(AuditEntry.action.in_([Action.TERM_ADDED, Action.TERM_REMOVED]))
     terms: dict[object, DeskTerm] = {}
     # Sorted here: asked for that order, SQLite reads the whole audit.
-    for entry, comment in sorted(tx.session.execute(changes), key=lambda row: row[0].number):
+    for entry, comment in sorted(tx.session.execute(_CHANGES), key=lambda row: row[0].number):
         if entry.action == Action.TERM_REMOVED:
             terms.pop(details_of(entry).get("added_in"), None)
         else:

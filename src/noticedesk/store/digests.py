@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 Change = tuple[str | None, str | None]  # A row's digest before and after. None: there is no such row.
 _BATCH = 1000
+_ADD_LINK = insert(RowDigests)
 
 
 def audited_tables() -> dict[str, type[AuditedRow]]:
@@ -38,8 +39,10 @@ def row_name(table: type[DeskRow], *key: object) -> str:
 
 
 def unsaved(tx: "Transaction") -> dict[str, Change]:
-    tx.session.flush()
-    return _changes_in(tx.session)
+    session = tx.session
+    if any(isinstance(row, AuditedRow) for row in (*session.new, *session.dirty, *session.deleted)):
+        session.flush()
+    return _changes_in(session)
 
 
 def save(tx: "Transaction") -> None:
@@ -87,7 +90,7 @@ def _append(tx: "Transaction", changes: dict[str, Any]) -> None:
     number = desk.digests_length + 1
     mac = mac_of(tx, desk.digests_head, number, tx.now, text)
     link = {"desk_id": tx.desk_id, "number": number, "at": tx.now, "changes": text, "mac": mac}
-    tx.session.connection().execute(insert(RowDigests), link)
+    tx.session.connection().execute(_ADD_LINK, link)
     desk.digests_length, desk.digests_head = number, mac
 
 
@@ -99,7 +102,7 @@ def _note_changes(session: Session, _: object) -> None:
         if not isinstance(row, AuditedRow):
             continue
         table, columns = type(row), _columns_of(type(row))
-        before = None if row in new else _digest(columns, [_loaded(row, name) for name in columns])
+        before = None if row in new else _digest(columns, _loaded(row, columns))
         after = None if row in deleted else _digest(columns, [getattr(row, name) for name in columns])
         if before != after:
             name = row_name(table, *(getattr(row, name) for name in _key_of(table)))
@@ -111,10 +114,16 @@ def _changes_in(session: Session) -> dict[str, Change]:
     return changes
 
 
-def _loaded(row: AuditedRow, name: str) -> object:
-    """The value from before this flush."""
-    history = inspect(row).attrs[name].history
-    return next(iter(history.deleted or history.unchanged), None)
+def _loaded(row: AuditedRow, columns: Sequence[str]) -> Iterator[object]:
+    """The values from before this flush."""
+    state = inspect(row)
+    unchanged = state.unmodified_intersection(columns)
+    for name in columns:
+        if name in unchanged:
+            yield getattr(row, name)
+        else:
+            history = state.attrs[name].history
+            yield next(iter(history.deleted or history.unchanged), None)
 
 
 @cache

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from sqlalchemy import ColumnElement, Select, delete, exists, func, insert, select
+from sqlalchemy import ColumnElement, Select, bindparam, delete, exists, func, insert, select
 from sqlalchemy.orm import aliased
 
 from noticedesk.core.cases import link_keys, search_keys
@@ -18,6 +18,18 @@ _MANY = 2000  # cases, past which one key is as common as another
 _BATCH = 5000  # keys in one query, which may have only so many parameters
 _ALSO = aliased(Lookup)
 
+# These run on the connection, which spares the session a flush. So each names the desk itself.
+_OF_DESK = Lookup.desk_id == bindparam("desk")
+_ADD = insert(Lookup)
+_REMOVE = delete(Lookup).where(_OF_DESK, Lookup.case_id == bindparam("case"))
+_WITH_TOKEN = select(Lookup.case_id).where(_OF_DESK, Lookup.token == bindparam("token")).limit(bindparam("most"))
+_COUNT = select(func.count()).select_from(_WITH_TOKEN.subquery())
+_ANOTHER = (
+    select(Lookup.case_id)
+    .where(_OF_DESK, Lookup.token.in_(bindparam("tokens")), Lookup.case_id != bindparam("case"))
+    .limit(1)
+)
+
 Key = link_keys.Key
 
 
@@ -32,14 +44,21 @@ def index(tx: Transaction, case: Case, version: Version) -> None:
     if case.approval_id or case.version > 1:  # Filing a long report is spared the query.
         approvals = tx.all(select(Approval).where(Approval.case_id == case.id))
         keys |= {search_keys.recipient(approval.addressing.recipient) for approval in approvals}
-    tx.session.execute(delete(Lookup).where(Lookup.case_id == case.id))
+    connection = tx.session.connection()
+    connection.execute(_REMOVE, {"desk": tx.desk_id, "case": case.id})
     if keys:
         rows = [{"desk_id": tx.desk_id, "token": _token(tx, key), "case_id": case.id} for key in keys]
-        tx.session.execute(insert(Lookup), rows)
+        connection.execute(_ADD, rows)
 
 
 def cases_with(tx: Transaction, any_of: Iterable[Key]) -> Select[int]:
     return select(Lookup.case_id).where(Lookup.token.in_([_token(tx, key) for key in any_of]))
+
+
+def is_shared(tx: Transaction, case: Case, any_of: Iterable[Key]) -> bool:
+    """Whether another case has one of these keys. Mostly none has, and this says so far sooner than a search."""
+    values = {"desk": tx.desk_id, "case": case.id, "tokens": [_token(tx, key) for key in any_of]}
+    return bool(values["tokens"] and tx.session.connection().scalar(_ANOTHER, values))
 
 
 def in_batches(keys: set[Key]) -> Iterator[list[Key]]:
@@ -73,7 +92,7 @@ def newest_matching(tx: Transaction, terms: Sequence[search_keys.Term], most: in
 
 
 def how_many(tx: Transaction, key: Key, at_most: int) -> int:
-    return tx.first(select(func.count()).select_from(cases_with(tx, [key]).limit(at_most).subquery())) or 0
+    return tx.session.connection().scalar(_COUNT, {"desk": tx.desk_id, "token": _token(tx, key), "most": at_most}) or 0
 
 
 def _token(tx: Transaction, key: Key) -> str:

@@ -11,6 +11,8 @@ from noticedesk.store.shared_tables import Installation
 from noticedesk.store.tables import AuditEntry, Case, StoredNotice
 from noticedesk.store.transaction import Transaction
 
+_RESTORED_AT = select(Installation.restored_at)
+
 
 def mark_restored(database: Database, at: datetime) -> None:
     """For every desk, also one that the backup does not have."""
@@ -20,7 +22,7 @@ def mark_restored(database: Database, at: datetime) -> None:
 
 def may_have_been_sent(tx: Transaction, case: Case) -> bool:
     """Its notice was there before the last restore, and nobody has said since that its letter is still due."""
-    restored_at = tx.first(select(Installation.restored_at))
+    restored_at = tx.session.connection().scalar(_RESTORED_AT)
     if restored_at is None or not _came_by(tx, case, restored_at):
         return False
     looks = select(AuditEntry).where(

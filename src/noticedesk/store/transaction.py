@@ -6,15 +6,16 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from functools import cache, cached_property
 from typing import Any, TypeVar
 
-from sqlalchemy import Select, event, func, select
-from sqlalchemy.exc import IntegrityError
-from sqlalchemy.orm import InstrumentedAttribute, ORMExecuteState, Session, with_loader_criteria
+from sqlalchemy import Select, bindparam, func, inspect, select
+from sqlalchemy.exc import IntegrityError, NoResultFound
+from sqlalchemy.orm import InstrumentedAttribute, Session
 
 from noticedesk.core.cases.people import SYSTEM
 from noticedesk.secret_key import SecretKey
-from noticedesk.store import digests, outbox
+from noticedesk.store import digests, outbox, scoping
 from noticedesk.store.columns import DeskRow
 from noticedesk.store.database import Database
 from noticedesk.store.problems import LocalProblems
@@ -24,6 +25,8 @@ R = TypeVar("R", bound=DeskRow)
 T = TypeVar("T")
 _TURN = 0.25  # seconds for which long work keeps the write lock
 _SQLITE_RETRY = 0.11  # SQLite has no queue for its lock: whoever waits tries again every tenth of a second.
+_MOST_KEPT = 500  # rows
+_LOCK_DESK = select(DeskState).with_for_update()
 
 
 def utc_now() -> datetime:
@@ -31,49 +34,78 @@ def utc_now() -> datetime:
 
 
 class Transaction:
-    def __init__(self, session: Session, store: "Store", actor: str) -> None:
+    """Building a query costs several times as much as running it.
+
+    So one that runs for every notice is built once, with a `bindparam` for each of the `values` that it is given here.
+    """
+
+    def __init__(self, session: Session, store: "Store", actor: str, *, writes: bool) -> None:
         self.session = session
         self.desk_id = store.desk_id
         self.key = store.key
         self.actor = actor
         self.now = store.clock()
+        # The session forgets a row that nothing refers to. A reader may go through a whole table, so it keeps none.
+        self._kept: deque[DeskRow] = deque(maxlen=_MOST_KEPT if writes else 0)
         session.info["key"] = store.key
-        event.listen(session, "do_orm_execute", self._keep_to_the_desk)
+        scoping.keep_to(session, store.desk_id)
 
-    def _keep_to_the_desk(self, state: ORMExecuteState) -> None:
-        """Added to every query, so that none can forget it."""
-        desk_id = self.desk_id
-        if not state.is_insert:
-            own = with_loader_criteria(DeskRow, lambda row: row.desk_id == desk_id, include_aliases=True)
-            state.statement = state.statement.options(own)
-
-    @property
+    @cached_property
     def desk(self) -> DeskState:
         return self.one(DeskState)
 
     def get(self, table: type[R], *key: object) -> R | None:
-        return self.session.get(table, (self.desk_id, *key))
+        key = (self.desk_id, *key)
+        row: R | None = self.session.identity_map.get(inspect(table).identity_key_from_primary_key(key))
+        if row is None:
+            row = self.scalar(_by_key(table), **{f"key_{at}": part for at, part in enumerate(key)})
+        if row is not None:
+            self._kept.append(row)
+        return row
 
     def one(self, table: type[R], *key: object) -> R:
-        return self.session.get_one(table, (self.desk_id, *key))
+        if (row := self.get(table, *key)) is None:
+            raise NoResultFound(digests.row_name(table, *key))
+        return row
 
-    def all(self, query: Select[T]) -> Sequence[T]:
-        return self.session.scalars(query).all()
+    def all(self, query: Select[T], **values: object) -> Sequence[T]:
+        return self.session.scalars(query, values).all()
 
     def first(self, query: Select[T]) -> T | None:
-        return self.session.scalar(query.limit(1))
+        return self.scalar(query.limit(1))
+
+    def scalar(self, query: Select[T], **values: object) -> T | None:
+        """For a query that gives at most one row."""
+        return self.session.scalar(query, values)
 
     def add(self, row: R, **sealed: Any) -> R:
         """`sealed` are the row's sealed values, which can be set only once it is in the transaction."""
+        self.add_unflushed(row, **sealed)
+        self.session.flush()
+        return row
+
+    def add_unflushed(self, row: R, **sealed: Any) -> R:
+        """For several rows in one statement. Until the next flush it lacks its defaults, and no row may refer to it."""
         row.desk_id = self.desk_id
         self.session.add(row)
         for name, value in sealed.items():
             setattr(row, name, value)
-        self.session.flush()
+        self._kept.append(row)
         return row
 
     def next_number(self, column: InstrumentedAttribute[int]) -> int:
-        return (self.session.scalar(select(func.max(column))) or 0) + 1
+        return (self.scalar(_highest(column.class_, column.key)) or 0) + 1
+
+
+@cache
+def _by_key(table: type[DeskRow]) -> Select[Any]:
+    columns = inspect(table).primary_key
+    return select(table).where(*(column == bindparam(f"key_{at}") for at, column in enumerate(columns)))
+
+
+@cache
+def _highest(table: type[DeskRow], column: str) -> Select[int]:
+    return select(func.max(getattr(table, column)))
 
 
 @dataclass(frozen=True)
@@ -106,7 +138,7 @@ class Store:
     def writing(self, actor: str = SYSTEM) -> Iterator[Transaction]:
         """A desk has one writer at a time: the audit is one chain, and two notices of one payment must meet."""
         with self._transaction(actor, writes=True) as tx:
-            locked = tx.session.scalars(select(DeskState).with_for_update()).one()  # noqa: F841 (kept loaded)
+            tx.desk = tx.session.scalars(_LOCK_DESK).one()
             tx.now = self.clock()
             yield tx
             if self.has_outbox:
@@ -136,4 +168,4 @@ class Store:
     @contextmanager
     def _transaction(self, actor: str, *, writes: bool) -> Iterator[Transaction]:
         with self.database.session(writes=writes, desk_id=self.desk_id) as session:
-            yield Transaction(session, self, actor)
+            yield Transaction(session, self, actor, writes=writes)
