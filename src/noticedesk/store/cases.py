@@ -24,17 +24,19 @@ _USUAL = _PAYOUT + 1
 _LINKS = [select(Link).where(side == bindparam("case")) for side in (Link.later_id, Link.earlier_id)]
 
 
-def open_case(tx: Transaction, notice: StoredNotice, position: int, *, is_from_stranger: bool = False) -> Case:
-    return tx.add(
-        Case(
-            id=tx.next_number(Case.id),
-            notice_id=notice.id,
-            position=position,
-            opened_at=notice.received_at,
-            changed_at=tx.now,
-            urgency=_USUAL,
-            is_from_stranger=is_from_stranger,
-        )
+def open_case(tx: Transaction, notice: StoredNotice, position: int) -> Case:
+    return tx.add(new_case(tx, tx.next_number(Case.id), notice, position))
+
+
+def new_case(tx: Transaction, number: int, notice: StoredNotice, position: int) -> Case:
+    """The caller adds it to the transaction."""
+    return Case(
+        id=number,
+        notice_id=notice.id,
+        position=position,
+        opened_at=notice.received_at,
+        changed_at=tx.now,
+        urgency=_USUAL,
     )
 
 

@@ -11,7 +11,6 @@ from noticedesk.core.cases.states import TOLD, State
 from noticedesk.core.reasons import Reason
 from noticedesk.services.desk import Desk
 from noticedesk.services.incoming import waits
-from noticedesk.services.incoming.filing import waiting_cases
 from noticedesk.services.incoming.relating import hold_on_return
 from noticedesk.store import outbox
 from noticedesk.store.audit import Action, record
@@ -32,7 +31,7 @@ def take(desk: Desk, notice_id: int, bounce: Bounce, raw: bytes) -> bool | None:
         notice.attempts = 0
         if case.state is State.SENDING:
             return False
-        for own in waiting_cases(tx, notice):
+        for own in tx.all(select(Case).where(Case.notice_id == notice_id, Case.state == State.RECEIVED)):
             own.reason, own.explanation = Reason.NOT_A_NOTICE, f"This is the bounce of case {case.id}'s letter."
             move(tx, own, State.REFUSED)
             move(tx, own, State.CLOSED)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from sqlalchemy import func, select
+from sqlalchemy import bindparam, func, select
 
 from noticedesk.core.cases.build_evidence import evidence_of
 from noticedesk.core.cases.build_identifiers import identifiers_of
@@ -28,6 +28,7 @@ from noticedesk.services.incoming.matching import without_shared_references
 from noticedesk.services.incoming.repeats import repeat_remark
 from noticedesk.services.review import records
 from noticedesk.services.review.next_state import advance
+from noticedesk.store import denylist
 from noticedesk.store.audit import Action, record
 from noticedesk.store.cases import add_version, move, open_case, touch, version_of
 from noticedesk.store.tables import Case, StoredNotice
@@ -35,6 +36,21 @@ from noticedesk.store.transaction import Transaction
 
 _NOT_FOUND_AGAIN = Refusal(Reason.UNSURE, "This payment was not found when the notice was read again.")
 _MAY_BE_A_NOTICE = Refusal(Reason.UNSURE, "No letter was found for this message, so a person must choose one.")
+_CASE_AT = select(Case).where(Case.notice_id == bindparam("notice"), Case.position == bindparam("position"))
+_LAST_POSITIONS = (
+    select(Case.notice_id, func.max(Case.position))
+    .where(Case.notice_id.in_(bindparam("notices")))
+    .group_by(Case.notice_id)
+)
+
+
+@dataclass(frozen=True)
+class DraftedNotice:
+    id: int
+    results: list[Result]
+    was_vouched: bool
+    input_tokens: int
+    output_tokens: int
 
 
 @dataclass(frozen=True)
@@ -59,58 +75,52 @@ def is_outage(result: Result) -> bool:
     return result.refusal is not None and result.refusal.reason is Reason.MODEL_UNAVAILABLE
 
 
-def waiting_cases(tx: Transaction, notice: StoredNotice) -> Sequence[Case]:
-    return tx.all(select(Case).where(Case.notice_id == notice.id, Case.state == State.RECEIVED))
-
-
-def file_results(
-    desk: Desk, gate: Gate, source: LedgerSource | None, notice_id: int, results: list[Result], was_vouched: bool
-) -> list[Result]:
-    """Only the cases that are still `received` change. Gives the gated results.
+def file_notices(desk: Desk, gate: Gate, source: LedgerSource | None, notices: Sequence[DraftedNotice]) -> None:
+    """Only the cases that are still `received` change.
 
     A long report takes many transactions. All its cases are opened before any is filed, so that if it is cut off the
     notice is drafted again, and meanwhile no letter leaves that a later row might withdraw.
     """
-    pipeline = desk.with_denylist(gate.pipeline)
-    readings = [_reading(gate, pipeline, source, result) for result in results]
-    gated = [reading.result for reading in readings]
     with desk.store.reading() as tx:
-        known = tx.first(select(func.max(Case.position)).where(Case.notice_id == notice_id)) or 0
+        pipeline = denylist.with_denylist(tx, gate.pipeline)
+        opened = dict(tx.session.execute(_LAST_POSITIONS, {"notices": [notice.id for notice in notices]}).all())
+    steps: list[Callable[[Transaction], None]] = []
+    for notice in notices:
+        results = _with_lost_payments(notice.results, opened[notice.id])
+        readings = [_reading(gate, pipeline, source, result) for result in results]
+        steps += (partial(_open, notice, position) for position in range(opened[notice.id] + 1, len(readings) + 1))
+        steps += (partial(_file_waiting, notice, *each) for each in enumerate(readings, 1))
+    steps.append(partial(_note_finished, notices))
+    desk.store.in_short_transactions(steps, lambda tx, step: step(tx))
+
+
+def _with_lost_payments(results: list[Result], cases: int) -> list[Result]:
+    """One for each case that an earlier reading opened."""
     has_failed = results[0].refusal is not None and results[0].refusal.reason is Reason.INTERNAL_ERROR
     lost = results[0] if has_failed else Result(_NOT_FOUND_AGAIN, is_trusted=results[0].is_trusted)
-    readings += [_reading(gate, pipeline, source, lost) for _ in range(len(results), known)]
-
-    steps: list[Callable[[Transaction, StoredNotice], None]] = [partial(_count_tokens, desk.meter.take())]
-    steps += (partial(_open, position) for position in range(known + 1, len(readings) + 1))
-    steps += (partial(_file_waiting, was_vouched, *each) for each in enumerate(readings, 1))
-    steps.append(_note_finished)
-    desk.store.in_short_transactions(steps, lambda tx, step: step(tx, tx.one(StoredNotice, notice_id)))
-    return gated
+    return results + [lost] * (cases - len(results))
 
 
-def _count_tokens(used: tuple[int, int], tx: Transaction, notice: StoredNotice) -> None:
-    notice.input_tokens += used[0]
-    notice.output_tokens += used[1]
+def _open(notice: DraftedNotice, position: int, tx: Transaction) -> None:
+    if tx.scalar(_CASE_AT, notice=notice.id, position=position) is None:  # Else another process was first.
+        open_case(tx, tx.one(StoredNotice, notice.id), position)
 
 
-def _open(position: int, tx: Transaction, notice: StoredNotice) -> None:
-    if _case_at(tx, notice, position) is None:  # Else another process was first.
-        open_case(tx, notice, position)
-
-
-def _file_waiting(was_vouched: bool, position: int, reading: _Reading, tx: Transaction, notice: StoredNotice) -> None:
+def _file_waiting(notice: DraftedNotice, position: int, reading: _Reading, tx: Transaction) -> None:
     """If a supervisor has vouched meanwhile, the notice must be read again."""
-    case = _case_at(tx, notice, position)
-    if case and case.state is State.RECEIVED and was_vouched == (notice.vouched_by is not None):
+    case = tx.scalar(_CASE_AT, notice=notice.id, position=position)
+    is_vouched = tx.one(StoredNotice, notice.id).vouched_by is not None
+    if case and case.state is State.RECEIVED and is_vouched == notice.was_vouched:
         _file(tx, case, reading)
 
 
-def _note_finished(tx: Transaction, notice: StoredNotice) -> None:
-    notice.attempts = 0
-
-
-def _case_at(tx: Transaction, notice: StoredNotice, position: int) -> Case | None:
-    return tx.first(select(Case).where(Case.notice_id == notice.id, Case.position == position))
+def _note_finished(notices: Sequence[DraftedNotice], tx: Transaction) -> None:
+    """Last of all, so that no tokens are counted twice if the notices have to be filed again one by one."""
+    for notice in notices:
+        stored = tx.one(StoredNotice, notice.id)
+        stored.attempts = 0
+        stored.input_tokens += notice.input_tokens
+        stored.output_tokens += notice.output_tokens
 
 
 def _reading(gate: Gate, pipeline: Pipeline, source: LedgerSource | None, result: Result) -> _Reading:
@@ -147,7 +157,7 @@ def _file(tx: Transaction, case: Case, reading: _Reading) -> None:
     if case.hole:
         case.hold, case.hole = case.hold or Hold.REDRAFTED, None
 
-    is_related = case.is_trusted and relating.relate(tx, case)
+    is_related = case.is_trusted and relating.relate(tx, case, Payment(version, evidence))
     if is_related:
         waits.heed(tx, case, reading.pipeline.guard)
         relating.reword(tx, case, reading.pipeline.guard)

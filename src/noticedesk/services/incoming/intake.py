@@ -1,8 +1,12 @@
 """Taking messages in. The bytes are stored, with a case or as a reply, before anything but their headers is parsed."""
 
-from datetime import date, timedelta
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+from itertools import count, islice
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 
 from noticedesk.core.addressees import addressees
 from noticedesk.core.admission.sender import distrust
@@ -18,31 +22,46 @@ from noticedesk.services.incoming import replies
 from noticedesk.settings.mail import InboxSettings
 from noticedesk.store import health
 from noticedesk.store.audit import Action, record
-from noticedesk.store.cases import first_case_of, move, open_case, vouch_for
+from noticedesk.store.cases import first_case_of, move, new_case, vouch_for
 from noticedesk.store.database import DatabaseError
-from noticedesk.store.tables import Inbox, StoredNotice
+from noticedesk.store.tables import Case, Inbox, StoredNotice
 from noticedesk.store.transaction import Transaction
 
 _SLOWEST_REPLY = timedelta(seconds=20)
+_BATCH_MESSAGES, _BATCH_BYTES, _BATCH_SECONDS = 64, 1_000_000, 0.25  # A backlog is stored so much at a time.
+_KNOWN = select(StoredNotice.digest).where(StoredNotice.digest.in_(bindparam("digests")))
 _TO_NO_DESK = Refusal(
     Reason.UNREADABLE,
     "This message is addressed to no desk, so it was left in the inbox. If it is ours, save it and import it.",
 )
 
 
+@dataclass(frozen=True)
+class _Message:
+    raw: bytes
+    origin: str
+    fault: Refusal | None = None
+    arrived_at: datetime | None = None
+    is_from_stranger: bool = False
+    answer: replies.Answer | None = None
+
+
 def poll(desk: Desk, inbox: str) -> int:
     """How many messages were new. Raises UnreachableError, and keeps whatever was fetched until then."""
     settings = settings_of(desk, inbox)
     cursor, new = _cursor_of(desk, inbox, settings.since if settings else None), 0
-    silence = f"The inbox {inbox} has not answered for over {_SLOWEST_REPLY.seconds} seconds. New mail waits there."
     try:
-        mail = desk.mailboxes[inbox].fetch(cursor)
+        mail, batch_size = desk.mailboxes[inbox].fetch(cursor), 1
         while True:
-            with health.deadline(desk.store, _SLOWEST_REPLY, f"slow inbox {inbox}", silence):
-                fetched = next(mail, None)
-            if fetched is None:
+            batch: list[tuple[Cursor, _Message | None]] = []
+            try:
+                _fill(batch, batch_size, desk, inbox, mail)
+            finally:
+                new += _take(desk, inbox, batch) if batch else 0
+            if not batch:
                 break
-            new += _take(desk, inbox, fetched.cursor, part_for_desk(fetched, settings))
+            # Each poll starts with one, so that it gets as far as any message that cannot be stored.
+            batch_size = min(2 * batch_size, _BATCH_MESSAGES)
     except DatabaseError:
         raise  # The inbox is not at fault.
     except UnreachableError as error:
@@ -95,28 +114,51 @@ def part_for_desk(fetched: Fetched, routed: InboxSettings | None) -> Fetched | N
     return Fetched(fetched.cursor, b"", _TO_NO_DESK)
 
 
-def _take(desk: Desk, inbox: str, cursor: Cursor, fetched: Fetched | None) -> bool:
-    is_from_stranger = fetched is not None and _is_from_stranger(desk, fetched.raw)
-    answer = replies.answer_in(desk.store, fetched.raw, desk.settings.trust()) if fetched and is_from_stranger else None
-    with desk.store.writing() if fetched else desk.store.bookkeeping() as tx:
+def _fill(
+    batch: list[tuple[Cursor, _Message | None]], most: int, desk: Desk, inbox: str, mail: Iterator[Fetched]
+) -> None:
+    """With what comes within a moment. What it has added stays there if the server then fails."""
+    settings, end, size = settings_of(desk, inbox), time.monotonic() + _BATCH_SECONDS, 0
+    silence = f"The inbox {inbox} has not answered for over {_SLOWEST_REPLY.seconds} seconds. New mail waits there."
+    with health.deadline(desk.store, _SLOWEST_REPLY, f"slow inbox {inbox}", silence):
+        for fetched in islice(mail, most):
+            own = part_for_desk(fetched, settings)
+            message = _message_from(desk, inbox, own) if own else None
+            batch.append((fetched.cursor, message))
+            size += len(fetched.raw)
+            # A reply is read only once, as soon as it is stored, so no other may wait behind it.
+            if (message and message.answer) or size > _BATCH_BYTES or time.monotonic() > end:
+                break
+
+
+def _message_from(desk: Desk, inbox: str, fetched: Fetched) -> _Message:
+    is_from_stranger = _is_from_stranger(desk, fetched.raw)
+    answer = replies.answer_in(desk.store, fetched.raw, desk.settings.trust()) if is_from_stranger else None
+    origin = f"{inbox}, UID {fetched.cursor.uid}"
+    return _Message(fetched.raw, origin, fetched.fault, fetched.arrived_at, is_from_stranger, answer)
+
+
+def _take(desk: Desk, inbox: str, batch: list[tuple[Cursor, _Message | None]]) -> int:
+    """How many were new. None stands for another desk's mail."""
+    with desk.store.writing() if any(message for _, message in batch) else desk.store.bookkeeping() as tx:
         row = tx.session.get_one(Inbox, (tx.desk_id, inbox), with_for_update=True)
-        # Another poller may be further on.
-        row.uid = max(row.uid, cursor.uid) if row.uid_validity == cursor.uid_validity else cursor.uid
-        row.uid_validity = cursor.uid_validity
-        if fetched is None:
-            return False
-        digest = digest_of(tx, fetched.raw or placeholder_for(inbox, cursor))
-        if notice_with(tx, digest):
-            return False
+        new: dict[str, _Message] = {}
+        for cursor, message in batch:
+            # Another poller may be further on.
+            row.uid = max(row.uid, cursor.uid) if row.uid_validity == cursor.uid_validity else cursor.uid
+            row.uid_validity = cursor.uid_validity
+            if message:
+                new.setdefault(digest_of(tx, message.raw or placeholder_for(inbox, cursor)), message)
+        for digest in tx.all(_KNOWN, digests=list(new)):
+            del new[digest]
+        if not new:
+            return 0
         row.quiet_since = tx.now
-        origin = f"{inbox}, UID {cursor.uid}"
-        notice = store_notice(
-            tx, fetched.raw, digest, origin, fetched.fault, is_from_stranger=is_from_stranger, answer=answer
-        )
-        notice.arrived_at = fetched.arrived_at
-    if answer:
-        replies.read(desk.store, notice.id, fetched.fault or fetched.raw)
-    return True
+        notices = _store_all(tx, new)
+    for notice, message in zip(notices, new.values(), strict=True):
+        if message.answer:
+            replies.read(desk.store, notice.id, message.fault or message.raw)
+    return len(new)
 
 
 def _is_from_stranger(desk: Desk, raw: bytes) -> bool:
@@ -140,25 +182,37 @@ def notice_with(tx: Transaction, digest: str) -> int | None:
 
 
 def store_notice(
-    tx: Transaction,
-    raw: bytes,
-    digest: str,
-    origin: str,
-    fault: Refusal | None = None,
-    *,
-    is_from_stranger: bool = False,
-    answer: replies.Answer | None = None,
+    tx: Transaction, raw: bytes, digest: str, origin: str, *, answer: replies.Answer | None = None
 ) -> StoredNotice:
-    notice = StoredNotice(id=tx.next_number(StoredNotice.id), digest=digest, received_at=tx.now)
-    tx.add(notice, source=raw, origin=origin.encode(errors="replace").decode())
-    if answer:
-        replies.join(tx, notice, answer)
-        return notice
-    case = open_case(tx, notice, 1, is_from_stranger=is_from_stranger)
-    record(tx, Action.RECEIVED, case, notice=notice.id)
+    return _store_all(tx, {digest: _Message(raw, origin, answer=answer)})[0]
+
+
+def _store_all(tx: Transaction, by_digest: dict[str, _Message]) -> list[StoredNotice]:
+    """One table after the other, so that each takes one statement."""
+    stored, case_numbers = [], count(tx.next_number(Case.id))
+    for number, (digest, message) in enumerate(by_digest.items(), tx.next_number(StoredNotice.id)):
+        notice = StoredNotice(id=number, digest=digest, received_at=tx.now, arrived_at=message.arrived_at)
+        tx.add_unflushed(notice, source=message.raw, origin=message.origin.encode(errors="replace").decode())
+        stored.append((notice, message))
+    tx.session.flush()
+    cases = {}
+    for notice, message in stored:
+        if not message.answer:
+            cases[notice] = tx.add_unflushed(new_case(tx, next(case_numbers), notice, 1))
+            cases[notice].is_from_stranger = message.is_from_stranger
+    tx.session.flush()
+    for notice, message in stored:
+        if message.answer:
+            replies.join(tx, notice, message.answer)
+        else:
+            _receive(tx, cases[notice], message.fault)
+    return [notice for notice, _ in stored]
+
+
+def _receive(tx: Transaction, case: Case, fault: Refusal | None) -> None:
+    record(tx, Action.RECEIVED, case, notice=case.notice_id)
     if fault:
         case.reason, case.explanation, case.alert_at = fault.reason, fault.explanation, tx.now
         move(tx, case, State.REFUSED)
     if fault is NOT_SERVED:
         case.unserved_since = case.fetch_at = tx.now
-    return notice

@@ -1,6 +1,6 @@
 """Finding the cases that one case is related to. Nothing limits how many there may be."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import timedelta
 
@@ -23,6 +23,9 @@ WINDOW = timedelta(days=75)  # A consumer has 60 days to dispute a debit.
 _MENTION_WINDOW = timedelta(days=14)
 _OVERTAKING = timedelta(days=2)  # How long before a notice its follow-up may have come in.
 _MOST_PER_REFERENCE = 10  # An id on more cases than this is a batch's or the platform's.
+
+_Conditions = Iterator[ColumnElement[bool]]
+_Filter = Callable[[Transaction, Case, Payment], _Conditions]  # Called only if there is any case to narrow down.
 
 
 @dataclass(frozen=True)
@@ -56,31 +59,25 @@ def without_shared_references(tx: Transaction, own: Payment) -> Evidence:
 
 def matches(tx: Transaction, case: Case, own: Payment) -> list[Match]:
     search = _Search(tx, case, own)
-    elsewhere = Case.notice_id != case.notice_id
-    # A copy that is held cannot go until someone accepts it, and it is linked again then.
-    plainly = [] if own.is_follow_up else [Case.hold.is_distinct_from(Hold.POSSIBLE_DUPLICATE)]
-    apart = [] if own.is_follow_up and not own.identifiers.is_row else _not_another_payment(tx, own)
-
     is_of_a_payment = {link_keys.identical(own)} if own.amounts and own.is_about_a_payment else set()
-    search.add(link_keys.by_reference(own) | is_of_a_payment, *plainly)
-    search.add(link_keys.same_values(own), elsewhere, *plainly, *apart)
+    search.add(link_keys.by_reference(own) | is_of_a_payment, _is_no_held_copy)
+    search.add(link_keys.same_values(own), _is_elsewhere, _is_no_held_copy, _is_no_other_payment)
     if own.identifiers.is_row and own.is_complete:
         # Each row of a corrected report is like all its others, so one that has found its payment looks no further.
         if own.evidence.is_correction and not search.found:
-            search.add(link_keys.same_account(own), elsewhere)
+            search.add(link_keys.same_account(own), _is_elsewhere)
         if own.evidence.is_correction and not search.found:
-            search.add(link_keys.one_value_apart(own), elsewhere)
+            search.add(link_keys.one_value_apart(own), _is_elsewhere)
         near = set() if search.found else link_keys.same_account(own)
     else:
-        search.add(link_keys.in_its_thread(own), elsewhere)
+        search.add(link_keys.in_its_thread(own), _is_elsewhere)
         near = link_keys.mentioned_by(own) if link_keys.is_loose(own) else link_keys.one_value_apart(own)
     if own.is_follow_up:
-        search.add(near, elsewhere)
+        search.add(near, _is_elsewhere)
     else:
-        in_other_words = ~lookups.has_any(tx, [link_keys.wording(own)])
-        search.add(near, elsewhere, in_other_words, _is_within(case, _MENTION_WINDOW), *apart)
+        search.add(near, _is_elsewhere, _is_recent_and_in_other_words, _is_no_other_payment)
     if own.may_have_a_letter:
-        search.add(link_keys.mentioning(own), elsewhere, Case.opened_at > case.opened_at - _OVERTAKING)
+        search.add(link_keys.mentioning(own), _is_elsewhere, _may_have_overtaken)
     earlier = _closest([match for match in search.found if match.is_earlier])
     return earlier + [match for match in search.found if not match.is_earlier and _is_closest(tx, case, match)]
 
@@ -91,11 +88,14 @@ class _Search:
         self._seen = {case.id}
         self.found: list[Match] = []
 
-    def add(self, keys: set[Key], *conditions: ColumnElement[bool]) -> None:
-        query = select(Case).where(Case.is_trusted, ~Case.is_scheduled_reminder, _is_within(self._case, WINDOW))
-        query = query.where(*conditions).order_by(Case.id)
+    def add(self, keys: set[Key], *filters: _Filter) -> None:
+        tx, case = self._tx, self._case
         for some in lookups.in_batches(keys):
-            for other in self._tx.all(query.where(Case.id.in_(lookups.cases_with(self._tx, some)))):
+            if not lookups.is_shared(tx, case, some):
+                continue
+            query = select(Case).where(Case.is_trusted, ~Case.is_scheduled_reminder, _is_within(case, WINDOW))
+            query = query.where(*(condition for each in filters for condition in each(tx, case, self._own)))
+            for other in tx.all(query.where(Case.id.in_(lookups.cases_with(tx, some))).order_by(Case.id)):
                 if other.id not in self._seen:
                     self._seen.add(other.id)
                     self.found += self._match(other)
@@ -116,12 +116,33 @@ def _is_within(case: Case, window: timedelta) -> ColumnElement[bool]:
     return or_(Case.opened_at > case.opened_at - window, Case.state.in_(UNSENT))
 
 
-def _not_another_payment(tx: Transaction, own: Payment) -> list[ColumnElement[bool]]:
+def _is_elsewhere(tx: Transaction, case: Case, own: Payment) -> _Conditions:
+    yield Case.notice_id != case.notice_id
+
+
+def _is_no_held_copy(tx: Transaction, case: Case, own: Payment) -> _Conditions:
+    """A copy that is held cannot go until someone accepts it, and it is linked again then."""
+    if not own.is_follow_up:
+        yield Case.hold.is_distinct_from(Hold.POSSIBLE_DUPLICATE)
+
+
+def _is_no_other_payment(tx: Transaction, case: Case, own: Payment) -> _Conditions:
     """Rules out, in the index, those with another payer or another id. One with the same id is found by that."""
-    conditions = [~lookups.has_any(tx, series)] if (series := link_keys.id_series(own)) else []
+    if own.is_follow_up and not own.identifiers.is_row:
+        return
+    if series := link_keys.id_series(own):
+        yield ~lookups.has_any(tx, series)
     if words := link_keys.payer_words(own):
-        conditions.append(or_(~lookups.has_any(tx, [link_keys.HAS_PAYER]), lookups.has_any(tx, words)))
-    return conditions
+        yield or_(~lookups.has_any(tx, [link_keys.HAS_PAYER]), lookups.has_any(tx, words))
+
+
+def _is_recent_and_in_other_words(tx: Transaction, case: Case, own: Payment) -> _Conditions:
+    yield ~lookups.has_any(tx, [link_keys.wording(own)])
+    yield _is_within(case, _MENTION_WINDOW)
+
+
+def _may_have_overtaken(tx: Transaction, case: Case, own: Payment) -> _Conditions:
+    yield Case.opened_at > case.opened_at - _OVERTAKING
 
 
 def _closest(earlier: list[Match]) -> list[Match]:

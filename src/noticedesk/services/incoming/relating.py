@@ -24,11 +24,14 @@ from noticedesk.store.transaction import Transaction
 _MOST_UNREAD = 200  # With more, every letter waits.
 
 
-def relate(tx: Transaction, case: Case) -> bool:
-    """Works the case's links out afresh, and says whether it has any. The caller moves the case on."""
+def relate(tx: Transaction, case: Case, own: Payment | None = None) -> bool:
+    """Works the case's links out afresh, and says whether it has any. The caller moves the case on.
+
+    `own` is the case's payment, for a caller that has just stored it.
+    """
     if case.is_scheduled_reminder:  # It is no message, and follows the case that it reminds of.
         return False
-    own = payment_of(tx, case)
+    own = own or payment_of(tx, case)
     links = {link.other_than(case.id): link for link in links_of(tx, case)}
     kept = [_revise(tx, case, link) for link in links.values()]
     new = [match for match in matches(tx, case, own) if match.other.id not in links]
