@@ -6,12 +6,13 @@ import platform
 import tempfile
 from pathlib import Path
 
-from benchmarks import audit, drafting, growth, guard, latency, ledger, pages, reports, starting
+from benchmarks import audit, drafting, filing, growth, guard, latency, ledger, pages, reports, starting
 from noticedesk import wiring
 from noticedesk.cli.common import log_to_stderr
 
 BENCHMARKS = {
     "drafting": drafting,
+    "filing": filing,
     "guard": guard,
     "starting": starting,
     "latency": latency,
