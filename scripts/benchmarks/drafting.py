@@ -15,22 +15,19 @@ from noticedesk import wiring
 from noticedesk.adapters.mail_files import messages_in
 from noticedesk.settings import load_settings
 
-_MOST_TIMES = 15
 _PASSES = 3
-_SHARED = ROOT.parent / "shared" / "notices"
+_VARIED = ROOT / "tests" / "notices" / "everyday.mbox"
 
 
 def measure(folder, size):
-    source = _SHARED if _SHARED.is_dir() else ROOT / "tests" / "notices" / "tuned.mbox"
-    files = sorted(source.glob("*.eml")) or [source]
-    notices = [mail.raw for file in files for mail in messages_in(str(file))][:100]
+    notices = [mail.raw for mail in messages_in(str(_VARIED))]
     senders = {email.utils.parseaddr(email.message_from_bytes(raw)["From"])[1].lower() for raw in notices}
-    yield _compared(f"varied notices from {source.name}", settings_in(folder / "new", senders - {""}), notices)
+    yield _compared("varied notices", settings_in(folder / "new", senders - {""}), notices, 10)
     notices = list(islice(distinct_notices(), round(400 * size)))
-    yield _compared("a desk's own layouts, with fixtures", settings_in(folder / "own"), notices)
+    yield _compared("taught layouts", settings_in(folder / "own"), notices, 5)
 
 
-def _compared(name, config, notices):
+def _compared(name, config, notices, most_times):
     settings = load_settings(config)
     desk = settings.desk(DESK)
     pipeline = wiring.pipeline_for(desk, wiring.model_for(settings, desk))
@@ -46,8 +43,8 @@ def _compared(name, config, notices):
     return Figure(
         f"{name} ({len(notices)} notices, {len(results)} payments, {letters} letters)",
         f"{drafting * 1e3:.1f} ms against {parsing * 1e3:.2f} ms, {drafting / parsing:.1f} times",
-        f"at most {_MOST_TIMES} times",
-        drafting <= _MOST_TIMES * parsing,
+        f"at most {most_times} times",
+        drafting <= most_times * parsing,
     )
 
 

@@ -1,5 +1,6 @@
 """The `noticedesk` command. Each command imports the heavy parts when it runs, so that `--help` is quick."""
 
+import atexit
 import gc
 import io
 import sys
@@ -84,7 +85,9 @@ def _options(
 
 
 def main() -> None:
-    gc.set_threshold(20_000)  # Starting makes many objects and no garbage, and would be held up by the collector.
+    # Starting makes many objects and no garbage, and ending need not look for any.
+    gc.set_threshold(100_000, 2)
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # A name must not stop a batch on an ASCII terminal.
     app()

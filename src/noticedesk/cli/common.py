@@ -105,4 +105,6 @@ def gate_of(config: Path, desk: str | None, *, with_denylist: bool = False) -> "
     from noticedesk import wiring
 
     with exit_on_bad_settings():
-        return wiring.gate_for(config, desk, with_denylist=with_denylist)
+        gate = wiring.gate_for(config, desk, with_denylist=with_denylist)
+    wiring.start_loading(gate.pipeline.model)
+    return gate

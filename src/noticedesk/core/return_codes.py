@@ -1,5 +1,7 @@
 """What each ACH return code allows."""
 
+from functools import cache
+
 from noticedesk.core.catalog import CREDITS, CUSTOMER_RETURNS, DEBITS, UNAUTHORIZED_CODES, Kind
 from noticedesk.core.values import ReturnCode
 from noticedesk.core.vocabulary import table
@@ -16,6 +18,7 @@ def customer_kind(code: ReturnCode | None) -> Kind:
     return Kind.CUSTOMER_UNAUTHORIZED if code and code.code in UNAUTHORIZED_CODES else Kind.CUSTOMER_PAYMENT
 
 
+@cache
 def kinds_for(code: ReturnCode) -> frozenset[Kind]:
     """The letters that a return with this code can lead to."""
     if code not in DRAFTABLE:

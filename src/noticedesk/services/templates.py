@@ -18,7 +18,7 @@ from noticedesk.settings import DeskSettings
 _ALLOWED_IN_A_FOOTER = (Rule.PROCESSOR_ID.number, Rule.TICKET_NUMBER.number)
 
 
-def load_templates(desk: DeskSettings) -> Loaded:
+def load_templates(desk: DeskSettings, *, tries_every_sentence: bool = True) -> Loaded:
     """Raises SettingsError only if the folder or the logo cannot be read."""
     guard, brand = desk.guard(), desk.brand
 
@@ -35,7 +35,7 @@ def load_templates(desk: DeskSettings) -> Loaded:
         footer=brand.footer if brand else "",
         footers=brand.footers if brand else {},
     )
-    loaded = load(template_files(desk.templates or bundled.TEMPLATES), settings, objections)
+    loaded = load(template_files(desk.templates or bundled.TEMPLATES), settings, objections, tries_every_sentence)
     return replace(loaded, faults=(*loaded.faults, *_faults_of_footers(desk, settings)))
 
 

@@ -30,7 +30,8 @@ logging.getLogger("pypdf").setLevel(logging.CRITICAL)  # Its warnings quote the 
 
 
 def registry_for(desk: DeskSettings) -> Registry:
-    loaded = load_templates(desk)
+    """The tests try every sentence of the bundled templates, so a start need not."""
+    loaded = load_templates(desk, tries_every_sentence=desk.templates is not None)
     if loaded.faults:
         first, *others = loaded.faults
         more = f" (`noticedesk templates check` names {len(others)} more)" if others else ""
@@ -69,6 +70,11 @@ def gate_for(config: Path, name: str | None, *, with_denylist: bool = False) -> 
         gate = replace(gate, preview_ledger=_ledger_reader(desk.records))
     terms = desk_terms(settings, config, name) if with_denylist else []
     return replace(gate, pipeline=gate.pipeline.with_desk_terms(terms)) if terms else gate
+
+
+def start_loading(model: Model) -> None:
+    if isinstance(model, EmbeddedModel):
+        model.start_loading()
 
 
 def _ledger_reader(settings: RecordSettings) -> Callable[[], Ledger | str]:

@@ -2,7 +2,7 @@
 
 import regex
 
-from noticedesk.core.candidates.days import MONTH
+from noticedesk.core.candidates.days import starts_with_a_date
 from noticedesk.core.facts import Sourced
 from noticedesk.core.notice import Cell, Span
 from noticedesk.core.values import ReturnCode
@@ -37,7 +37,7 @@ def codes_in(cell: Cell) -> list[Sourced]:
 def bare_codes_in(cell: Cell) -> list[Sourced]:
     """Two digits that open a field, under any label. Only the label or a title can tell that they are a code."""
     found = _BARE.match(cell.text) if cell.label else None
-    if found is None or regex.match(rf"(?i)[0-9]{{2}}[ /-](?:{MONTH})\b", cell.text):
+    if found is None or starts_with_a_date(cell.text):
         return []
     group = 1 if found[1] else 2
     return [Sourced(ReturnCode(f"R{found[group]}"), Span(cell, *found.span(group)))]

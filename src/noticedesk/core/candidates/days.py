@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from datetime import date
+from functools import lru_cache
 
 import regex
 
@@ -9,6 +10,7 @@ from noticedesk.core.facts import Sourced
 from noticedesk.core.notice import Cell, Span
 from noticedesk.core.values import MONTHS, Day
 
+_DIGIT = regex.compile("[0-9]")
 MONTH = "|".join(f"{name[:3]}(?:{name[3:]})?" for name in MONTHS) + "|Sept"
 _DAY = regex.compile(
     rf"""(?xi) (?<! [\w/.-] ) (?:
@@ -23,10 +25,23 @@ _DAY = regex.compile(
 )
 
 
+@lru_cache(maxsize=4096)
+def _dates_in(text: str) -> tuple[regex.Match[str], ...]:
+    return tuple(_DAY.finditer(text)) if _DIGIT.search(text) else ()
+
+
+def is_a_date(text: str) -> bool:
+    return any(found[0] == text for found in _dates_in(text))
+
+
+def starts_with_a_date(text: str) -> bool:
+    return any(found.start() == 0 for found in _dates_in(text))
+
+
 def days_in(cell: Cell, sent_on: date | None) -> list[Sourced]:
     """Numeric dates are month first, as ACH is American. One with no year is the nearest to the day of sending."""
     days = []
-    for found in _DAY.finditer(cell.text):
+    for found in _dates_in(cell.text):
         month = int(found["month"] or [name[:3] for name in MONTHS].index(found["name"][:3].title()) + 1)
         with suppress(ValueError):
             if found["year"]:

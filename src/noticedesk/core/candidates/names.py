@@ -122,6 +122,8 @@ def is_a_business(name: str) -> bool:
 def with_roles(text: str, roles: dict[str, str]) -> str:
     """The text with each name replaced by its role."""
     for name in sorted(roles, key=len, reverse=True):
+        if _lowered(name) not in _lowered(text):
+            continue
         kept, done = [], 0
         for start, end in places_of(name, text):
             kept.append(text[done:start])
@@ -141,5 +143,6 @@ def places_of(name: str, text: str, ending: regex.Pattern[str] = _WORD_END) -> I
         start = lowered.find(name, max(start + 1, end.end() if end else 0))
 
 
+@lru_cache(maxsize=1024)
 def _lowered(text: str) -> str:
     return text.replace("İ", "i").lower()  # The one letter that grows in lower case, and would shift what follows.

@@ -14,7 +14,7 @@ from noticedesk.core.notice import Cell, Zone
 
 
 class Stored(BaseModel):
-    model_config = ConfigDict(frozen=True)
+    model_config = ConfigDict(frozen=True, defer_build=True)  # A preview imports them, and uses none.
 
 
 class Quote(Stored):

@@ -3,6 +3,7 @@
 import tomllib
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from typing import Any
 
 from pydantic import ValidationError
@@ -46,9 +47,15 @@ class Loaded:
     faults: tuple[str, ...]
 
 
-def load(files: Mapping[str, str], settings: LetterSettings, objections: Objections) -> Loaded:
-    """`files` maps each one's name to its text."""
-    folder = _Folder(settings, objections)
+def load(
+    files: Mapping[str, str], settings: LetterSettings, objections: Objections, tries_every_sentence: bool
+) -> Loaded:
+    """`files` maps each one's name to its text.
+
+    Without `tries_every_sentence`, the guard sees only one letter for each template in the desk's language, which
+    shows what the settings put in it.
+    """
+    folder = _Folder(settings, objections, tries_every_sentence)
     tables = dict(folder.parsed(files))
     for name in list(tables):
         if found := phrasebook_file.FILE_NAME.search(name):
@@ -69,6 +76,7 @@ def _reminder_sentences(kind: Kind) -> list[str]:
 class _Folder:
     settings: LetterSettings
     objections: Objections
+    tries_every_sentence: bool
     faults: list[str] = field(default_factory=list)
     sentences: dict[str, dict[str, str]] = field(default_factory=dict)  # By language.
     kinds: dict[str, tuple[Kind, OwnKind]] = field(default_factory=dict)  # By name, each with the kind that it is like.
@@ -178,9 +186,13 @@ class _Folder:
 
     def _blocked(self, template: Template) -> Iterator[str]:
         platform = self.settings.platform
-        drafts = (render(template, values, platform, NO_LAST4) for values in trial_values(template))
+        trials = trial_values(template)
+        if not self.tries_every_sentence:
+            trials = islice(trials, template.language == self.settings.language)
+        drafts = (render(template, values, platform, NO_LAST4) for values in trials)
         found = [objection for draft in drafts for objection in self.objections(draft)]
         yield from (f"the guard would block this letter: {objection}" for objection in found)
-        for objection in self.objections(render(template.as_correction(), sample_values(template), platform)):
-            if objection not in found:
-                yield f"the guard would block this letter as a correction: {objection}"
+        if self.tries_every_sentence:
+            correction = render(template.as_correction(), sample_values(template), platform)
+            new = (objection for objection in self.objections(correction) if objection not in found)
+            yield from (f"the guard would block this letter as a correction: {objection}" for objection in new)

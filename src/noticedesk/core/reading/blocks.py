@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 import regex
 
 _INVISIBLE = regex.compile(r"[\p{Cf}\u034f\p{Cs}\x00-\x08\x0e-\x1f\x7f-\x9f]")
-_ODD_SPACE = regex.compile(r"[\p{Zs}\x0b\x0c]")
+_ODD_SPACE = regex.compile(r"(?V1)[[\p{Zs}\x0b\x0c]--[ ]]")
 
 
 @dataclass(frozen=True)

@@ -110,7 +110,7 @@ def _heading_sort(block: Block) -> str:
         return ""
     if is_exactly("layout.legend_heading", plain_label(text)):
         return "legend"
-    if not _has_values(block) and mentions("layout.outcomes_heading", plain(text)) and not text.endswith("."):
+    if not text.endswith(".") and mentions("layout.outcomes_heading", plain(text)) and not _has_values(block):
         return "outcomes"
     lead, colon, _ = text.partition(":")
     is_sample = mentions("layout.sample_heading", plain(lead)) and (colon or len(text.split()) < 5)

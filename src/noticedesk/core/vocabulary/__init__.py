@@ -11,7 +11,7 @@ from typing import Any
 
 import regex
 
-_VERDICTS = 8192  # kept, as several stages ask the same of a label, and most labels and lines come again
+_VERDICTS = 16_384  # kept, as several stages ask the same of a label, and most labels and lines come again
 _CAMEL_HUMP = regex.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])|(?<=[A-Za-z]{3})(?=4\b)")
 _LABEL_ENDING = regex.compile(r"['’]s\b|\(s\)")
 _LABEL_WORD = regex.compile(r"[^\W_]+|#")
@@ -40,10 +40,14 @@ def _alternatives(name: str) -> str:
     return "(?:" + regex.sub(r"<(\w+)>", lambda term: _alternatives(f"terms.{term[1]}"), source) + ")"
 
 
+def source_of(name: str) -> str:
+    """A list as a regular expression, with boundaries that also hold where an entry starts or ends with a mark."""
+    return rf"(?:(?<!\w)|(?!\w)){_alternatives(name)}(?:(?!\w)|(?<!\w))"
+
+
 @cache
 def pattern(name: str) -> regex.Pattern[str]:
-    # Boundaries that also hold where an entry starts or ends with a space or a mark.
-    return regex.compile(rf"(?:(?<!\w)|(?!\w)){_alternatives(name)}(?:(?!\w)|(?<!\w))")
+    return regex.compile(source_of(name))
 
 
 @cache
@@ -61,6 +65,7 @@ def is_exactly(name: str, words: str) -> bool:
     return pattern(name).fullmatch(words.strip()) is not None
 
 
+@lru_cache(maxsize=_VERDICTS)
 def starts_with(name: str, words: str) -> bool:
     return pattern(name).match(words.lstrip()) is not None
 

@@ -3,8 +3,6 @@
 import hashlib
 import logging
 import os
-from collections.abc import Iterable
-from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
 from pathlib import Path
 
@@ -32,7 +30,7 @@ Vector = NDArray[np.float32]
 
 def locate(folder: Path | None) -> Path:
     """The folder with the encoder's files: the given one, or the Hugging Face cache, downloading on first use."""
-    folder = folder or _cached() or _downloaded()
+    folder = folder or cached() or _downloaded()
     for name, digest in _SHA256.items():
         try:
             found = hashlib.sha256((folder / name).read_bytes()).hexdigest()
@@ -43,7 +41,7 @@ def locate(folder: Path | None) -> Path:
     return folder
 
 
-def _cached() -> Path | None:
+def cached() -> Path | None:
     """By the cache's documented layout, as the hub's client takes a tenth of a second to import."""
     from huggingface_hub.constants import HF_HUB_CACHE
 
@@ -71,6 +69,7 @@ class Encoder:
         onnxruntime.disable_telemetry_events()  # For a program that had loaded the library before we could.
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # Lines are short; more threads only wait on each other.
+        options.enable_mem_pattern = False  # It plans memory for each length of line, and few come twice.
         options.log_severity_level = 3
         try:
             self._network = onnxruntime.InferenceSession(folder / _NETWORK, options, ["CPUExecutionProvider"])
@@ -79,11 +78,6 @@ class Encoder:
             raise ModelUnavailableError(f"The model could not be loaded ({type(error).__name__}). {_REMEDY}") from None
         self._tokenizer.no_padding()
         self.embed = lru_cache(maxsize=8192)(self._embed)
-
-    def embed_all(self, lines: Iterable[str]) -> dict[str, Vector]:
-        distinct = sorted(set(lines))
-        with ThreadPoolExecutor(os.cpu_count()) as threads:
-            return dict(zip(distinct, threads.map(self.embed, distinct), strict=True))
 
     def _embed(self, line: str) -> Vector:
         # Never in batches: the network is quantised over its whole input, so a line's neighbours would change it.

@@ -24,8 +24,8 @@ class Head:
 
     def hidden(self, vector: Vector, grams: frozenset[str]) -> Vector:
         known = sorted(map(self.rows.__getitem__, self.rows.keys() & grams))
-        summed: Vector = vector @ self.vector_weights + self.gram_weights[known].sum(axis=0) + self.hidden_bias
-        return summed.clip(min=0)
+        summed: Vector = vector @ self.vector_weights + self.gram_weights.take(known, 0).sum(axis=0) + self.hidden_bias
+        return np.maximum(summed, 0)
 
     def probabilities(self, hidden: Vector) -> Vector:
         """In the order of `classes`."""
@@ -42,7 +42,7 @@ def load_heads() -> Heads:
     with WEIGHTS.open("rb") as file, np.load(file) as saved:
         heads = {}
         for name, (classes, grams, count) in json.loads(saved["index"].tobytes()).items():
-            rows = {gram: at for at, gram in enumerate(grams)}
+            rows = dict(zip(grams, range(len(grams)), strict=True))
             stacked = [saved[f"{name}.{part}"].astype(np.float32) for part in PARTS]
             heads[name] = tuple(Head(tuple(classes), rows, *(part[at] for part in stacked)) for at in range(count))
         return heads

@@ -29,9 +29,12 @@ def lines_of(item: Item) -> list[Cell]:
 
 def label_of(cell: Cell, stand_ins: frozenset[str] = frozenset()) -> str:
     """In lower case. Of a word that scrubbing replaced, only its length is left."""
-    if cell.zone is Zone.SUBJECT:
-        return SUBJECT
-    words = regex.findall(r"[^\W_]+|#", cell.label.lower())
+    return SUBJECT if cell.zone is Zone.SUBJECT else _lowered(cell.label, stand_ins)
+
+
+@lru_cache(maxsize=4096)
+def _lowered(label: str, stand_ins: frozenset[str]) -> str:
+    words = regex.findall(r"[^\W_]+|#", label.lower())
     return " ".join(ANY_WORD * len(word) if stand_ins and is_made_up(word, stand_ins) else word for word in words)
 
 

@@ -13,7 +13,7 @@ from noticedesk.core.candidates.codes import CODE
 from noticedesk.core.candidates.days import days_in
 from noticedesk.core.candidates.names import places_of
 from noticedesk.core.notice import Cell
-from noticedesk.core.vocabulary import ends_with, is_exactly, mentions, pattern, plain
+from noticedesk.core.vocabulary import ends_with, is_exactly, mentions, pattern, plain, source_of
 
 NAME = "<name>"  # Stands for a run of capitalised words.
 ANY_WORD = "?"  # Stands for a word or code that scrubbing replaced.
@@ -25,8 +25,8 @@ _NOISE = regex.compile(
     | \b [A-Za-z]{1,8} _ (?= \w* [0-9] | [a-z]* [A-Z]+ [a-z]+ [A-Z] ) \w{6,}"""
 )
 _SHORT_CODE = regex.compile(r"[A-Za-z]{0,4}[-_]?[0-9]{1,4}[A-Za-z]{0,2}")
-_REASON = regex.compile(pattern("variation.reason").pattern, regex.IGNORECASE)
-_DOCUMENT = rf"(?:(?:an?|the|some|their|signed|recent|of) )*{pattern('terms.documents').pattern}"
+_REASON = regex.compile(source_of("variation.reason"), regex.IGNORECASE)
+_DOCUMENT = rf"(?:(?:an?|the|some|their|signed|recent|of) )*{source_of('terms.documents')}"
 _DOCUMENTS = regex.compile(rf"\b{_DOCUMENT}(?:(?:,|,? and|,? or)? {_DOCUMENT})*")  # Any list is as good as another.
 _BESIDE_CODE = regex.compile(
     r"""(?x) R[0-9]{2} \)? (?: [ ]?[,:/(–—-][ ]? | [ ](?=\p{Lu}) ) ["“]? (?P<title> [\p{L}'’/ -]{3,70}+ )
@@ -61,6 +61,8 @@ class Wording:
     def fits(self, words: Sequence[Word]) -> bool:
         if self.words is None:
             return not mentions("variation.alarming", " ".join(word.text for word in words))
+        if self.words and self.words[0] not in (NAME, ANY_WORD, words[0].text if words else ""):
+            return False  # As most are, among a sender's sentences.
         ends = {0}
         for fixed in self.words:
             ends = {end for start in ends for end in _ends(fixed, words, start)}

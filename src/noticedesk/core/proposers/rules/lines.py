@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 from noticedesk.core.clauses import Cue, cues, statement_of
 from noticedesk.core.legends import explained
@@ -21,7 +22,7 @@ class Line:
     def key(self) -> str:
         return self.read_as.key
 
-    @property
+    @cached_property
     def words(self) -> str:
         return statement_of(self.read_as)
 

@@ -17,7 +17,7 @@ from noticedesk.core.notice import Cell, Item, Span, Zone
 from noticedesk.core.proposal import Proposer
 from noticedesk.core.ranking import Rank, rank_of
 from noticedesk.core.values import Attempt, Day, Retry, Value
-from noticedesk.core.vocabulary import ends_with, is_exactly, mentions, pattern, plain, starts_with
+from noticedesk.core.vocabulary import ends_with, is_exactly, mentions, pattern, plain, source_of, starts_with
 
 _PRESENTMENTS = 3
 _NUMBERS = {
@@ -29,7 +29,7 @@ _NUMBERS = {
 }
 _NUMBER = "|".join(_NUMBERS)
 _OF = rf"(?:(?: of | ?/ ?(?=[23])| out of )(?P<limit>{_NUMBER}))?"  # 1/4 is a date.
-_COUNTED = rf"(?:{pattern('retries.attempt').pattern}|(?P<retry>{pattern('retries.retry').pattern}))"
+_COUNTED = rf"(?:{source_of('retries.attempt')}|(?P<retry>{source_of('retries.retry')}))"
 _NUMBER_ENDS = r"(?![\w/-]|[.,:][0-9]| (?:more|times|(?:business )?days?)\b)"
 _FIELD_COUNT = regex.compile(rf"#?0?(?P<count>{_NUMBER}){_OF}{_NUMBER_ENDS}")
 _COUNT = regex.compile(

@@ -1,12 +1,14 @@
 """Whose payment came back. Each clue speaks only of returns, and leaves every other choice open."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 import regex
 
 from noticedesk.core.candidates.accounts import accounts_in
 from noticedesk.core.candidates.amounts import amounts_in, is_amount_label
 from noticedesk.core.candidates.codes import CODE
+from noticedesk.core.candidates.days import is_a_date
 from noticedesk.core.candidates.names import party_label, same_name
 from noticedesk.core.candidates.parties import Parties
 from noticedesk.core.catalog import CREDITS, CUSTOMER_RETURNS, DEBITS, OWN_ACCOUNT_RETURNS, RETURNS, Kind
@@ -26,7 +28,6 @@ _NAMED_BY = {
     "refund": frozenset({Kind.REFUND}),
 }
 _TRANSACTION_CODE = regex.compile(r"\b(?:(?:tran|trans|transaction) code|tc) ([0-9]{2})\b")
-_DATE_OR_NOTHING = regex.compile(r"(?:[0-9]{1,4}[/-][0-9]{1,2}[/-][0-9]{2,4})?")
 _NEGATIVE = regex.compile(r"(?:[-−(]|\$[-−])\$?[0-9]|.*[0-9]-$")
 
 
@@ -99,13 +100,15 @@ def _tells_of_the_return(line: Line, words: str) -> bool:
 
 def _without_asides(line: Line) -> str:
     cell = line.read_as
-    if party_label(cell) or mentions("labels.risk", line.key) or (cell.label and _DATE_OR_NOTHING.fullmatch(cell.text)):
+    is_date_or_empty = cell.label and (not cell.text or is_a_date(cell.text))
+    if party_label(cell) or mentions("labels.risk", line.key) or is_date_or_empty:
         return ""
     if line.rank is Rank.RECORD and accounts_in(cell) and not mentions("accounts.used", line.key):
         return ""  # "Deposit account" heads a field of every kind of notice.
-    return pattern("parties.aside").sub("~", line.words)
+    return pattern("parties.aside").sub("~", line.words) if mentions("parties.aside", line.words) else line.words
 
 
+@lru_cache(maxsize=4096)
 def _named_kinds(words: str, strength: str = "") -> frozenset[Kind]:
     named = {
         name
