@@ -144,6 +144,18 @@ def test_a_link_dropped_after_data_is_unknown_and_never_retried(approved, smtp):
     assert approved.states == ["sent"]
 
 
+def test_a_letter_that_is_accepted_after_it_was_given_up_is_not_called_undelivered(approved, monkeypatch):
+    def send(*message, real=approved.desk.transport.send):
+        approved.clock.advance(hours=1)
+        delivery.recover(approved.desk)
+        approved.do(actions.decide_unknown, was_sent=False, how="Not in the log", by=SUPERVISOR)
+        return real(*message)
+
+    monkeypatch.setattr(approved.desk.transport, "send", send)
+    approved.deliver()
+    assert approved.case().hold == "possible_duplicate"
+
+
 def test_a_letter_found_not_to_have_gone_needs_a_new_approval(approved, smtp):
     smtp.replies["DATA"] = "drop"
     approved.deliver()

@@ -3,20 +3,27 @@
 import random
 import re
 from dataclasses import replace
+from datetime import date
 
 import pytest
 from builders import customer_return, returned
-from harness import MERCHANT, REVIEWER, SUPERVISOR, tamper, unique
+from harness import ADMIN, AUDITOR, MERCHANT, REVIEWER, SUPERVISOR, person, tamper, unique
 
 from noticedesk.adapters.records import RecordSource
 from noticedesk.core.cases.grouping import findings_of_whole, letter_of
 from noticedesk.core.cases.holds import Hold
 from noticedesk.core.cases.merchant_match import Identity, Match
+from noticedesk.core.cases.people import Role
 from noticedesk.core.letter import Letterhead
 from noticedesk.services.access import ForbiddenError, RejectedError, StaleError
+from noticedesk.services.compliance import spot_checks
+from noticedesk.services.compliance.reports import Period
+from noticedesk.services.operations import retention
 from noticedesk.services.outgoing import delivery
-from noticedesk.services.queries import case_detail, groups, sends
-from noticedesk.services.review import actions, approving, editing, grouping
+from noticedesk.services.people import members
+from noticedesk.services.people.accounts import Accounts
+from noticedesk.services.queries import case_detail, groups, queue, sends
+from noticedesk.services.review import actions, answering, approving, editing, grouping, teamwork
 from noticedesk.services.review.confirmations import Confirmation, UnconfirmedError
 from noticedesk.services.review.editing import Edit
 from noticedesk.settings.desk import RecordSettings
@@ -247,13 +254,32 @@ def test_a_letter_that_the_server_puts_off_goes_later_as_a_whole(approved, smtp)
     assert (approved.states, len(smtp.letters)) == (["sent"] * 3, 1)
 
 
+def test_undoing_a_deferred_letter_leaves_no_word_of_the_deferral(approved, smtp):
+    smtp.refusals.append("451 Try again later")
+    approved.deliver()
+    approved.do(approving.undo, case=2)
+    assert [(view.case.state, view.explanation) for view in approved.views] == [("ready", "")] * 3
+
+
+def test_a_deferred_letter_is_not_tried_again_if_one_of_its_cases_was_held_on_the_way(approved, smtp, monkeypatch):
+    def send(*message, real=approved.desk.transport.send):
+        with approved.desk.store.writing() as tx:
+            tx.one(Case, 2).hold = Hold.SUPERSEDED
+        return real(*message)
+
+    monkeypatch.setattr(approved.desk.transport, "send", send)
+    smtp.refusals.append("451 Try again later")
+    approved.deliver()
+    assert [view.case.hold for view in approved.views] == [Hold.NOT_DELIVERED, Hold.SUPERSEDED, Hold.NOT_DELIVERED]
+
+
 def test_a_letter_in_doubt_is_not_tried_again_and_is_decided_once(approved, smtp):
     smtp.replies_to_lose = 1
     approved.deliver()
     approved.deliver(hours=2)
     assert (approved.states, len(smtp.letters)) == (["unknown"] * 3, 1)
     approved.do(actions.decide_unknown, by=SUPERVISOR, case=2, was_sent=True, how="It is in the log.")
-    assert approved.states == ["sent"] * 3
+    assert [(view.case.state, view.explanation) for view in approved.views] == [("sent", "")] * 3
 
 
 @pytest.mark.parametrize("keeps_its_id", [True, False])
@@ -276,8 +302,50 @@ def test_a_reply_reaches_every_case_that_waits_for_it(harness, smtp):
     assert [view.case.lane for view in harness.views] == ["waiting"] * 2
     harness.receive(f"From: {MERCHANT}\nIn-Reply-To: {smtp.letters[0]['Message-ID']}\n\nHere they are.".encode())
     assert [view.case.has_new_reply for view in harness.views] == [True] * 2
+    assert [view.replies for view in harness.views] == [1, 1]
+    harness.do(answering.mark_read)
+    harness.change(retention_days=1)
+    harness.clock.advance(days=2)
+    retention.purge(harness.desk)
+    # The second case has yet to read it, and keeps it even when its approval is no longer in force.
+    harness.receive(f"X-Failed-Recipients: {MERCHANT}\n\nSorry\n{smtp.letters[0].as_string()}".encode())
+    harness.do(actions.accept, case=2)
     (reply,) = case_detail.open_detail(harness.desk, REVIEWER, 2).correspondence.replies
     assert reply.content.text == "Here they are."
+
+
+@pytest.mark.sqlite
+@pytest.mark.postgresql
+def test_nobody_spot_checks_a_letter_of_which_they_wrote_a_section(harness):
+    both, always = person("bo", Role.REVIEWER, Role.AUDITOR), Period(date.min, date.max)
+    harness.receive(report(BIRCH, BIRCH, BIRCH))
+    harness.do(editing.edit, Edit(note="Call us any time."), case=2, by=both)
+    approve(harness, 1, 2)
+    harness.send(3)
+    for auditor, cases in ((both, [3]), (AUDITOR, [1, 2, 3])):
+        assert [letter.view.case.id for letter in spot_checks.sample(harness.desk, auditor, always).letters] == cases
+    with pytest.raises(RejectedError, match="You worked on the letter"):
+        spot_checks.record_check(harness.desk, both, 1, is_sound=True, comment="")
+
+
+def test_a_case_stays_assigned_to_nobody_who_cannot_work_on_it(harness):
+    desk, store = harness.desk, harness.desk.store
+    accounts = Accounts(store.database, store.key, store.clock)
+    harness.receive(report(BIRCH, BIRCH, BIRCH))
+    for case, name in enumerate(("rita", "rita", "ray"), 1):
+        members.add(desk, ADMIN, accounts, name, [Role.REVIEWER], [])
+        harness.do(teamwork.assign, name, case=case)
+    approve(harness, 1, 2)
+    members.remove(desk, ADMIN, accounts, "rita", [], stops_letters=True)
+    members.set_roles(desk, ADMIN, "ray", [Role.AUDITOR])
+    assert [(view.case.state, view.case.taken_by) for view in harness.views] == [("ready", None)] * 3
+
+
+def test_the_next_letter_is_none_that_someone_else_has_to_send(harness):
+    harness.change(second_person=True)
+    harness.receive(report(BIRCH, code="R10"))
+    harness.do(actions.release, by=SUPERVISOR)
+    assert [queue.next_ready(harness.desk, one) for one in (SUPERVISOR, REVIEWER)] == [None, 1]
 
 
 def test_a_supervisor_releases_several_or_none_and_only_released_letters_are_grouped(harness):

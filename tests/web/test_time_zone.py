@@ -5,7 +5,7 @@ from datetime import UTC, date, datetime
 import pytest
 from builders import returned
 from demo_site import DESK, Site
-from harness import desk_settings
+from harness import desk_settings, exported
 
 from noticedesk.core.cases.people import Role
 from noticedesk.wiring.deployment import Deployment
@@ -25,4 +25,8 @@ def test_pages_and_periods_go_by_the_desks_zone_and_name_it(config):
     assert site.desk.today() == date(2026, 11, 13)
     assert "read the notice" in client.text(f"{DESK}/compliance/audit?first=0001-01-01&last=2026-11-13")
     assert "21:00 CST" not in client.text(f"{DESK}/compliance/audit?first=2026-11-14&last=9999-12-31")
+    (drafted,) = (row for row in exported(site.desk, with_routine=True) if row["event"] == "drafted")
+    assert [drafted[name] for name in ("time_utc", "received_utc")] == ["2026-11-14 03:00:00"] * 2
+    assert [drafted[name] for name in ("time_local", "received_local")] == ["2026-11-13 21:00:00"] * 2
+    assert drafted["timezone"] == "America/Chicago"
     site.deployment.database.engine.dispose()

@@ -12,6 +12,7 @@ from noticedesk.core.pipeline import Pipeline
 from noticedesk.ports import EventEndpoint, Mailbox, MailTransport, Notifier, Records
 from noticedesk.settings import DeskSettings
 from noticedesk.store import denylist
+from noticedesk.store.tables import Case
 from noticedesk.store.transaction import Store
 
 if TYPE_CHECKING:
@@ -63,6 +64,14 @@ class Desk:
 
     def today(self) -> date:
         return self.settings.local(self.store.clock()).date()
+
+    def needs_another_sender(self, case: Case, name: str) -> bool:
+        """Whether the `second_person` setting keeps this person from sending the letter, as they released it."""
+        return self.settings.second_person and case.released_by == name
+
+    def is_free_for(self, case: Case, name: str) -> bool:
+        """Whether a ready case may be offered to this person for sending."""
+        return case.taken_by in (None, name) and not self.needs_another_sender(case, name)
 
     def blocked_recipients(self, staff: Iterable[str]) -> BlockedRecipients:
         """`staff` are the names of the desk's users, which may be addresses."""

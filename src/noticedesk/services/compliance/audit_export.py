@@ -4,8 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from datetime import datetime
 from decimal import Decimal
 from typing import BinaryIO
+from zoneinfo import ZoneInfo
 
 from sqlalchemy import select
 from sqlalchemy.orm import load_only
@@ -29,7 +31,7 @@ from noticedesk.store.verification import Fault
 COLUMNS = (
     *("time_utc", "event", "case", "merchant_hint", "amount", "person", "what_they_did", "comment", "rule"),
     *("template", "tier", "subject", "recipient", "approved_by", "head", "return_code", "sender", "received_utc"),
-    "from_records",
+    *("from_records", "time_local", "received_local", "timezone"),
 )
 # Left out unless asked for. Any other kind of event, a new one too, is exported.
 _ROUTINE = (
@@ -65,7 +67,17 @@ def exporting(desk: Desk, person: Person, period: Period, *, with_routine: bool 
     with desk.store.reading() as tx:
         _, found = audit_checks.check_in(desk, tx)
         rows = _rows(tx, period, found.faults, () if with_routine else _ROUTINE)
-        yield Export(found.head, found.faults, audit_checks.coverage_note(tx), rows)
+        with_local_times = (row | _local_times(row, desk.settings.zone) for row in rows)
+        yield Export(found.head, found.faults, audit_checks.coverage_note(tx), with_local_times)
+
+
+def _local_times(row: Cells, zone: ZoneInfo) -> Cells:
+    """The row's times as the desk's clocks showed them. A spreadsheet's time has no zone, so a column names it."""
+    cells: Cells = {"timezone": zone.key}
+    for name in ("time", "received"):
+        if isinstance(moment := row.get(f"{name}_utc"), datetime):
+            cells[f"{name}_local"] = moment.astimezone(zone).replace(tzinfo=None)
+    return cells
 
 
 def _rows(tx: Transaction, period: Period, faults: list[Fault], left_out: Sequence[Action]) -> Iterator[Cells]:

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from sqlalchemy import Select, delete, func, select
+from sqlalchemy import ColumnElement, Select, delete, func, select
+from sqlalchemy.orm import aliased
 
 from noticedesk.core.cases.people import Person, Right
 from noticedesk.core.cases.states import State
@@ -66,7 +67,7 @@ def record_check(desk: Desk, person: Person, case_id: int, *, is_sound: bool, co
         case = case_numbered(tx, case_id)
         if case.state is not State.SENT:
             raise RejectedError(f"Only a sent letter can be spot-checked, and that of case {case_id} is not one now.")
-        if tx.first(_own_cases(person).where(AuditEntry.case_id == case_id)):
+        if tx.first(select(Case.id).where(Case.id == case_id, _worked_on_by(person))):
             raise RejectedError(f"You worked on the letter of case {case_id}, so someone else has to check it.")
         comment = required_comment(comment, "Say what is wrong.") if comment.strip() or not is_sound else ""
         verdict = "sound" if is_sound else "faulty"
@@ -97,23 +98,31 @@ def _to_check(person: Person, period: Period) -> Select[Case]:
     sent = select(AuditEntry.case_id).where(AuditEntry.action == Action.SENT, period.entries)
     checked = select(AuditEntry.case_id).where(AuditEntry.action == Action.SPOT_CHECKED, AuditEntry.case_id > 0)
     unchecked = select(Case).where(Case.state == State.SENT, Case.id.in_(sent), Case.id.not_in(checked))
-    return unchecked.where(Case.id.not_in(_own_cases(person)))
+    return unchecked.where(~_worked_on_by(person))
 
 
-def _own_cases(person: Person) -> Select[int | None]:
-    """A vouch at import names no case, and NOT IN matches nothing once its list holds a NULL."""
-    deeds = AuditEntry.action.in_([Action.APPROVED, *_INTERVENTIONS])
-    return select(AuditEntry.case_id).where(deeds, AuditEntry.actor == person.name, AuditEntry.case_id > 0)
+def _worked_on_by(person: Person) -> ColumnElement[bool]:
+    """For sent cases. Work on one section counts for its whole grouped letter, and a vouch for a whole report."""
+
+    def cases_with(*actions: Action) -> Select[int | None]:
+        # A vouch at import names no case, and NOT IN matches nothing once its list holds a NULL.
+        own = select(AuditEntry.case_id).where(AuditEntry.actor == person.name, AuditEntry.case_id > 0)
+        return own.where(AuditEntry.action.in_(actions))
+
+    worked_on, other, section = cases_with(Action.APPROVED, *_INTERVENTIONS), aliased(Case), aliased(Approval)
+    vouched_for = select(other.notice_id).where(other.id.in_(cases_with(Action.VOUCHED)))
+    approvals = select(other.approval_id).where(other.id.in_(worked_on))
+    letters = select(section.lead_id).where(section.id.in_(approvals))
+    in_those_letters = select(Approval.id).where(Approval.lead_id.in_(letters))
+    return Case.id.in_(worked_on) | Case.notice_id.in_(vouched_for) | Case.approval_id.in_(in_those_letters)
 
 
 def _was_said(tx: Transaction, case: Case, verdict: str, comment: str) -> bool:
     """Reloading the page sends its form again."""
     own = select(AuditEntry).where(AuditEntry.case_id == case.id, AuditEntry.actor == tx.actor)
     last = tx.first(own.where(AuditEntry.action == Action.SPOT_CHECKED).order_by(AuditEntry.number.desc()))
-    return last is not None and (audit.details_of(last).get("verdict"), audit.comment_on(tx, last)) == (
-        verdict,
-        comment,
-    )
+    said = last and (audit.details_of(last).get("verdict"), audit.comment_on(tx, last))
+    return said == (verdict, comment)
 
 
 def _sampled(tx: Transaction, view: CaseView) -> Sampled:

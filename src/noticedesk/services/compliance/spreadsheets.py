@@ -80,4 +80,5 @@ def _xlsx_cell(sheet: "WriteOnlyWorksheet", cell: Cell) -> object:
 
 
 def _plain_time(moment: datetime) -> datetime:
-    return moment.astimezone(UTC).replace(tzinfo=None, microsecond=0)
+    """In UTC, unless it comes with no zone."""
+    return (moment.astimezone(UTC) if moment.tzinfo else moment).replace(tzinfo=None, microsecond=0)

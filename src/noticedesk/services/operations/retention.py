@@ -6,6 +6,7 @@ from sqlalchemy import or_, select
 
 from noticedesk.core.cases.states import OPEN_LANES, State
 from noticedesk.services.desk import Desk
+from noticedesk.services.queries.replies import replies_by_case
 from noticedesk.store import lookups
 from noticedesk.store.audit import Action, record
 from noticedesk.store.cases import version_of
@@ -28,8 +29,8 @@ def purge(desk: Desk) -> int:
             # A reminder is guarded against the notice of the letter before it.
             awaited = select(Case.id).where(Case.waiting_since.is_not(None), Case.due_on >= desk.today())
             reminded = select(Case.notice_id).where(or_(Case.id.in_(awaited), Case.reminder_of.in_(awaited)))
-            unread = select(Reply.notice_id).join(Case, Case.id == Reply.case_id)
-            unread = unread.where(Case.lane.in_(OPEN_LANES), Case.has_new_reply)
+            replied_to = tx.all(select(Case.id).where(Case.lane.in_(OPEN_LANES), Case.has_new_reply))
+            unread = {number for numbers in replies_by_case(tx, replied_to).values() for number in numbers}
             old = select(StoredNotice).where(StoredNotice.purged_at.is_(None), StoredNotice.received_at < cutoff)
             old = old.where(*(StoredNotice.id.not_in(kept) for kept in (in_use, reminded, unread)))
             notices = tx.all(old.limit(_BATCH))

@@ -10,7 +10,7 @@ from sqlalchemy import func, select
 
 from noticedesk.core.cases.holds import Hold
 from noticedesk.core.cases.outgoing import Addressing, message_of
-from noticedesk.core.cases.states import State
+from noticedesk.core.cases.states import UNSENT, State
 from noticedesk.core.ledger.checking import LedgerSource
 from noticedesk.core.pipeline import Pipeline
 from noticedesk.ports import DeliveryStatus, Receipt, UnreachableError
@@ -23,7 +23,7 @@ from noticedesk.services.review import records
 from noticedesk.services.review.approval_checks import addressing_for, digest_of, recipient_for, still_holds
 from noticedesk.services.review.confirmations import Sending, has_new_concern
 from noticedesk.services.review.grouping import still_holds_together
-from noticedesk.services.review.next_state import advance
+from noticedesk.services.review.next_state import advance, undo_approval
 from noticedesk.store import health, undo_requests
 from noticedesk.store.audit import Action, record
 from noticedesk.store.cases import add_version, cases_in_letter, move, version_of, withdraw
@@ -98,6 +98,12 @@ def recover(desk: Desk, older_than: timedelta = LONGEST_SEND) -> None:
             _leave_to_a_supervisor(tx, case, "noticedesk was stopped while it was sending this letter.")
 
 
+def mark_sent(tx: Transaction, case: Case, today: date) -> None:
+    case.hold, case.explanation = None, ""
+    move(tx, case, State.SENT)
+    waits.begin(tx, case, today)
+
+
 def _checked_again(
     desk: Desk, tx: Transaction, cases: list[Case], pipeline: Pipeline, source: LedgerSource | None
 ) -> tuple[bytes, Addressing] | None:
@@ -155,8 +161,7 @@ def _is_being_undone(desk: Desk, tx: Transaction, case: Case) -> bool:
         return True
     if failed := undo_requests.failed_since(desk.store, case.id, tx.one(Approval, case.approval_id).approved_at):
         tx.actor = failed.person
-        record(tx, Action.UNDONE, case, approval=case.approval_id)
-        move(tx, case, State.READY)
+        undo_approval(tx, case)
     return failed is not None
 
 
@@ -180,11 +185,13 @@ def _store_receipt(desk: Desk, sends: dict[int, Send], receipt: Receipt) -> None
     for tries_left in reversed(range(_TRIES_TO_RECORD)):
         try:
             with desk.store.writing() as tx:
+                # A grouped letter goes whole or not at all.
+                may_retry = not any(tx.one(Case, case_id).hold for case_id in sends)
                 for case_id, send in sends.items():
                     attempt = tx.one(Send, send.approval_id, send.attempt)
                     # Else a commit went through, and only its answer was lost.
                     if attempt.status is DeliveryStatus.UNKNOWN:
-                        _finish(tx, tx.one(Case, case_id), attempt, receipt, desk.today())
+                        _finish(tx, tx.one(Case, case_id), attempt, receipt, desk.today(), may_retry=may_retry)
             return
         except UnreachableError:
             if not tries_left:
@@ -192,29 +199,27 @@ def _store_receipt(desk: Desk, sends: dict[int, Send], receipt: Receipt) -> None
             time.sleep(1)
 
 
-def _finish(tx: Transaction, case: Case, send: Send, receipt: Receipt, today: date) -> None:
+def _finish(tx: Transaction, case: Case, send: Send, receipt: Receipt, today: date, *, may_retry: bool) -> None:
     is_current = case.approval_id == send.approval_id
     if receipt.status is DeliveryStatus.ACCEPTED:
         send.status = DeliveryStatus.ACCEPTED
         record(tx, Action.SENT, case, approval=send.approval_id, template=case.template)
         if is_current and case.state in (State.SENDING, State.UNKNOWN):
-            case.hold, case.explanation = None, ""
-            move(tx, case, State.SENT)
-            waits.begin(tx, case, today)
-        elif case.state in (State.READY, State.APPROVED):  # It was given up for lost, and is about to go again.
+            mark_sent(tx, case, today)
+        elif case.state in UNSENT and case.hold is not Hold.BOUNCED:  # It was given up for lost, and might go again.
             withdraw(tx, case, Hold.POSSIBLE_DUPLICATE)
     elif is_current and case.state is State.SENDING:
         send.status, send.why = receipt.status, receipt.why
         if receipt.status is DeliveryStatus.UNKNOWN:
             _leave_to_a_supervisor(tx, case, receipt.why)
         else:
-            _not_accepted(tx, case, send)
+            _not_accepted(tx, case, send, may_retry=may_retry)
 
 
-def _not_accepted(tx: Transaction, case: Case, send: Send) -> None:
+def _not_accepted(tx: Transaction, case: Case, send: Send, *, may_retry: bool) -> None:
     case.explanation = send.why
     waited = tx.now - tx.one(Approval, send.approval_id).approved_at
-    if send.status is DeliveryStatus.DEFERRED and waited < _GIVE_UP_AFTER and not case.hold:
+    if send.status is DeliveryStatus.DEFERRED and waited < _GIVE_UP_AFTER and may_retry:
         record(tx, Action.DEFERRED, case, approval=send.approval_id, why=send.why)
         move(tx, case, State.APPROVED)
         case.send_at = tx.now + min(_FIRST_WAIT * 2 ** min(send.attempt - 1, 10), _LONGEST_WAIT)

@@ -11,8 +11,8 @@ from noticedesk.core.cases.states import UNFINISHED_LANES, State
 from noticedesk.services.access import RejectedError, require
 from noticedesk.services.desk import Desk
 from noticedesk.services.people.accounts import Accounts
+from noticedesk.services.review.next_state import undo_approval
 from noticedesk.store.audit import Action, record
-from noticedesk.store.cases import move
 from noticedesk.store.shared_tables import Account
 from noticedesk.store.tables import Approval, Case, Membership
 from noticedesk.store.transaction import Transaction
@@ -81,8 +81,10 @@ def set_roles(desk: Desk, admin: Person, name: str, roles: Iterable[Role]) -> No
         membership = tx.get(Membership, name) or tx.add(Membership(person=name, roles=listed))
         membership.roles = listed
         membership.generation = tx.first(select(Account.generation).where(Account.name == name))
-        _require_another(admin, membership)
-        record(tx, Action.ROLES_SET, person=_person(membership).name, roles=listed)
+        person = _require_another(admin, membership)
+        record(tx, Action.ROLES_SET, person=person.name, roles=listed)
+        if not person.may(Right.REVIEW):
+            _unassign(tx, person)
 
 
 def waiting_letters(desk: Desk, admin: Person, name: str) -> list[WaitingLetter]:
@@ -103,13 +105,10 @@ def remove(
         letters = _waiting_letters(tx, person)
         tx.session.delete(membership)
         record(tx, Action.REMOVED, person=person.name)
-        for case in tx.all(select(Case).where(Case.taken_by == person.name, Case.lane.in_(UNFINISHED_LANES))):
-            case.taken_by = None
-            record(tx, Action.UNASSIGNED, case)
         for letter in letters if stops_letters else ():
             if letter.case.state is State.APPROVED:  # Else it was undone with the rest of its grouped letter.
-                record(tx, Action.UNDONE, letter.case, approval=letter.case.approval_id)
-                move(tx, letter.case, State.READY)
+                undo_approval(tx, letter.case)
+        _unassign(tx, person)
     if not _desks_of(desk, name, desk_names):
         accounts.close(name)
     return letters
@@ -153,6 +152,14 @@ def _require_another(admin: Person, membership: Membership) -> Person:
     if (person := _person(membership)).name == admin.name:
         raise RejectedError("Another admin has to change your roles.")
     return person
+
+
+def _unassign(tx: Transaction, person: Person) -> None:
+    """Their finished cases too, as a bounce, a reply or an Undo brings one back."""
+    for case in tx.all(select(Case).where(Case.taken_by == person.name)):
+        case.taken_by = None
+        if case.lane in UNFINISHED_LANES:
+            record(tx, Action.UNASSIGNED, case)
 
 
 def _waiting_letters(tx: Transaction, person: Person) -> list[WaitingLetter]:

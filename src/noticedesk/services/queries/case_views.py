@@ -1,6 +1,6 @@
 """A read-only view of a case, with its current version and evidence."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -19,7 +19,8 @@ from noticedesk.core.reasons import Outcome, Reason
 from noticedesk.core.result import plain_fields
 from noticedesk.services.access import require
 from noticedesk.services.desk import Desk
-from noticedesk.store.tables import Case, Link, Reply, StoredNotice, StoredVersion
+from noticedesk.services.queries.replies import replies_by_case
+from noticedesk.store.tables import Case, Link, StoredNotice, StoredVersion
 from noticedesk.store.transaction import Transaction
 
 _BATCH = 500
@@ -109,7 +110,7 @@ class CaseView:
 
 
 def views_of(tx: Transaction, cases: Sequence[Case]) -> list[CaseView]:
-    """In four queries, however many there are."""
+    """In a few queries, however many there are."""
     current = select(StoredVersion).join(Case).where(Case.id.in_([case.id for case in cases]))
     versions = {row.case_id: row.content for row in tx.all(current.where(StoredVersion.number == Case.version))}
     notices = tx.all(select(StoredNotice).where(StoredNotice.id.in_({case.notice_id for case in cases})))
@@ -120,8 +121,7 @@ def views_of(tx: Transaction, cases: Sequence[Case]) -> list[CaseView]:
     )
     for link in sorted(tx.all(overtaking), key=lambda link: link.later_id):
         later[link.earlier_id] += (link.later_id,)
-    replied = select(Reply.case_id).where(Reply.case_id.in_([case.id for case in cases]))
-    replies = Counter(tx.all(replied.where(~Reply.is_automatic)))
+    replies = replies_by_case(tx, [case.id for case in cases])
     return [
         CaseView(
             case,
@@ -129,7 +129,7 @@ def views_of(tx: Transaction, cases: Sequence[Case]) -> list[CaseView]:
             case.evidence or Evidence(),
             origins[case.notice_id],
             later[case.id],
-            replies[case.id],
+            sum(not is_automatic for is_automatic in replies[case.id].values()),
         )
         for case in cases
     ]

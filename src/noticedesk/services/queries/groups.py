@@ -54,7 +54,7 @@ def group_of(desk: Desk, person: Person, case_id: int) -> list[Member]:
         found = tx.all(
             _ready_with(desk, tx, own.keys).where(Case.id != case_id).order_by(Case.id).limit(_LOOKED_THROUGH)
         )
-        views = views_of(tx, [case for case in found if _is_free(desk, person, case)])
+        views = views_of(tx, [case for case in found if desk.is_free_for(case, person.name)])
         offered = [Member(view, own.merchant.match(section_of(view).merchant)) for view in views]
         members, sections = [Member(first, None)], [own]
         for member in sorted(offered, key=lambda member: member.needs_a_tick):
@@ -93,8 +93,3 @@ def _ready_with(desk: Desk, tx: Transaction, keys: Sequence[lookups.Key]) -> Sel
     oldest = select(func.min(Case.id)).where(Case.state == State.READY).correlate(None).scalar_subquery()
     recent = lookups.cases_with(tx, keys).where(Lookup.case_id >= oldest)
     return select(Case).where(Case.state == State.READY, Case.id.in_(recent), is_awake(desk))
-
-
-def _is_free(desk: Desk, person: Person, case: Case) -> bool:
-    is_own_release = desk.settings.second_person and case.released_by == person.name
-    return case.taken_by in (None, person.name) and not is_own_release

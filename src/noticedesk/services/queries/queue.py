@@ -114,10 +114,10 @@ def search_page(desk: Desk, person: Person, text: str, number: int) -> QueuePage
 
 
 def next_ready(desk: Desk, person: Person) -> int | None:
-    """The most urgent ready case that nobody else has open."""
+    """The most urgent ready case that this person may send, and that nobody else has open."""
     page = lane_page(desk, person, Lane.READY, 1)
     free = (view.case for view in page.views if view.case.id not in page.readers)
-    return next((case.id for case in free if case.taken_by in (None, person.name)), None)
+    return next((case.id for case in free if desk.is_free_for(case, person.name)), None)
 
 
 def desk_status(desk: Desk) -> DeskStatus:

@@ -1,9 +1,11 @@
 """A case's replies and reminders, and the files that came with a reply."""
 
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from sqlalchemy import Select, or_, select
+from sqlalchemy import select
 
 from noticedesk.core.cases.people import Person, Right
 from noticedesk.core.cases.replies import LARGEST_FILE, ReplyContent, attached_file
@@ -37,8 +39,9 @@ class Correspondence:
 
 
 def correspondence_of(tx: Transaction, case: Case) -> Correspondence:
-    query = _replies_to(tx, case).order_by(Reply.is_automatic, Reply.notice_id.desc())
-    rows = tx.all(query.limit(_MOST_SHOWN + 1))
+    is_automatic = replies_by_case(tx, [case.id])[case.id]
+    numbers = sorted(is_automatic, key=lambda number: (is_automatic[number], -number))
+    rows = [tx.one(Reply, number) for number in numbers[:_MOST_SHOWN]]
     views = [
         ReplyView(
             row.notice_id,
@@ -47,27 +50,36 @@ def correspondence_of(tx: Transaction, case: Case) -> Correspondence:
             tx.one(Approval, row.approval_id).addressing.recipient,
             row.content,
         )
-        for row in rows[:_MOST_SHOWN]
+        for row in rows
     ]
-    return Correspondence(views, len(rows) > _MOST_SHOWN, list(reminders_of(tx, case)))
+    return Correspondence(views, len(numbers) > _MOST_SHOWN, list(reminders_of(tx, case)))
 
 
-def _replies_to(tx: Transaction, case: Case) -> Select[Reply]:
-    """A reply to a grouped letter is stored with the first of its cases."""
-    approval = tx.get(Approval, case.approval_id or 0)
-    lead = tx.get(Approval, approval.lead_id) if approval and approval.lead_id else None
-    if lead is None:
-        return select(Reply).where(Reply.case_id == case.id)
-    is_ours = or_(Reply.case_id == case.id, Reply.approval_id == lead.id)
-    return select(Reply).where(Reply.case_id.in_([case.id, lead.case_id]), is_ours)
+def replies_by_case(tx: Transaction, case_ids: Sequence[int]) -> dict[int, dict[int, bool]]:
+    """For each case, its replies' numbers, and whether each is automatic.
+
+    A reply to a grouped letter is stored with the first of its cases, and belongs to them all.
+    """
+    sharing: dict[int, list[int]] = defaultdict(list)
+    approvals = select(Approval.lead_id, Approval.case_id).where(Approval.case_id.in_(case_ids))
+    for lead_id, case_id in tx.session.execute(approvals):
+        if lead_id:
+            sharing[lead_id].append(case_id)
+    leads = tx.all(select(Approval.case_id).where(Approval.id.in_(sharing))) if sharing else ()
+    stored = select(Reply.notice_id, Reply.is_automatic, Reply.case_id, Reply.approval_id)
+    found: dict[int, dict[int, bool]] = {case_id: {} for case_id in case_ids}
+    for number, is_automatic, own, letter in tx.session.execute(stored.where(Reply.case_id.in_([*case_ids, *leads]))):
+        for case_id in found.keys() & {own, *sharing[letter]}:
+            found[case_id][number] = is_automatic
+    return found
 
 
 def attachment(desk: Desk, person: Person, case_id: int, reply_number: int, position: int) -> tuple[str, bytes]:
     """Its name and its bytes."""
     require(desk, person, Right.READ)
     with desk.store.reading() as tx:
-        replies = tx.all(_replies_to(tx, case_numbered(tx, case_id)))
-        content = next((reply.content for reply in replies if reply.notice_id == reply_number), None)
+        replies = replies_by_case(tx, [case_numbered(tx, case_id).id])[case_id]
+        content = tx.one(Reply, reply_number).content if reply_number in replies else None
         if content is None or not 0 < position <= len(content.attachments):
             raise NotFoundError("This case has no such attachment, or it is no longer kept.")
         listed, raw = content.attachments[position - 1], tx.one(StoredNotice, reply_number).source or b""

@@ -18,8 +18,8 @@ from noticedesk.services.access import (
     required_comment,
 )
 from noticedesk.services.desk import Desk
-from noticedesk.services.incoming import waits
 from noticedesk.services.incoming.relating import clear_hold, hold_on_return
+from noticedesk.services.outgoing.delivery import mark_sent
 from noticedesk.services.review.next_state import advance
 from noticedesk.store.audit import Action, record
 from noticedesk.store.cases import cases_in_letter, move, touch, version_of, vouch_for, withdraw
@@ -136,8 +136,7 @@ def decide_unknown(desk: Desk, person: Person, seen: SeenCase, *, was_sent: bool
         for each in cases_in_letter(tx, case):
             record(tx, action, each, how, approval=each.approval_id, template=each.template)
             if was_sent:
-                move(tx, each, State.SENT)
-                waits.begin(tx, each, desk.today())
+                mark_sent(tx, each, desk.today())
             else:
                 withdraw(tx, each, hold_on_return(tx, each, Hold.NOT_DELIVERED))
 

@@ -27,7 +27,7 @@ from noticedesk.services.incoming import relating
 from noticedesk.services.review import records
 from noticedesk.services.review.approval_checks import addressing_for, digest_of, recipient_for, still_holds
 from noticedesk.services.review.confirmations import Confirmation, Sending, concerns_about, confirm
-from noticedesk.services.review.next_state import advance
+from noticedesk.services.review.next_state import advance, undo_approval
 from noticedesk.services.review.signing import signed_by
 from noticedesk.store import lookups, undo_requests
 from noticedesk.store.audit import Action, record
@@ -73,8 +73,7 @@ def undo(desk: Desk, person: Person, seen: SeenCase) -> None:
         # A try that the server put off changes the case too, and must not keep its sender from stopping the letter.
         if case.revision != seen.revision and tx.one(Approval, case.approval_id).approved_by != person.name:
             raise StaleError("Someone else has approved this letter since, so nothing was done. Read it again.")
-        record(tx, Action.UNDONE, case, approval=case.approval_id)
-        move(tx, case, State.READY)
+        undo_approval(tx, case)
 
 
 def try_recipient(desk: Desk, person: Person, case_id: int, typed: str) -> str | None:
@@ -151,7 +150,7 @@ def add_approval(
     """`group` is the number of a grouped letter's first approval, and that letter."""
     if version.tier is Tier.SENSITIVE and case.released_by is None:
         raise RejectedError("A supervisor has to release this letter first.")
-    if desk.settings.second_person and case.released_by == tx.actor:
+    if desk.needs_another_sender(case, tx.actor):
         raise RejectedError("You released this letter, so at this desk someone else has to send it.")
     (lead_id, grouped), number = group or (None, None), tx.next_number(Approval.id)
     if letter := version.letter:

@@ -5,7 +5,8 @@ from noticedesk.core.cases.states import State
 from noticedesk.core.cases.version import Version
 from noticedesk.core.catalog import Tier
 from noticedesk.core.reasons import HELD_BY_GUARD, Reason
-from noticedesk.store.cases import move, withdraw
+from noticedesk.store.audit import Action, record
+from noticedesk.store.cases import cases_in_letter, move, withdraw
 from noticedesk.store.restores import may_have_been_sent
 from noticedesk.store.tables import Case
 from noticedesk.store.transaction import Transaction
@@ -30,3 +31,11 @@ def advance(tx: Transaction, case: Case, version: Version) -> None:
         case.reason, case.explanation = HELD_BY_GUARD.reason, HELD_BY_GUARD.explanation
     if version.is_cleared and not case.hold:
         move(tx, case, State.NEEDS_SUPERVISOR if version.tier is Tier.SENSITIVE else State.READY)
+
+
+def undo_approval(tx: Transaction, case: Case) -> None:
+    """Back to `ready`, with the rest of its grouped letter."""
+    for each in cases_in_letter(tx, case):
+        each.explanation = ""  # It may say why the mail server deferred the letter.
+    record(tx, Action.UNDONE, case, approval=case.approval_id)
+    move(tx, case, State.READY)
