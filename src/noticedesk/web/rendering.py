@@ -14,7 +14,7 @@ from fastapi import Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2.runtime import Context
 
-from noticedesk.core.cases import titles
+from noticedesk.core.cases import form_input, titles
 from noticedesk.core.cases.masking import mask_letter_text, mask_private_numbers, masked, masked_quote
 from noticedesk.core.cases.people import Right, Role
 from noticedesk.core.cases.segments import segments_of
@@ -124,6 +124,7 @@ _JINJA.filters |= {
 _JINJA.globals |= {
     "wording": wording,
     "titles": titles,
+    "limits": form_input,
     "Right": Right,
     "Role": Role,
     "masked": masked,

@@ -1,6 +1,7 @@
 """Who is asking, at which desk, and whether the form they sent is ours."""
 
 import hmac
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -11,12 +12,15 @@ from starlette.formparsers import MultiPartException, MultiPartParser
 
 from noticedesk.core.cases.audit_check import AuditCheck
 from noticedesk.core.cases.people import Person, Right
+from noticedesk.core.letters.branding import Logo
 from noticedesk.services.access import ForbiddenError, NotFoundError, RejectedError, require
 from noticedesk.services.compliance import audit_checks
 from noticedesk.services.desk import Desk
 from noticedesk.services.fixtures.past_mail import MOST_MESSAGES
 from noticedesk.services.people.accounts import Purpose
 from noticedesk.services.people.members import person_at
+from noticedesk.services.templates import logo_of
+from noticedesk.settings import SettingsError
 from noticedesk.web.hardening import LARGEST_UPLOAD_FORM, is_https, is_upload
 from noticedesk.wiring.deployment import Deployment
 
@@ -43,6 +47,12 @@ class Visitor:
 
     def audit_check(self) -> AuditCheck | None:
         return audit_checks.latest_check(self.desk, self.person)
+
+    def logo(self) -> Logo | None:
+        """None too while its file cannot be read, as a letter can be shown without it."""
+        with suppress(SettingsError):
+            return logo_of(self.desk.settings)
+        return None
 
     def letter_titles(self) -> dict[str, str]:
         """By template id."""

@@ -6,7 +6,7 @@ from typing import Any
 
 from fastapi import APIRouter, Response
 
-from noticedesk.core.cases import form_input, pointing
+from noticedesk.core.cases import pointing
 from noticedesk.core.cases.changes import TEMPLATE
 from noticedesk.core.cases.masking import mask_letter_text
 from noticedesk.core.cases.people import Right
@@ -85,7 +85,6 @@ def case_page(
         "can_be_snoozed": teamwork.can_be_snoozed(file.view.case),
         "holes": actions.HOLES,
         "documents": list(Document),
-        "limits": form_input,
         "notice_text": pointing.NoticeText(evidence),
         "pointed_fields": pointing.FIELDS,
         "has_inputs": template == "case.html",
@@ -109,7 +108,7 @@ def _typed(visitor: Visitor, view: CaseView, form: CaseForm | None, *, with_comm
         except SettingsError:
             preview = unsaved.Preview(None)
     shown, saved = preview.version if preview and preview.version else view.version, _saved(view)
-    is_own_release = visitor.desk.settings.second_person and view.case.released_by == visitor.person.name
+    is_own_release = visitor.desk.needs_another_sender(view.case, visitor.person.name)
     return {
         "typed": form and form.kept(with_changes=preview is not None or not form.changes, with_comments=with_comments),
         "saved": saved,
@@ -186,20 +185,20 @@ def show(visitor: AtDesk, case_id: int) -> Response:
 @router.get("/override")
 def confirm_override(visitor: AtDesk, case_id: int) -> Response:
     require(visitor.desk, visitor.person, Right.REVIEW)
-    return _opened(visitor, case_id, "override.html")
+    return _opened(visitor, case_id, "case/override.html")
 
 
 @router.get("/overrule")
 def confirm_overruling(visitor: AtDesk, case_id: int) -> Response:
     require(visitor.desk, visitor.person, Right.REVIEW)
-    return _opened(visitor, case_id, "overrule.html")
+    return _opened(visitor, case_id, "case/overrule.html")
 
 
 @router.post("/denylist")
 def denylist(visitor: AtDesk, case_id: int, form: Form) -> Response:
     """A POST, as each viewing goes on record."""
     terms = reports.denylist_of(visitor.desk, visitor.person, case_id)
-    return case_page(visitor, case_id, "denylist.html", form=CaseForm(form), terms=terms)
+    return case_page(visitor, case_id, "case/denylist.html", form=CaseForm(form), terms=terms)
 
 
 @router.post("/present")

@@ -23,7 +23,7 @@ from noticedesk.web.visitor import AtDesk, Form, PostedForm, Visitor
 router = APIRouter(prefix="/desks/{desk_name}/cases/{case_id:int}")
 
 Act = Callable[[Visitor, SeenCase, PostedForm], None]
-_OWN_PAGES = {"override": "override.html", "overrule": "overrule.html"}
+_OWN_PAGES = {"override": "case/override.html", "overrule": "case/overrule.html"}
 
 
 def _bare(service: Callable[..., None]) -> Act:
@@ -168,6 +168,8 @@ def _or_show_error(
     except SettingsError:  # The page's own banner gives the cause.
         return page("case.html", 503, error=RejectedError("Drafting and sending are off, so nothing was done."))
     except UnconfirmedError as asked:
-        return page("confirm.html", 422 if asked.field else 200, error=asked.field and asked, concerns=asked.concerns)
+        return page(
+            "case/confirm.html", 422 if asked.field else 200, error=asked.field and asked, concerns=asked.concerns
+        )
     except RejectedError as error:
         return page(_OWN_PAGES.get(name, "case.html") if error.field else "case.html", status_of(error), error=error)

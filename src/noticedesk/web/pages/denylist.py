@@ -49,4 +49,4 @@ def remove(visitor: AtDesk, entry: int) -> Response:
 def _page(visitor: Visitor, status: int = 200, **more: Any) -> Response:
     terms = denylist.terms(visitor.desk, visitor.person)
     context = {"terms": terms, "longest": denylist.LONGEST_TERM, "warning": None, "stopped": 0}
-    return render(visitor.request, "desk_denylist.html", status, **context | more)
+    return render(visitor.request, "denylist.html", status, **context | more)

@@ -102,7 +102,7 @@ def _page(visitor: Visitor, error: RejectedError | None = None) -> Response:
         report=report,
         outcomes=sorted(outcomes.items(), key=lambda entry: (not entry[0][0], entry[0][0], -entry[1])),
         letters=visitor.letter_titles(),
-        limits=past_mail,
+        upload_limits=past_mail,
     )
 
 

@@ -61,6 +61,7 @@ def _page(
         refusal.field = None
     return period_page(visitor, "compliance/spot_check.html", period, refusal or error)(
         sample=sample,
+        logo=visitor.logo(),
         comments=comments,
         # Their letters have left the sample meanwhile, as when a colleague checked them.
         left_over={name.removeprefix(_COMMENT): text for name, text in comments.items() if text and name not in shown},

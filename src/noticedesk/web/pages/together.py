@@ -131,7 +131,7 @@ def _release_page(visitor: Visitor, status: int = 200, **more: Any) -> Response:
     context = {
         "files": [_file(visitor, view) for view in waiting.views],
         "has_more": waiting.has_more,
-        "logo": visitor.desk.pipeline().registry.logo,
+        "logo": visitor.logo(),
         "ticked": [],
     }
     return render(visitor.request, "together/release.html", status, **context | more)

@@ -3,7 +3,6 @@
 "use strict";
 
 const letterForm = document.getElementById("letter-form");
-const post = (url, fields) => fetch(url, { method: "POST", body: new URLSearchParams(fields) });
 const isOfTheLetter = ({ name }) => name === "source" || Boolean(name && letterForm.elements[`saved-${name}`]);
 
 function guardTheRecipient(input) {
@@ -36,13 +35,6 @@ function guardTheRecipient(input) {
   input.addEventListener("input", check);
   if (input.getAttribute("aria-invalid") === "true") button.disabled = true;
   else check();
-  // Going back must not bring an old address with it.
-  addEventListener("pageshow", (event) => {
-    if (event.persisted) {
-      input.value = "";
-      check();
-    }
-  });
   // On a narrow screen, focusing it would scroll past the evidence.
   if (!document.querySelector("[autofocus]") && input.getBoundingClientRect().bottom < innerHeight) input.focus();
 }

@@ -2,6 +2,7 @@
 "use strict";
 
 const parse = (html) => new DOMParser().parseFromString(html, "text/html");
+const post = (url, fields) => fetch(url, { method: "POST", body: new URLSearchParams(fields) });
 
 function followTheSends() {
   let bar = document.getElementById("sends");
@@ -67,6 +68,14 @@ function sendOnlyOnce(form) {
 
 // The browser cannot point at an input that is folded away.
 addEventListener("invalid", ({ target }) => target.closest("details")?.setAttribute("open", ""), true);
+// Going back must not bring an old address with it.
+addEventListener("pageshow", ({ persisted }) => {
+  const recipient = document.getElementById("recipient");
+  if (!persisted || !recipient) return;
+  recipient.value = "";
+  recipient.dispatchEvent(new Event("input"));
+});
+
 followTheSends();
 document.querySelectorAll("[data-longest]").forEach(countCharacters);
 document.querySelectorAll("[data-shows-fields]").forEach(showTheTemplatesFields);

@@ -6,8 +6,8 @@ function followTheChoices(form) {
   let latest = 0;
 
   async function fetchPage() {
-    const response = await fetch(form.action, { method: "POST", body: new URLSearchParams(new FormData(form)) });
-    return new DOMParser().parseFromString(await response.text(), "text/html");
+    const response = await post(form.action, new FormData(form));
+    return parse(await response.text());
   }
 
   function replace(id, page) {

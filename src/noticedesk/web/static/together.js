@@ -6,11 +6,10 @@
   let latest = null; // An earlier answer may come later.
 
   async function refresh() {
-    const body = new URLSearchParams(new FormData(form));
-    const asked = (latest = fetch(form.dataset.preview, { method: "POST", body }).then((answer) => answer.text()));
+    const asked = (latest = post(form.dataset.preview, new FormData(form)).then((answer) => answer.text()));
     const html = await asked.catch(() => "");
     if (asked !== latest) return;
-    const fresh = new DOMParser().parseFromString(html, "text/html").getElementById("whole");
+    const fresh = parse(html).getElementById("whole");
     if (fresh) document.getElementById("whole").replaceWith(fresh);
     document.getElementById("update")?.toggleAttribute("hidden", Boolean(fresh));
   }
