@@ -39,7 +39,7 @@ from noticedesk.services.incoming import drafting, intake
 from noticedesk.services.outgoing import reminders
 from noticedesk.services.people.accounts import Purpose
 from noticedesk.services.review import actions
-from noticedesk.store.tables import Approval
+from noticedesk.store.tables import Approval, Case
 from noticedesk.web.server import listen, server_for
 from noticedesk.web.visitor import COOKIE
 
@@ -627,3 +627,23 @@ def test_a_reply_is_read_its_file_is_saved_and_the_wait_goes_on_to_a_reminder(si
     page.goto(f"{DESK}/cases/{max(site.views())}")
     expect(page.get_by_text("Reminder: Documents needed")).to_be_visible()
     audit(page)
+
+
+def test_the_lanes_fit_on_one_line_of_a_laptop_with_a_large_desks_counts(visit):
+    page = visit(f"{DESK}?view=snoozed")
+    page.locator(".lanes .count").evaluate_all("counts => counts.forEach((count) => (count.textContent = '1,284'))")
+    for width in (1024, 1280):
+        page.set_viewport_size({"width": width, "height": 700})
+        tabs = [tab.bounding_box() for tab in page.locator(".lanes a").all()]
+        assert (len(tabs), len({tab["y"] for tab in tabs})) == (9, 1)
+        assert tabs[-1]["x"] + tabs[-1]["width"] <= width
+
+
+def test_enter_in_the_address_does_not_mark_a_reply_as_read(site, visit):
+    with site.desk.store.writing() as tx:
+        tx.one(Case, PAYOUT).has_new_reply = True
+    page = visit(PAYOUT)
+    page.evaluate("addEventListener('submit', (event) => { event.preventDefault(); window.pressed = true; })")
+    page.get_by_label("The merchant's email address").fill("owner@marlow.example")
+    page.keyboard.press("Enter")
+    assert page.evaluate("window.pressed") is None

@@ -4,7 +4,7 @@ from datetime import timedelta
 
 import pytest
 from builders import returned
-from demo_site import DESK, OPERATOR, act
+from demo_site import DESK, GROUP, OPERATOR, act
 from harness import REVIEWER, review
 
 from noticedesk.core.cases.people import Role
@@ -27,6 +27,14 @@ def test_a_colleague_cannot_change_someones_case_unawares(new_site):
     assert "Yours" in rita.text(f"{DESK}?view=mine") and "No case is assigned" in sam.text(f"{DESK}?view=mine")
     members.remove(site.desk, OPERATOR, site.deployment.accounts, "rita", [])
     assert site.case(case).taken_by is None
+
+
+def test_the_page_of_a_grouped_letter_says_who_has_a_case_and_what_they_commented(site):
+    rita, case = site.client("rita", Role.REVIEWER), GROUP[0]
+    act(site, rita, case, "team/assign", assignee="rita")
+    act(site, rita, case, "team/comment", text="Wait until <Monday>.")
+    shown = site.client("sam", Role.SUPERVISOR).text(f"{DESK}/cases/{case}/together")
+    assert "rita has this case" in shown and "Wait until <Monday>." in shown
 
 
 def test_a_comment_stays_text_makes_no_form_stale_and_is_not_lost(new_site):
