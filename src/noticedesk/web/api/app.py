@@ -1,5 +1,7 @@
 """The API put together. It is an application of its own, so it knows no cookie, and no page knows a token."""
 
+import asyncio
+from collections import defaultdict
 from dataclasses import dataclass
 from importlib.metadata import version
 
@@ -38,6 +40,7 @@ def create_api(deployment: Deployment) -> FastAPI:
     )
     api.state.deployment = deployment
     api.state.rate_limiter = RateLimiter()
+    api.state.turns = defaultdict(asyncio.Lock)
     refusals = errors.described(401, 404, 422, 429, 503)
     for routes in (notices, cases, report):
         api.include_router(routes.router, prefix=ROOT + "/desks/{desk}", responses=refusals)

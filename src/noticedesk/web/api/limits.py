@@ -1,13 +1,19 @@
 """How large a request may be, and how many may come."""
 
+import asyncio
 import math
 import threading
+from collections import defaultdict
+from collections.abc import Callable
 from datetime import datetime
+from typing import TypeVar
 
 from fastapi import HTTPException, Request
+from starlette.concurrency import run_in_threadpool
 
 from noticedesk.web.visitor import deployment_of
 
+T = TypeVar("T")
 LARGEST_EVENT = 256_000  # bytes
 
 
@@ -35,6 +41,13 @@ def count_request(request: Request, desk: str, caller: str) -> None:
     if wait := limiter.wait_for((desk, caller), per_minute, deployment.clock()):
         text = f"That is more than {per_minute:,} requests a minute. Wait, and send it again."
         raise HTTPException(429, text, {"Retry-After": str(math.ceil(wait))})
+
+
+async def in_turn(request: Request, desk: str, store: Callable[[], T]) -> T:
+    """One at a time for each desk, in order. Else a burst would take all the pages' threads, to wait for one lock."""
+    turns: defaultdict[str, asyncio.Lock] = request.app.state.turns
+    async with turns[desk]:
+        return await run_in_threadpool(store)
 
 
 def media_type(request: Request) -> str:

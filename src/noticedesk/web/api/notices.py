@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from fastapi import APIRouter, HTTPException, Request
 from pydantic import BaseModel, Field
-from starlette.concurrency import run_in_threadpool
 
 from noticedesk.core.cases.api_tokens import TokenHolder
 from noticedesk.core.reading.limits import MESSAGE_BYTES
@@ -49,5 +49,6 @@ async def post_notice(request: Request, caller: Poster) -> Receipt:
     if body_type is None:
         raise HTTPException(415, f"Content-Type must be {' or '.join(_BODY_TYPES)}.")
     body = await limits.read_body(request, body_type.largest)
-    notice, is_new = await run_in_threadpool(body_type.store, caller.desk, caller.holder, body)
+    store = partial(body_type.store, caller.desk, caller.holder, body)
+    notice, is_new = await limits.in_turn(request, caller.desk.name, store)
     return Receipt(notice=notice, repeat=not is_new)
