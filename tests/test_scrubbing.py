@@ -23,6 +23,7 @@ from noticedesk.core.reading.message import read
 from noticedesk.scrubbing.amount_formats import cents_in_words
 from noticedesk.scrubbing.documents import unzipped
 from noticedesk.scrubbing.jitter import LinearSum, jittered
+from noticedesk.scrubbing.leaks import SearchText, decoded_text
 from noticedesk.scrubbing.scrubber import Allowlist, Scrubber
 
 ALLOWLIST = Allowlist("Fieldstone", frozenset({SERVER}))
@@ -372,6 +373,33 @@ def test_a_nacha_file_keeps_its_columns_codes_and_control_totals():
     control = f"{sum(int(record[3:11]) for record in entries):010}{debit + second:012}{credit:012}"
     assert after[-2][10:44] == after[-1][21:55] == control
     assert (after[1][50:60], [record[1:3] for record in entries]) == ("WEBPAYMENT", ["26", "26", "21"])
+
+
+def test_addenda_go_whole_as_a_memo_does_unless_they_give_the_returns_reason():
+    rows = ["Merchant,Amount,Return code,Addenda", "Okoro Tile,12.50,R01,for the kitchen floor", "Vale Spa,9.10,R02,"]
+    report = message("Attached.", csv="\n".join([*rows, "Kade Gym,77.25,R02,R02 ACCOUNT CLOSED"]))
+    records = [
+        f"101 091400606 6910001342611130306A094101{'FIRST HARBOR':54}",
+        f"705{'FOR THE KITCHEN FLOOR':80}{1:011}",
+    ]
+    for raw in (report, message("Addenda info: for the kitchen; floor"), with_files("\n".join(records).encode())):
+        assert not re.search("kitchen|floor", everything(scrubbed(raw)))
+    assert b"R02 ACCOUNT CLOSED" in attachment_of(scrubbed(report))
+
+
+@pytest.mark.parametrize(
+    ("sender", "signature"),
+    [
+        ("a@belairpayments.example", "Bel Air Payments\nBelair Support"),
+        ("a@riosurpay.example", "Rio Sur Payments\nRiosur Support"),
+        ("a@nuevo-puente.example", "Nuevo Puente\nNuevopuente Support"),
+    ],
+)
+def test_another_spelling_of_the_senders_own_name_is_not_taken_for_a_leak(sender, signature):
+    scrubber = Scrubber(message(returned("", signature), headers=(STAMP, f"From: {sender}")), ALLOWLIST, "seed")
+    written = SearchText(decoded_text(scrubber.result.message))
+    assert "birch vale plumbing" in scrubber.originals()
+    assert not any(map(written.holds, scrubber.originals()))
 
 
 def test_the_seed_settles_the_stand_ins():

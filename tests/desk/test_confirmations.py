@@ -41,6 +41,7 @@ def asked(harness, address=MERCHANT, confirmed="", case=1):
         (RIVALS, "amount", "401", []),
         (returned(amount=None), "amount", "15", ["Amount: the notice has it as something else"]),
         (returned(amount=None), "amount", "760", ["Amount: it was not found in the notice"]),
+        (returned("Memo: $760.00", amount=None), "amount", "760", ["Amount: it was not found in the notice"]),
         (returned(), "last4", "0024", ["Last four: it was not found in the notice"]),
         (returned(), "return_code", "R03", ["Return code: it was not found in the notice"]),
         (REQUEST, "respond_by", "2026-11-30", ["Respond by: it was not found in the notice"]),

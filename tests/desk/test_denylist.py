@@ -67,7 +67,7 @@ def test_a_letter_that_the_search_missed_is_stopped_at_approval_and_before_it_is
     assert rules(harness, 1) == rules(harness, 2) == ["G20"]
 
 
-@pytest.mark.parametrize("term", ["Fieldstone", "has been closed", "business license"])
+@pytest.mark.parametrize("term", ["Fieldstone", "has been closed", "business license", "reminder"])
 def test_a_term_that_a_template_can_say_is_added_only_after_a_warning(harness, term):
     with pytest.raises(denylist.InTemplatesError):
         denylist.add(harness.desk, AUDITOR, term)

@@ -81,6 +81,11 @@ def test_a_title_with_a_quote_and_a_heading_of_other_words_are_read():
     assert read('"Payments, 2026\nBusiness;E-mail\nBob;bob@mail.example\n').named("Bob")
 
 
+def test_an_id_in_the_amounts_place_and_an_address_with_no_merchant_are_counted_as_unread():
+    parsed = ledger_of(rows_in(["merchant,email,amount\nBob,,091000017611242\n,vale@mail.example,\n,,12.00\n"]))
+    assert (parsed.unread, parsed.ledger.named("Bob")[0].amount) == ({"amount": 1, "merchant": 1}, "")
+
+
 def test_lookups_are_exact_even_when_every_hash_is_the_same(monkeypatch):
     monkeypatch.setattr(index, "_HASH_MASK", 0)
     chance = random.Random(1)

@@ -225,4 +225,5 @@ def test_nothing_between_its_letters_hides_a_flagged_name(insertions):
 def test_the_platforms_own_name_does_not_stand_for_a_flagged_term():
     guard, terms = Guard(platform="Fieldstone"), ["Fieldstone Settlement Okafor"]
     assert guard.scan("The Fieldstone team", terms) == []
+    assert Guard(platform="Pagués").scan("The Pagués team", ["Pagués Settlement Okafor"]) == []
     assert [finding.quote for finding in guard.scan("Okafor, of the Fieldstone team", terms)] == ["Okafor"]

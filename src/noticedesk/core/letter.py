@@ -143,9 +143,9 @@ class Template:
         """With their subject before its own, and their paragraph after any salutation."""
 
         def prefaced(body: str) -> str:
-            paragraphs = body.split("\n\n")
+            paragraphs = body.split(PARAGRAPH_BREAK)
             paragraphs.insert(int(self.has_salutation), words.paragraph)
-            return "\n\n".join(paragraphs)
+            return PARAGRAPH_BREAK.join(paragraphs)
 
         return replace(
             self,
@@ -156,8 +156,8 @@ class Template:
 
     def worded_for(self, fields: Container[Field]) -> "Template":
         """With the body that is used when only these fields have values."""
-        is_digitless = self.body_without_last4 and Field.LAST4 not in fields
-        return replace(self, body=self.body_without_last4 or "") if is_digitless else self
+        lacks_last4 = self.body_without_last4 and Field.LAST4 not in fields
+        return replace(self, body=self.body_without_last4 or "") if lacks_last4 else self
 
     def required(self, omits: frozenset[Field]) -> tuple[Field, ...]:
         """`omits` is what the notice's sender never gives."""
@@ -176,7 +176,7 @@ class Template:
     @property
     def has_salutation(self) -> bool:
         """Whether the body opens with a line such as "Hello,", to which a person may add a name."""
-        opening = self.body.partition("\n\n")[0]
+        opening = self.body.partition(PARAGRAPH_BREAK)[0]
         return opening.endswith(",") and opening[:-1].replace(" ", "").isalpha()
 
 

@@ -22,7 +22,7 @@ def folded(text: str) -> str:
 def cues() -> frozenset[str]:
     """The words by which notices are read, so that a word added to the vocabulary is also kept in fixtures."""
     names = [file.name.removesuffix(".toml") for file in files(vocabulary).iterdir() if file.name.endswith(".toml")]
-    tables = (vocabulary.table(name) for name in names if name not in ("return_codes", "replies"))
+    tables = (vocabulary.table(name) for name in names if name not in ("return_codes", "replies", "references"))
     lists = [words for table in tables for key, words in table.items() if key not in ("business", "street")]
     source = regex.sub(r"\\+[a-z]", " ", str(lists).lower())  # Less the patterns' escapes.
     return frozenset(regex.findall("[a-z]{2,}", f"{source} {regex.sub('[a-z][?]', '', source)}"))

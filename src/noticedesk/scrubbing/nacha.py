@@ -16,8 +16,9 @@ _LAYOUTS = {
     "5": {0: "", 4: "name", 20: "text", 40: "id", 50: "", 53: "text", 63: "", 79: "routing", 87: ""},
     "6": {0: "", 3: "routing", 12: "account", 29: "$", 39: "id", 54: "name", 76: "", 79: "trace"},
     "7": {0: "", 3: "text", 83: "", 87: "trace"},
+    "705": {0: "", 3: "addenda", 83: "", 87: "trace"},
     "798": _RETURN_ADDENDA,
-    "799": _RETURN_ADDENDA,
+    "799": _RETURN_ADDENDA | {35: "addenda"},
     "8": {0: "", 20: "$", 32: "$", 44: "id", 54: "text", 79: "routing", 87: ""},
     "9": {0: "", 31: "$", 43: "$", 55: "text"},
     "999": {0: ""},  # Filler.

@@ -8,9 +8,9 @@ import regex
 from noticedesk.core.candidates.names import names_in, party_label
 from noticedesk.core.notice import Cell, Zone
 from noticedesk.core.reading.labels import is_memo_label
-from noticedesk.core.vocabulary import is_exactly, mentions, plain
+from noticedesk.core.vocabulary import is_exactly, mentions, plain, plain_label
 from noticedesk.scrubbing.addresses import addresses_in
-from noticedesk.scrubbing.lexicon import is_ordinary
+from noticedesk.scrubbing.lexicon import is_ordinary, return_code_wording
 from noticedesk.scrubbing.name_detection import is_business_word
 from noticedesk.scrubbing.tokens import Passage, Token, TokenType, passage_of
 from noticedesk.scrubbing.view import TextContext, VisibleText
@@ -22,6 +22,9 @@ _OF_AN_ID = regex.compile(
 _OF_A_NAME_OR_PLACE = regex.compile(
     r"^name$|\b(?:(?:first|last|given|family|middle|full|nick|contact) ?name|surname|city|town|locality|county|street"
     r"|city state(?: zip)?|(?<!\b(?:e ?mail|ip|web) )addr(?:ess)?(?: ?line)? ?[12]?)$"
+)
+_OF_ADDENDA = regex.compile(
+    r"\baddend(?:a|um)(?: (?:[0-9]{1,2}|info|information|text|data|record))*$|\bpayment related info(?:rmation)?$"
 )
 _NO_VALUE = regex.compile(r"(?:n ?a|none|null|nil|unknown|same|(?:not|no|see|as|on|same as) \w+(?: \w+)?|yes|no)\W*")
 _INLINE = regex.compile(
@@ -72,14 +75,15 @@ class PrivateFields:
         """The reader gives cells for only one version of a body, and none for hidden text."""
         for field in _INLINE.finditer(text):
             is_memo = is_memo_label(field["label"])
-            value = field["value"] if is_memo else _NEXT_FIELD.sub("", field["value"][:200])
+            is_whole = is_memo or _OF_ADDENDA.search(plain_label(field["label"]))
+            value = field["value"] if is_whole else _NEXT_FIELD.sub("", field["value"][:200])
             cell = Cell(field["label"], value, Zone.MEMO if is_memo else Zone.BODY)
             yield from (field.start("value") + token.start for token in self._going(cell))
 
     def _going(self, cell: Cell) -> list[Token]:
         if _NO_VALUE.fullmatch(plain(cell.text)):
             return []
-        if cell.zone is Zone.MEMO:
+        if cell.zone is Zone.MEMO or _is_free_addenda(cell):
             return list(self._tokens(cell.text))
         if party_label(cell):
             names = [span.text for span in names_in(cell) if not span.text.islower() or " " not in span.text]
@@ -112,6 +116,12 @@ class PrivateFields:
         starts = {token.start for token in going}
         if places := tuple(at for at, token in enumerate(tokens) if token.start in starts):
             self._values[tokens[0].key].add((tuple(token.key for token in tokens), places, fills_a_field))
+
+
+def _is_free_addenda(cell: Cell) -> bool:
+    """An entry's addenda is the originator's own text, as a memo is. A bank may put the return's reason there."""
+    words = " ".join(regex.findall(r"\b[a-z]+\b", cell.text.lower()))
+    return _OF_ADDENDA.search(cell.key) is not None and not (words and f" {words} " in return_code_wording())
 
 
 def _is_plain_or_a_mask(word: Token) -> bool:

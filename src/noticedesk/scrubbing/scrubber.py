@@ -16,7 +16,7 @@ from noticedesk.scrubbing.amounts import Amounts
 from noticedesk.scrubbing.birthdays import Birthdays
 from noticedesk.scrubbing.fakes import Fakes
 from noticedesk.scrubbing.identifiers import is_identifier
-from noticedesk.scrubbing.leaks import SearchText
+from noticedesk.scrubbing.leaks import SearchText, forms_of, squashed
 from noticedesk.scrubbing.lexicon import allowed_words, folded, is_ordinary, is_personal
 from noticedesk.scrubbing.message import rewritten, structure_of, views_of
 from noticedesk.scrubbing.name_index import NameIndex
@@ -59,15 +59,16 @@ class Scrubber:
         sender = notice.envelope.sender or ""
         self.kept = kept_pattern(_with_domains({sender, *allowlist.addresses} - {""}))
         # An unknown word that is also in a header's name or a trusted domain is a program's or a processor's.
-        self._structure = SearchText(" ".join([*allowlist.addresses, *structure_of(raw)]))
+        self._structure = SearchText(" ".join([sender.partition("@")[2], *allowlist.addresses, *structure_of(raw)]))
         passages = [passage_of(view, self.kept) for view in views_of(raw)]
         keys = {token.key for passage in passages for token in passage.tokens}
         own_words = allowed_words(allowlist.platform, sender, keys)
+        self._own_names = {*own_words, squashed(allowlist.platform)}
         cells = {cell for item in notice.items for cell in item.all_cells}
         stated = list(names)
         known = [*stated, *_labelled_names(notice)]
-        self._taught = _abbreviated_labels(cells) | _codes(cells, known)
-        self._names = NameIndex(passages, own_words | _event_words(notice, known) | self._taught, known)
+        self._kept_codes = _abbreviated_labels(cells) | _codes(cells, known)
+        self._names = NameIndex(passages, own_words | _event_words(notice, known) | self._kept_codes, known)
         self._private = PrivateFields(cells, stated, own_words, self.kept)
         self._birthdays = Birthdays(cells, random)
         self._amounts = Amounts(passages, set(cents), _bare_amounts(notice), random)
@@ -97,7 +98,11 @@ class Scrubber:
     def originals(self) -> set[str]:
         """The real names, ids and numbers that are distinctive enough to be searched for."""
         ids = {entry.old for entry in self.replacements if entry.is_distinctive_id}
-        return ids | {name for name in self._names.distinctive() if not self._structure.holds(name)}
+        return ids | {name for name in self._names.distinctive() if not self._is_kept_anyway(name)}
+
+    def _is_kept_anyway(self, name: str) -> bool:
+        """A search ignores spaces, so "Bel Air" would be found in the sender's own "Belair", which stays."""
+        return self._structure.holds(name) or not self._own_names.isdisjoint(forms_of(name))
 
     def _scrubbed(self, view: VisibleText) -> str:
         passage = passage_of(view, self.kept)
@@ -112,7 +117,9 @@ class Scrubber:
                 kind, new = "name", self._fakes.word(token.text, names.get(token, token.key))
             elif amount := passage.place is TextContext.PROSE and self._amounts.fake(token, passage):
                 kind, new = "amount", amount
-            elif token in private or (token.key not in self._taught and is_identifier(token, passage, self._in_prose)):
+            elif token in private or (
+                token.key not in self._kept_codes and is_identifier(token, passage, self._in_prose)
+            ):
                 kind, new = "id", self._fakes.identifier(token)
             else:
                 continue

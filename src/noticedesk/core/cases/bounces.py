@@ -9,7 +9,7 @@ from noticedesk.core.reading import mime
 from noticedesk.core.reading.limits import TooLargeError
 
 _MESSAGE_ID = regex.compile(rb"<[^<>\s@]{1,200}@[^<>\s]{1,200}>")
-_DAEMON = regex.compile(r"(?i)\b(?:mailer-daemon|postmaster)\b")
+MAIL_SERVER = regex.compile(r"(?i)\b(?:mailer-daemon|postmaster)\b")
 _DELAYED = regex.compile(r"(?i)delay|warning|not yet|still being retried")
 _MOST_IDS = 100
 
@@ -45,6 +45,6 @@ def _failed_recipients(message: Message) -> list[str] | None:
         return [str(block["Final-Recipient"]).rpartition(";")[2] for block in failed] or None
     if "X-Failed-Recipients" in message:
         return str(message["X-Failed-Recipients"]).split(",")
-    if _DAEMON.search(str(message["From"])) and not _DELAYED.search(str(message["Subject"])):
+    if MAIL_SERVER.search(str(message["From"])) and not _DELAYED.search(str(message["Subject"])):
         return []
     return None

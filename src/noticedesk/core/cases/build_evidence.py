@@ -7,21 +7,20 @@ import regex
 from noticedesk.core.candidates.amounts import amounts_in
 from noticedesk.core.candidates.names import party_label
 from noticedesk.core.cases.evidence import Evidence, Found, Quote, StoredDoubt
+from noticedesk.core.cases.payer_addresses import payer_addresses_in
 from noticedesk.core.catalog import RETURNS, Field
 from noticedesk.core.clauses import cues, statement_of
 from noticedesk.core.decide.doubt import Doubt
 from noticedesk.core.facts import Sourced
 from noticedesk.core.guard.terms import Term, denied
-from noticedesk.core.notice import Cell, Span, Zone
+from noticedesk.core.notice import Cell, Zone
 from noticedesk.core.proposal import Proposer
 from noticedesk.core.reasons import Reason
 from noticedesk.core.result import Result
-from noticedesk.core.vocabulary import mentions, pattern, plain
+from noticedesk.core.vocabulary import mentions, plain
 
 _MOST_AMOUNTS = 20
 _MOST_RIVALS = 20
-_REACH = 200  # characters kept on each side of a value
-_ADDRESS = regex.compile(r"(?<![\w.%+'-])[\w.%+'-]++@[\w-]++(?:\.[\w-]++)+")
 _REFERENCE_KINDS = ("processor_id", "ticket_number", "trace_number")
 _JOINED_WORDS = regex.compile(r"[a-z]+(?:[_.-][a-z]+)+|[A-Z]+(?:[_.-][A-Z]+)+")
 
@@ -43,7 +42,7 @@ def evidence_of(result: Result) -> Evidence:
         if result.item.is_row
         else None,
         found={name: _found(fact) for name, fact in result.facts.items()},
-        merchant=_quote(result.merchant) if result.merchant else None,
+        merchant=Quote.of(result.merchant) if result.merchant else None,
         merchant_is_labelled=result.merchant is not None and party_label(result.merchant.cell) == "merchant",
         other_amounts=_other_amounts(result),
         discarded=result.discarded,
@@ -55,14 +54,14 @@ def evidence_of(result: Result) -> Evidence:
         withheld=result.withheld,
         remarks=result.remarks,
         denylist=None if result.terms is None else tuple(term for term in terms if denied([term])),
-        payer_addresses=tuple(dict.fromkeys(_payer_addresses(result.item.all_cells, terms))),
+        payer_addresses=tuple(dict.fromkeys(payer_addresses_in(result.item.all_cells, terms))),
         references=tuple(dict.fromkeys(references)),
         is_correction=any(map(_corrects, result.item.all_cells)),
     )
 
 
 def _found(fact: Sourced) -> Found:
-    return Found(value=str(fact.value), quote=_quote(fact.span), found_by=fact.found_by)
+    return Found(value=str(fact.value), quote=Quote.of(fact.span), found_by=fact.found_by)
 
 
 def _chosen_by(result: Result) -> tuple[str, ...]:
@@ -88,47 +87,15 @@ def _stored(doubt: Doubt) -> StoredDoubt:
     )
 
 
-def _quote(span: Span) -> Quote:
-    return Quote(label=span.cell.label, before=span.before(_REACH), text=span.text, after=span.after(_REACH))
-
-
 def _other_amounts(result: Result) -> tuple[Found, ...]:
     own = result.facts.get(Field.AMOUNT)
     others = {
-        figure.money: Found(value=str(figure.money), quote=_quote(figure.span))
+        figure.money: Found(value=str(figure.money), quote=Quote.of(figure.span))
         for cell in result.item.cells
         for figure in amounts_in(cell)
         if own is None or figure.money != own.value
     }
     return tuple(others.values())[:_MOST_AMOUNTS]
-
-
-def _payer_addresses(cells: tuple[Cell, ...], terms: list[Term]) -> Iterator[str]:
-    """By the party that its own line speaks of; failing that, by the payer's name in it or the field above it."""
-    payers = [term.text for term in terms if term.kind == "payer_name"]
-    name_words = {word for name in payers for word in regex.findall(r"\p{L}{4,}", name.lower())}
-    name_words = {word for word in name_words if not mentions("parties.business", word)}
-    below_payer = False
-    for cell in cells:
-        for address in _ADDRESS.finditer(cell.line):
-            is_payers = _speaks_of_payer(_ADDRESS.sub(" ", cell.line[: address.start()]), payers)
-            if is_payers is None:
-                mailbox = address[0].lower().partition("@")[0]
-                is_payers = (below_payer and bool(cell.label)) or any(word in mailbox for word in name_words)
-            if is_payers or cell.zone is Zone.MEMO:
-                yield address[0].lower()
-        if party := party_label(cell):
-            below_payer = party == "payer" or (party == "holder" and any(name in cell.text for name in payers))
-
-
-def _speaks_of_payer(text: str, payers: list[str]) -> bool | None:
-    """Whether the party named last is the payer. None when neither is named."""
-    words = plain(text)
-    ends = [found.end() for found in pattern("terms.payer").finditer(words)]
-    ends += [words.rfind(name) + len(name) for name in map(plain, payers) if name in words]
-    payer = max(ends, default=0)
-    merchant = max((found.end() for found in pattern("terms.merchant").finditer(words)), default=0)
-    return None if payer == merchant == 0 else payer >= merchant
 
 
 def _is_reference(term: Term, cells: list[Cell]) -> bool:

@@ -1,4 +1,4 @@
-"""Making a version: the template is filled, a person's greeting and note are put in, and the guard has its say."""
+"""Making a version: the template is filled, a person's greeting and note are put in, and the guard checks it."""
 
 from collections.abc import Collection
 
@@ -30,7 +30,7 @@ def first_version(result: Result, template: Template | None, platform: str) -> V
 
 
 def carried_over(old: Version, new: Version, hole: str | None) -> Version:
-    """A fresh reading, with what people had put into the last one. In the named hole, the reading wins."""
+    """A fresh reading, with what people had put into the last. For the part named by `hole`, the reading wins."""
     entered = {name: fact for name, fact in old.facts.items() if fact.origin is Origin.PERSON}
     facts = new.facts | {name: fact for name, fact in entered.items() if name != hole or name not in new.facts}
     tier = Tier.SENSITIVE if Tier.SENSITIVE in (old.tier, new.tier) else Tier.STANDARD

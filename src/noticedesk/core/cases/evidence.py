@@ -4,13 +4,16 @@ These models are a stored format: a field may be added, with a default, but neve
 """
 
 from datetime import date, datetime
+from typing import Self
 
 from pydantic import BaseModel, ConfigDict
 
 from noticedesk.core.catalog import Field
 from noticedesk.core.facts import Discarded
 from noticedesk.core.guard.terms import Term
-from noticedesk.core.notice import Cell, Zone
+from noticedesk.core.notice import Cell, Span, Zone
+
+_REACH = 200  # characters quoted on each side of a value
 
 
 class Stored(BaseModel):
@@ -24,6 +27,10 @@ class Quote(Stored):
     before: str
     text: str
     after: str
+
+    @classmethod
+    def of(cls, span: Span) -> Self:
+        return cls(label=span.cell.label, before=span.before(_REACH), text=span.text, after=span.after(_REACH))
 
 
 class Place(Stored):

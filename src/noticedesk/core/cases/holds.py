@@ -25,7 +25,7 @@ class Hold(StrEnum):
         return _OF_ACCOUNT_REVIEWS.get(self, self.explanation)
 
 
-BY_A_LINK = (Hold.SUPERSEDED, Hold.FOLLOW_UP, Hold.POSSIBLE_DUPLICATE)  # The gravest first.
+BY_A_LINK = (Hold.SUPERSEDED, Hold.FOLLOW_UP, Hold.POSSIBLE_DUPLICATE)  # The most serious first.
 
 _EXPLANATIONS = {
     Hold.POSSIBLE_DUPLICATE: "Another case tells of a payment just like it. This may be a repeat, or a real retry.",

@@ -5,10 +5,9 @@ from dataclasses import dataclass
 
 from email_validator import EmailNotValidError, validate_email
 
+from noticedesk.core.cases.domains import organisation_of
 from noticedesk.core.cases.evidence import Evidence
 
-# Under a country's code, as in co.uk, these are no organisation's own. One that is missing here only bars more.
-_SHARED_NAMES = frozenset({"ac", "co", "com", "edu", "go", "gob", "gov", "ltd", "ne", "net", "or", "org", "plc"})
 # Anyone can have a mailbox at these, so a desk that writes from one shares it with its merchants.
 _MAIL_PROVIDERS = {
     *("aol", "fastmail", "gmail", "gmx", "googlemail", "hey", "hotmail", "icloud", "live", "mac", "mail", "me", "msn"),
@@ -27,16 +26,16 @@ class BlockedRecipients:
 def own_domains(from_address: str) -> list[str]:
     """The domain that the desk writes from, unless it is a mail provider's."""
     domain = from_address.rpartition("@")[2].lower()
-    return [] if _organisation(domain).partition(".")[0] in _MAIL_PROVIDERS else [domain]
+    return [] if organisation_of(domain).partition(".")[0] in _MAIL_PROVIDERS else [domain]
 
 
-def typed_recipient(text: str, limits: BlockedRecipients, evidence: Evidence) -> str:
+def typed_recipient(text: str, blocked: BlockedRecipients, evidence: Evidence) -> str:
     """The address as it is sent, with its domain in ASCII. Raises ValueError with the words to show."""
     address = _address(text)
     mailbox = _mailbox(address)
-    if _is_among(mailbox, limits.own_addresses):
+    if _is_among(mailbox, blocked.own_addresses):
         raise ValueError("That is one of our own addresses. Type the merchant's.")
-    if any(_is_related(mailbox.rpartition("@")[2], _ascii(domain)) for domain in limits.domains):
+    if any(_is_related(mailbox.rpartition("@")[2], _ascii(domain)) for domain in blocked.domains):
         raise ValueError("That address is internal or the processor's. Type the merchant's.")
     if _is_among(mailbox, [evidence.sender or ""]):
         raise ValueError("That address sent the notice. Type the merchant's.")
@@ -81,10 +80,4 @@ def _is_among(mailbox: str, addresses: Iterable[str]) -> bool:
 
 def _is_related(domain: str, internal: str) -> bool:
     """A processor that writes from notify.pay.example is also at pay.example and help.pay.example."""
-    return f".{domain}".endswith(f".{_organisation(internal)}")
-
-
-def _organisation(domain: str) -> str:
-    labels = domain.split(".")
-    kept = 3 if len(labels) > 2 and len(labels[-1]) == 2 and labels[-2] in _SHARED_NAMES else 2
-    return ".".join(labels[-kept:])
+    return f".{domain}".endswith(f".{organisation_of(internal)}")

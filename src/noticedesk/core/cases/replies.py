@@ -12,6 +12,7 @@ from email.parser import BytesHeaderParser
 import regex
 
 from noticedesk.core.admission.sender import Trust, distrust
+from noticedesk.core.cases.bounces import MAIL_SERVER
 from noticedesk.core.cases.evidence import Stored
 from noticedesk.core.cases.version import Letter
 from noticedesk.core.decoding import decoded
@@ -108,7 +109,7 @@ def _is_about_delivery(message: Message, envelope: Envelope) -> bool:
     """A bounce quotes its letter's id too. A read receipt is a report, but from the merchant."""
     is_report = message.get_content_type() == "multipart/report"
     is_receipt = str(message.get_param("report-type")).lower() == "disposition-notification"
-    is_from_a_server = regex.search(r"(?i)\b(?:mailer-daemon|postmaster)\b", envelope.sender or str(message["From"]))
+    is_from_a_server = MAIL_SERVER.search(envelope.sender or str(message["From"]))
     return bool(is_from_a_server) or "X-Failed-Recipients" in message or (is_report and not is_receipt)
 
 

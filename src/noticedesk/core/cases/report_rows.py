@@ -111,11 +111,14 @@ class Row:
                 one.value: one for column, role in named.items() for one in self.options(column) if role.fits(one)
             }
             fact = self.version.facts.get(name)
+            lacks_a_sure_value = name in required
+            if fact:
+                lacks_a_sure_value = not fact.by and self.evidence.is_in_doubt(name, fact.value)
             if len(options) == 1:
                 (pointed[name],) = options.values()
             elif options or (named and (fact or name in required)):
                 return RowReading(obstacle=f"{PARTS[name]}: its column has no one value that a letter can carry.")
-            elif not fact.by and self.evidence.is_in_doubt(name, fact.value) if fact else name in required:
+            elif lacks_a_sure_value:
                 return RowReading(obstacle=f"{PARTS[name]}: name its column.")
         return self._by_its_code(letter, pointed, registry) if letter.kind in RETURNS else RowReading(letter, pointed)
 

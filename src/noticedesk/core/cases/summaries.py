@@ -1,4 +1,4 @@
-"""The few parts of a stored version and of a case's evidence that a long list needs. They load faster."""
+"""The few parts of a stored version and of a case's evidence that a long list needs, to load faster."""
 
 from dataclasses import dataclass, field
 

@@ -1,4 +1,4 @@
-"""What people are told that things are called, on the pages, in the export and at the command line."""
+"""The display names of kinds, fields, reasons and holds: on the pages, in the export and at the command line."""
 
 from noticedesk.core import catalog
 from noticedesk.core.cases.holds import Hold

@@ -1,4 +1,4 @@
-"""Holding the values that a person typed against the notice."""
+"""Comparing the values that a person typed with those in the notice."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -11,15 +11,13 @@ from noticedesk.core.cases.pointing import NoticeText
 from noticedesk.core.cases.version import Origin, Version
 from noticedesk.core.catalog import Field
 from noticedesk.core.facts import Sourced
-from noticedesk.core.notice import Cell, Item
+from noticedesk.core.notice import Item
 from noticedesk.core.proposal import ANY_KIND, Mention
 from noticedesk.core.proposers.rules.accounts import account_mentions
 from noticedesk.core.proposers.rules.amounts import amount_mentions
 from noticedesk.core.proposers.rules.codes import code_mentions
 from noticedesk.core.ranking import Rank
 from noticedesk.core.values import Day
-
-_LONGEST_LABEL = 6  # words
 
 
 @dataclass(frozen=True)
@@ -49,11 +47,12 @@ def unsupported_values(version: Version, evidence: Evidence) -> Iterator[Unsuppo
                 yield UnsupportedValue(name, fact.value, given, NoticeText(evidence).quote(fact.place))
         # Where nothing was found, a value may stand under a label that is merely unknown.
         elif given or is_unfit:
-            yield UnsupportedValue(name, fact.value, given, _quote(places[0]) if places else None)
+            yield UnsupportedValue(name, fact.value, given, Quote.of(places[0].span) if places else None)
 
 
 def _mentions(name: Field, evidence: Evidence, platform: str) -> list[Mention]:
-    cells = tuple(map(_cell, (*evidence.lines, evidence.subject)))
+    subject, *lines = evidence.cells()
+    cells = tuple(cell for cell in (*lines, subject) if cell.may_give_values)
     match name:
         case Field.AMOUNT:
             return amount_mentions(cells)
@@ -71,13 +70,3 @@ def _as_deadline(day: Sourced, sent_on: date | None) -> Mention:
     """A day before the notice was sent is when something happened."""
     is_past = sent_on is not None and isinstance(day.value, Day) and day.value.date < sent_on
     return Mention(Field.RESPOND_BY, day.value, day.span, Rank.STATEMENT, unfit=ANY_KIND if is_past else frozenset())
-
-
-def _cell(line: str) -> Cell:
-    label, _, text = line.partition(": ")
-    return Cell(label, text) if text and len(label.split()) <= _LONGEST_LABEL else Cell("", line)
-
-
-def _quote(place: Mention) -> Quote:
-    span = place.span
-    return Quote(label=span.cell.label, before=span.before(), text=span.text, after=span.after())

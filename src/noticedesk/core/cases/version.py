@@ -13,7 +13,7 @@ from noticedesk.core.guard.private_numbers import PRIVATE_RULES
 from noticedesk.core.letter import Template
 from noticedesk.core.values import Value
 
-# No reason makes these a false alarm.
+# No person may override these.
 NEVER_WAIVED = frozenset(
     rule.number for rule in (Rule.PROOF, Rule.SCAN_FAILED, Rule.BANK_DETAILS_REQUEST, Rule.HIDDEN_TEXT, *PRIVATE_RULES)
 )
@@ -123,9 +123,11 @@ class Version(Stored):
         return [finding for finding in self.findings if (finding.rule, finding.quote) not in known]
 
     def overridden(self) -> "Version":
-        """With its findings called false alarms."""
-        is_grave = any(finding.rule in SENSITIVE_IF_WAIVED for finding in self.findings)
-        return self.model_copy(update={"waived": self.findings, "tier": Tier.SENSITIVE if is_grave else self.tier})
+        """A copy in which a person has called all its findings false alarms."""
+        needs_supervisor = any(finding.rule in SENSITIVE_IF_WAIVED for finding in self.findings)
+        return self.model_copy(
+            update={"waived": self.findings, "tier": Tier.SENSITIVE if needs_supervisor else self.tier}
+        )
 
     @property
     def contradictions(self) -> list[Claim]:

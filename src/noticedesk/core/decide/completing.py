@@ -32,9 +32,9 @@ def from_record(
     if not referenced.mentioned.isdisjoint(missing):
         return "the notice has a figure that may be the missing one"
     values: dict[Field, Value] = {}
-    for name, text in ((Field.AMOUNT, record.amount), (Field.LAST4, record.last4)):
+    for name in (Field.AMOUNT, Field.LAST4):
         with suppress(ValueError):
-            if name in missing and (value := PARSERS[name](text)) != Money(0):
+            if name in missing and (value := PARSERS[name](record.value(name))) != Money(0):
                 values[name] = value
     if not values:
         return "it does not have that either"

@@ -7,7 +7,7 @@ from noticedesk.core.guard.contacts import Contacts
 from noticedesk.core.guard.denylist import Denylist, DeskTerms
 from noticedesk.core.guard.detection import find_details, in_original, joined
 from noticedesk.core.guard.findings import Finding, Hit, Rule
-from noticedesk.core.guard.folding import Folded, words_of
+from noticedesk.core.guard.folding import Folded, fold, words_of
 from noticedesk.core.guard.requests import find_requests
 from noticedesk.core.guard.risk import find_remarks_on_payer
 from noticedesk.core.guard.spanish import find_spanish_requests
@@ -30,7 +30,7 @@ class Guard:
         self, contacts: Iterable[str] = (), internal_domains: Iterable[str] = (), *, platform: str = ""
     ) -> None:
         self._contacts = Contacts(_strings(contacts), _strings(internal_domains))
-        self._own_words = self._contacts.own_words | frozenset(words_of(platform))
+        self._own_words = self._contacts.own_words | frozenset(words_of(fold(platform)))
         self._desk_terms = DeskTerms(())
 
     def with_terms(self, terms: Iterable[str]) -> "Guard":

@@ -1,7 +1,6 @@
-"""Checking a letter and its recipient against the records, and taking from them what a matched record supplies."""
+"""Checking a letter and its recipient against the records."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,13 +10,11 @@ from noticedesk.core.candidates.accounts import accounts_in
 from noticedesk.core.candidates.amounts import amounts_in
 from noticedesk.core.candidates.days import days_in
 from noticedesk.core.candidates.names import same_name
-from noticedesk.core.cases import form_input
 from noticedesk.core.cases.changes import TEMPLATE
 from noticedesk.core.cases.claims import Check, Claim, MatchStatus
 from noticedesk.core.cases.evidence import Evidence
-from noticedesk.core.cases.version import Fact, Origin, Version
-from noticedesk.core.catalog import FIELDS, RECORDED_FIELDS, RETURNS, Field
-from noticedesk.core.guard.scan import Guard
+from noticedesk.core.cases.version import Version
+from noticedesk.core.catalog import RETURNS, Field
 from noticedesk.core.ledger.records import Ledger, Record
 from noticedesk.core.notice import Cell
 from noticedesk.core.values import Day, Value
@@ -41,101 +38,75 @@ class LedgerComparison:
     evidence: Evidence
 
     @cached_property
-    def _hint(self) -> str:
+    def _named_merchant(self) -> str:
         return self.evidence.merchant.text if self.evidence.merchant else ""
 
     @cached_property
-    def _payments(self) -> list[Record]:
+    def payments(self) -> list[Record]:
+        """The records of the payment that the letter may be about."""
         if (ledger := self.source.ledger) is None:
             return []
         if record := self.version.source_record:  # A value that it supplied must not find another record.
             return ledger.with_reference(record.reference)
         facts = self.version.facts
         amount, last4 = (facts[name].value if name in facts else "" for name in (Field.AMOUNT, Field.LAST4))
-        return ledger.payments(self.evidence.references, self._hint, amount, last4)
+        return ledger.payments(self.evidence.references, self._named_merchant, amount, last4)
 
     @cached_property
     def _names_another_merchant(self) -> bool:
         """The records give the payment to another merchant than the notice names."""
-        names = {record.merchant for record in self._payments}
-        return bool(self._hint and names) and not any(same_name(name, self._hint) for name in names)
+        names = {record.merchant for record in self.payments}
+        return bool(self._named_merchant and names) and not any(same_name(name, self._named_merchant) for name in names)
 
     @cached_property
-    def _merchants(self) -> list[Record]:
+    def merchants(self) -> list[Record]:
         """Every record of the merchant that the letter is for."""
         if (ledger := self.source.ledger) is None:
             return []
         if self.version.is_account_review and (by_name_or_id := self._merchants_by_name_or_id(ledger)):
             return by_name_or_id
-        found = ledger.named(self._hint) if self._names_another_merchant else self._payments or ledger.named(self._hint)
+        found = (
+            ledger.named(self._named_merchant)
+            if self._names_another_merchant
+            else self.payments or ledger.named(self._named_merchant)
+        )
         return ledger.of_owners({record.owner for record in found})
 
     def _merchants_by_name_or_id(self, ledger: Ledger) -> list[Record]:
         """An id tells apart two merchants of one name, or stands in for a name that the notice lacks."""
         ids = self.evidence.ids
-        if not self._hint:
+        if not self._named_merchant:
             return ledger.of_owners(sorted(ids))
-        owners = {record.owner for record in ledger.named(self._hint)}
+        owners = {record.owner for record in ledger.named(self._named_merchant)}
         return ledger.of_owners(sorted(owners & ids or owners))
 
     def check(self) -> Check:
-        marked = any(record.do_not_contact for record in (*self._merchants, *self._payments))
+        marked = any(record.do_not_contact for record in (*self.merchants, *self.payments))
         claims = tuple(self._claims())
         check = Check(source=self.source.name, claims=claims, do_not_contact=marked, merchant=self._sure_merchant())
         if self.source.ledger is None and self.version.check:
             return self._with_earlier_objections(check, self.version.check)
         return check
 
-    def with_language(self) -> Version:
-        """With the merchant's, unless a person chose one."""
-        if self.source.ledger is None or (self.version.language and self.version.language.origin is Origin.PERSON):
-            return self.version
-        languages = {record.language for record in self._merchants} - {""}
-        is_known = len(languages) == len({record.owner for record in self._merchants}) == 1
-        language = Fact(value=languages.pop(), origin=Origin.RECORD, source=self.source.name) if is_known else None
-        return self.version.model_copy(update={"language": language})
-
-    def supplied(self, guard: Guard, *, may_greet: bool) -> Version:
-        """With the date, invoice number and greeting name of the matched record, as far as the guard passes them."""
-        if self.source.ledger is None:
-            return self.version
-        facts = {
-            name: fact for name, fact in self.version.facts.items() if fact.origin is not Origin.RECORD or fact.record
-        }
-        greeting = self.version.greeting
-        if greeting and greeting.origin is Origin.RECORD:
-            greeting, may_greet = None, True
-        if self._is_sure():
-            for name in RECORDED_FIELDS:
-                records = self._merchants if name is Field.BUSINESS_NAME else self._payments
-                fact = self._supply(name, {_value(record, name) for record in records})
-                label = FIELDS[name].label
-                if fact and self._has_blank(name) and not guard.scan(label + fact.value, self.evidence.denied):
-                    facts[name] = fact
-            if may_greet and not greeting and self.version.template and self.version.template.has_salutation:
-                greeting = self._supply(None, {record.contact_name for record in self._merchants} - {""})
-                greeting = None if greeting and guard.scan(greeting.value, self.evidence.denied) else greeting
-        return self.version.model_copy(update={"facts": facts, "greeting": greeting})
-
     def recipient(self, address: str) -> tuple[Claim, bool]:
-        """How the typed address stands, and whether its owner must not be written to. The merchant's is never given."""
+        """How the typed address compares, and whether it is marked do-not-contact. Never gives the merchant's own."""
         if (ledger := self.source.ledger) is None:
             return Claim(what=RECIPIENT, value=address, standing=MatchStatus.UNCHECKED), False
         holders = ledger.with_address(address)
-        own = {record.owner for record in self._merchants}
+        own = {record.owner for record in self.merchants}
         if any(record.owner in own for record in holders):
             return Claim(what=RECIPIENT, value=address, standing=MatchStatus.MATCHES), False
         names = tuple(sorted({record.merchant for record in holders}))[:_MOST_SHOWN]
-        standing = MatchStatus.CONTRADICTS if names and (own or self._hint) else MatchStatus.ABSENT
+        standing = MatchStatus.CONTRADICTS if names and (own or self._named_merchant) else MatchStatus.ABSENT
         is_barred = any(record.do_not_contact for record in ledger.of_owners({row.owner for row in holders}))
         return Claim(what=RECIPIENT, value=address, standing=standing, recorded=names), is_barred
 
     @property
     def knows_an_address(self) -> bool:
-        return any(record.emails for record in self._merchants)
+        return any(record.emails for record in self.merchants)
 
     def is_near_miss(self, address: str) -> bool:
-        known = {email for record in self._merchants for email in record.emails}
+        known = {email for record in self.merchants for email in record.emails}
         return any(OSA.distance(address.lower(), email) <= _NEAR_MISS for email in known)
 
     def _with_earlier_objections(self, check: Check, earlier: Check) -> Check:
@@ -144,7 +115,7 @@ class LedgerComparison:
         template = self.version.template
         still_made = {
             *made,
-            (Field.MERCHANT_NAME, self._hint, False),
+            (Field.MERCHANT_NAME, self._named_merchant, False),
             (TEMPLATE, template.kind if template else "", False),
         }
         for claim in earlier.claims_with(MatchStatus.CONTRADICTS):
@@ -161,19 +132,21 @@ class LedgerComparison:
             found += [(self._role_of(day.value), str(day.value)) for day in days_in(note, self.evidence.sent_on)]
             yield from (self._claim(name, value, is_in_note=True) for name, value in dict.fromkeys(found))
         if self._names_another_merchant:
-            names = tuple(sorted({record.merchant for record in self._payments}))[:_MOST_SHOWN]
-            yield Claim(what=Field.MERCHANT_NAME, value=self._hint, standing=MatchStatus.CONTRADICTS, recorded=names)
-        elif self.version.is_account_review and self._hint:
-            yield Claim(what=Field.MERCHANT_NAME, value=self._hint, standing=self._merchant_status())
+            names = tuple(sorted({record.merchant for record in self.payments}))[:_MOST_SHOWN]
+            yield Claim(
+                what=Field.MERCHANT_NAME, value=self._named_merchant, standing=MatchStatus.CONTRADICTS, recorded=names
+            )
+        elif self.version.is_account_review and self._named_merchant:
+            yield Claim(what=Field.MERCHANT_NAME, value=self._named_merchant, standing=self._merchant_status())
         kind = self.version.kind
-        types = [record.kinds for record in self._payments]
+        types = [record.kinds for record in self.payments]
         if kind in RETURNS and types and all(kinds and kind not in kinds for kinds in types):
             yield Claim(what=TEMPLATE, value=str(kind), standing=MatchStatus.CONTRADICTS, recorded=(min(types[0]),))
 
     def _merchant_status(self) -> MatchStatus:
         if self.source.ledger is None:
             return MatchStatus.UNCHECKED
-        return MatchStatus.MATCHES if self._is_sure() else MatchStatus.ABSENT
+        return MatchStatus.MATCHES if self.is_sure() else MatchStatus.ABSENT
 
     def _role_of(self, day: Value) -> Field:
         """A day after the notice was sent cannot be the payment's, so no record speaks for or against it."""
@@ -187,13 +160,13 @@ class LedgerComparison:
         if fact.record is None or claim.standing is MatchStatus.UNCHECKED:
             return claim
         as_it_was = (fact.record.reference, fact.record.merchant, fact.value, True)
-        now = [(one.reference, one.merchant, _value(one, name), one.is_dollars) for one in self._payments]
+        now = [(one.reference, one.merchant, one.value(name), one.is_dollars) for one in self.payments]
         return claim.model_copy(
             update={"standing": MatchStatus.SUPPLIED if now == [as_it_was] else MatchStatus.CONTRADICTS}
         )
 
     def _claim(self, name: Field, value: str, *, is_in_note: bool = False) -> Claim:
-        recorded = {_value(record, name) for record in self._payments}
+        recorded = {record.value(name) for record in self.payments}
         if self.source.ledger is None:
             standing = MatchStatus.UNCHECKED
         elif value in recorded:
@@ -203,14 +176,14 @@ class LedgerComparison:
         shown = tuple(sorted(recorded - {""}))[:_MOST_SHOWN] if standing is MatchStatus.CONTRADICTS else ()
         return Claim(what=name, value=value, standing=standing, recorded=shown, is_in_note=is_in_note)
 
-    def _is_sure(self) -> bool:
+    def is_sure(self) -> bool:
         """One merchant's payment, of this amount, with nothing against it. For an account review, just one merchant."""
         if self.version.is_account_review:
-            return len({record.owner for record in self._merchants}) == 1 and not self._names_another_merchant
+            return len({record.owner for record in self.merchants}) == 1 and not self._names_another_merchant
         facts = self.version.facts
         amount, last4 = (self._claim_of(name) if name in facts else None for name in _CLAIMED[:2])
         return (
-            len({record.owner for record in self._payments}) == 1
+            len({record.owner for record in self.payments}) == 1
             and not self._names_another_merchant
             and (amount is not None and amount.standing in (MatchStatus.MATCHES, MatchStatus.SUPPLIED))
             and (last4 is None or last4.standing is not MatchStatus.CONTRADICTS)
@@ -218,23 +191,8 @@ class LedgerComparison:
 
     def _sure_merchant(self) -> str:
         """By the matched payment, or else by the very name that the records have for one merchant alone."""
-        owners = {record.owner for record in self._merchants}
+        owners = {record.owner for record in self.merchants}
         if len(owners) != 1 or self._names_another_merchant:
             return ""
-        is_named = any(record.merchant.casefold() == self._hint.casefold() for record in self._merchants)
-        return owners.pop() if is_named or self._is_sure() else ""
-
-    def _has_blank(self, name: Field) -> bool:
-        return self.version.template is not None and name in self.version.template.fields
-
-    def _supply(self, name: Field | None, values: set[str]) -> Fact | None:
-        """Only what all the matching records agree on, and what is of its type."""
-        with suppress(ValueError):
-            (text,) = values
-            if value := form_input.typed_value(name, text) if name else form_input.typed_greeting(text):
-                return Fact(value=value, origin=Origin.RECORD, source=self.source.name)
-        return None
-
-
-def _value(record: Record, name: Field) -> str:
-    return str(getattr(record, name, ""))
+        is_named = any(record.merchant.casefold() == self._named_merchant.casefold() for record in self.merchants)
+        return owners.pop() if is_named or self.is_sure() else ""

@@ -41,7 +41,7 @@ class PackedRows:
 
 
 class Index:
-    """It keeps a part of each key's hash, so it may also give a row of another key. Sort it before it is asked."""
+    """Row numbers by key. It keeps only a part of each hash, so a look-up may give extra rows. Sort it first."""
 
     def __init__(self) -> None:
         self._entries = array("Q")
@@ -60,7 +60,7 @@ class Index:
 
 
 class Names:
-    """Merchants' bare names. Those that could be cut from one another begin alike, and so share a bucket."""
+    """Merchants' normalised names, in buckets by their first letters, so that a truncated name finds the whole."""
 
     def __init__(self) -> None:
         self._buckets = [bytearray() for _ in range(_BUCKETS)]

@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from noticedesk.core.candidates.names import bare_name
-from noticedesk.core.catalog import DEBITS, KINDS, RETURNS, Kind
+from noticedesk.core.catalog import DEBITS, KINDS, RETURNS, Field, Kind
 from noticedesk.core.ledger.index import Index, Names, PackedRows
 
 MOST_ROWS = 500_000
@@ -36,12 +36,13 @@ class Record(NamedTuple):
     type: str = ""
     is_dollars: bool = True
 
-    @property
-    def business_name(self) -> str:
-        return self.merchant
+    def value(self, name: Field) -> str:
+        """Empty for a field that no column holds."""
+        return self.merchant if name is Field.BUSINESS_NAME else str(getattr(self, name, ""))
 
     @property
     def owner(self) -> str:
+        """The key that tells one merchant from another."""
         return self.merchant_id or self.merchant.casefold()
 
     @property

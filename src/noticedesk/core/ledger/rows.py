@@ -88,6 +88,8 @@ def ledger_of(
                     raise LedgerError(f"it has over {MOST_ROWS:,} rows. Keep it to the last few months")
                 yield (record := _record(row, columns, unread))
                 days[record.paid_on] += 1
+            elif merchant < len(row) and not row[merchant].strip() and any("@" in cell for cell in row):
+                unread["merchant"] += 1  # It is no total or gap, and may have a do-not-contact mark.
             after_each()
 
     ledger = Ledger(records(), name)
@@ -164,9 +166,11 @@ def _amount(text: str) -> str:
     if _PLAIN_AMOUNT.fullmatch(text):
         return text
     found = _AMOUNT.fullmatch(_AMOUNT_MARKS.sub("", text))
-    if found is None or _THOUSANDS_OR_DECIMALS.fullmatch(found[0]) or len(found[0]) > 40:
+    if found is None or _THOUSANDS_OR_DECIMALS.fullmatch(found[0]):
         return ""
-    return str(Money(int(found["whole"].replace(".", "").replace(",", "") + (found["cents"] or "").ljust(2, "0"))))
+    whole = found["whole"].replace(".", "").replace(",", "").lstrip("0")
+    # More digits than an amount may have are an id in the wrong column.
+    return str(Money(int(whole + (found["cents"] or "").ljust(2, "0")))) if len(whole) <= 10 else ""
 
 
 @lru_cache(maxsize=1024)

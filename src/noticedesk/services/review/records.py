@@ -5,6 +5,7 @@ from noticedesk.core.cases.evidence import Evidence
 from noticedesk.core.cases.variants import with_current_template
 from noticedesk.core.cases.version import Version
 from noticedesk.core.ledger.checking import LedgerComparison, LedgerSource
+from noticedesk.core.ledger.supplying import with_details, with_language
 from noticedesk.core.pipeline import Pipeline
 from noticedesk.ports import UnreachableError
 from noticedesk.services.desk import Desk
@@ -32,10 +33,10 @@ def with_letter(
 ) -> Version:
     """The version with its letter, what the records supply to it, and what they say of it."""
     if source:
-        version = LedgerComparison(source, version, evidence).with_language()
+        version = with_language(LedgerComparison(source, version, evidence))
     version = with_current_template(version, pipeline.registry, evidence.sender)
     if source:
-        version = LedgerComparison(source, version, evidence).supplied(pipeline.guard, may_greet=may_greet)
+        version = with_details(LedgerComparison(source, version, evidence), pipeline.guard, may_greet=may_greet)
     return checked_against(source, composed(version, pipeline.guard, evidence.denylist), evidence)
 
 
