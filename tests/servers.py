@@ -237,7 +237,7 @@ def pgbouncer(server):
 
 
 class MailSink:
-    """What aiosmtpd took. `replies` overrides its answer to a command; "drop" closes the link instead."""
+    """What aiosmtpd took. `replies` overrides its answer to a command or address; "drop" closes the link instead."""
 
     def __init__(self):
         self.port = free_port()
@@ -259,8 +259,10 @@ class MailSink:
         return reply
 
     async def handle_RCPT(self, server, session, envelope, address, options):
-        envelope.rcpt_tos.append(address)
-        return self._reply(server, "RCPT")
+        reply = self._reply(server, address if address in self.replies else "RCPT")
+        if reply.startswith("2"):
+            envelope.rcpt_tos.append(address)
+        return reply
 
     async def handle_DATA(self, server, session, envelope):
         if self.refusals:

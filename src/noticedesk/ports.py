@@ -1,6 +1,6 @@
 """What a desk needs from the outside world. The `Model` port is in core/proposers/answer.py."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
@@ -63,10 +63,12 @@ class Receipt:
     status: DeliveryStatus
     why: str = ""  # In our words, as a server's may quote the message.
     concerns_server: bool = False  # Any other letter would have fared the same.
+    failed_copies: tuple[str, ...] = ()  # Of a letter that was accepted: why each copy that did not go did not.
 
 
 class MailTransport(Protocol):
-    def send(self, message: bytes, from_address: str, recipient: str) -> Receipt: ...
+    def send(self, message: bytes, from_address: str, recipient: str, bcc: Sequence[str] = ()) -> Receipt:
+        """A copy goes only together with the letter, and never keeps it from going."""
 
     def check_connection(self) -> None:
         """Connects and signs in, and sends nothing."""

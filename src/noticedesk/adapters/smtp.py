@@ -1,8 +1,9 @@
 """Handing one message to an SMTP server, and knowing whether it took it."""
 
 import smtplib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 
 import regex
 
@@ -15,6 +16,7 @@ from noticedesk.settings.section import secret_in
 
 _TIMEOUT = 30
 _DATA_TIMEOUT = 600  # RFC 5321 gives the server ten minutes for its last reply.
+_CLOSING = 421
 _PORTS = {"tls": 465, "starttls": 587, "none": 25}
 _STATUS = regex.compile(rb"[245]\.[0-9]{1,3}\.[0-9]{1,3}")
 # Not signed in, password sign-in switched off, or over the sending quota: the account's trouble, not the letter's.
@@ -33,15 +35,20 @@ class SmtpTransport:
         with self._session():
             pass
 
-    def send(self, message: bytes, from_address: str, recipient: str) -> Receipt:
+    def send(self, message: bytes, from_address: str, recipient: str, bcc: Sequence[str] = ()) -> Receipt:
+        failed: dict[str, str] = {}
         try:
-            with self._session() as server:
-                # One command at a time, since a lost link raises the same before DATA as after it.
-                code, text = server.mail(from_address)
-                if code != 250:
-                    raise UnreachableError(f"The mail server refused from_address ({_status(code, text)}).")
-                code, text = server.rcpt(recipient)
-                return _data(server, message) if code in (250, 251) else _declined(code, text, "the recipient")
+            while True:  # Again only if the server hung up at a copy, and then without that one.
+                with self._session() as server:
+                    # One command at a time, since a lost link raises the same before DATA as after it.
+                    code, text = server.mail(from_address)
+                    if code != 250:
+                        raise UnreachableError(f"The mail server refused from_address ({_status(code, text)}).")
+                    code, text = server.rcpt(recipient)
+                    if code not in (250, 251):
+                        return _declined(code, text, "the recipient")
+                    if all(_add_copy(server, address, failed) for address in bcc if address not in failed):
+                        return replace(_data(server, message), failed_copies=tuple(failed.values()))
         except UnreachableError as error:
             return Receipt(DeliveryStatus.DEFERRED, str(error), concerns_server=True)
 
@@ -89,6 +96,18 @@ class SmtpTransport:
             ) from None
         except UnicodeEncodeError:
             raise UnreachableError("The SMTP user and password must be ASCII.") from None
+
+
+def _add_copy(server: smtplib.SMTP, address: str, failed: dict[str, str]) -> bool:
+    """Whether the link is still open. If the server does not take the address, `failed` is told why."""
+    try:
+        code, text = server.rcpt(address)
+    except OSError:
+        failed[address] = f"The mail server hung up when asked for the copy to {address}."
+        return False
+    if code not in (250, 251):
+        failed[address] = f"The mail server refused the copy to {address} ({_status(code, text)})."
+    return code != _CLOSING
 
 
 def _data(server: smtplib.SMTP, message: bytes) -> Receipt:

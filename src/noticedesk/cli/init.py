@@ -62,6 +62,7 @@ fixtures = "fixtures"
 # user = "payments@fieldstone.example"
 # password_env = "INBOX_PASSWORD"
 # from_address = "payments@fieldstone.example"
+# bcc = "support@fieldstone.example"    # a blind copy of each letter, as for your helpdesk
 
 # [desks.payments.alerts]
 # webhook_env = "SLACK_WEBHOOK"

@@ -1,6 +1,6 @@
 """The demo's inbox and outbox, which are lists in memory."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from email import message_from_bytes, policy
 
 from fastapi import APIRouter, Response
@@ -33,7 +33,7 @@ class MemoryOutbox:
     def __init__(self) -> None:
         self.messages: list[bytes] = []
 
-    def send(self, message: bytes, from_address: str, recipient: str) -> Receipt:
+    def send(self, message: bytes, from_address: str, recipient: str, bcc: Sequence[str] = ()) -> Receipt:
         self.messages.append(message)
         return Receipt(DeliveryStatus.ACCEPTED)
 

@@ -62,6 +62,11 @@ class Desk:
     def name(self) -> str:
         return self.store.desk_id
 
+    @property
+    def bcc(self) -> list[str]:
+        """Who gets a copy of a letter that is approved now."""
+        return self.settings.outgoing.bcc if self.settings.outgoing else []
+
     def today(self) -> date:
         return self.settings.local(self.store.clock()).date()
 
@@ -79,6 +84,6 @@ class Desk:
         own = [*staff, *settings.contacts, *settings.groups, *(inbox.user for inbox in settings.inbox)]
         domains = settings.all_internal_domains
         if outgoing := settings.outgoing:
-            own += [outgoing.from_address, outgoing.reply_to or "", outgoing.user or ""]
+            own += [outgoing.from_address, outgoing.reply_to or "", outgoing.user or "", *outgoing.bcc]
             domains += own_domains(outgoing.from_address)
         return BlockedRecipients(frozenset(domains), frozenset(text for text in own if "@" in text))

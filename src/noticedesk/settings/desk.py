@@ -16,7 +16,7 @@ from noticedesk.core.phrasebook import ENGLISH, language_code
 from noticedesk.core.values import Name
 from noticedesk.settings.mail import InboxSettings, OutgoingSettings
 from noticedesk.settings.model import ModelSettings
-from noticedesk.settings.section import Address, Location, Section, Text, Variable
+from noticedesk.settings.section import Address, Location, Section, Text, Variable, one_or_many
 
 
 class AlertSettings(Section):
@@ -61,10 +61,6 @@ class BrandSettings(Section):
     footers: dict[_Language, _Footer] = {}  # In place of `footer`, for a letter in that language.
 
 
-def _one_or_many(tables: object) -> object:
-    return [tables] if isinstance(tables, dict) else tables
-
-
 def _dollars(amount: object) -> str:
     return typed_value(catalog.Field.AMOUNT, f"{amount:.2f}" if type(amount) is float else str(amount))
 
@@ -106,7 +102,7 @@ class DeskSettings(Section):
     merchant_url: Annotated[str, AfterValidator(_merchant_url)] | None = None
     second_person: bool = False
     retention_days: Annotated[int, Field(ge=1, le=36_500)] | None = None
-    inbox: Annotated[list[InboxSettings], BeforeValidator(_one_or_many)] = []
+    inbox: Annotated[list[InboxSettings], BeforeValidator(one_or_many)] = []
     outgoing: OutgoingSettings | None = None
     alerts: AlertSettings | None = None
     events: EventSettings | None = None

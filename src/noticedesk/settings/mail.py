@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from datetime import date, timedelta
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import BeforeValidator, Field, field_validator, model_validator
 
-from noticedesk.settings.section import Address, Location, Section, SecureUrl, Text, Variable, is_loopback
+from noticedesk.settings.section import Address, Location, Section, SecureUrl, Text, Variable, is_loopback, one_or_many
 
 
 class OAuthSettings(Section):
@@ -86,4 +86,13 @@ class OutgoingSettings(ServerSettings):
     security: Literal["tls", "starttls", "none"] = "starttls"
     from_address: Address
     reply_to: Address | None = None
+    bcc: Annotated[list[Address], BeforeValidator(one_or_many), Field(max_length=10)] = []
     undo_seconds: float = Field(default=20, ge=0, le=3600)
+
+    @field_validator("bcc")
+    @classmethod
+    def _in_order(cls, bcc: list[str]) -> list[str]:
+        """So that listing the same addresses in another order voids no approval."""
+        if not all(map(str.isascii, bcc)):
+            raise ValueError("must be in ASCII, with an international domain in its xn-- form")
+        return sorted(set(bcc))

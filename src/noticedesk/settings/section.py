@@ -45,6 +45,10 @@ def secure_url(url: str) -> str:
     return url
 
 
+def one_or_many(given: object) -> object:
+    return [given] if isinstance(given, dict | str) else given
+
+
 def _beside_the_settings(path: Path, info: ValidationInfo) -> Path:
     return Path((info.context or {}).get("folder", ""), path.expanduser())
 

@@ -52,6 +52,7 @@ class Action(StrEnum):
     NOT_DELIVERED = "not_delivered"
     UNKNOWN = "unknown"
     BOUNCED = "bounced"
+    COPY_FAILED = "copy_failed"
     REPLIED = "replied"
     AUTO_REPLIED = "auto_replied"
     REPLY_READ = "reply_read"

@@ -23,6 +23,7 @@ class Addressing(Stored):
     from_address: str
     reply_to: str | None
     message_id: str
+    bcc: tuple[str, ...] = ()  # In the envelope only, and never in a header.
 
 
 def message_of(

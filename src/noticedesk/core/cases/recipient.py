@@ -7,6 +7,7 @@ from email_validator import EmailNotValidError, validate_email
 
 from noticedesk.core.cases.domains import organisation_of
 from noticedesk.core.cases.evidence import Evidence
+from noticedesk.core.cases.outgoing import Addressing
 
 # Anyone can have a mailbox at these, so a desk that writes from one shares it with its merchants.
 _MAIL_PROVIDERS = {
@@ -42,6 +43,15 @@ def typed_recipient(text: str, blocked: BlockedRecipients, evidence: Evidence) -
     if _is_among(mailbox, evidence.payer_addresses):
         raise ValueError("The notice gives that address as the payer's. Type the merchant's.")
     return address
+
+
+def is_from_a_copy(sender: str, addressing: Addressing) -> bool:
+    """Whether mail is from whoever got a blind copy. A helpdesk may answer from another address at its own domain."""
+    if not addressing.bcc or _is_among(mailbox := _mailbox(sender), [addressing.recipient]):
+        return False
+    helpdesks = {domain for address in addressing.bcc for domain in own_domains(address)}
+    helpdesks -= {*own_domains(addressing.from_address), *own_domains(addressing.recipient)}
+    return _is_among(mailbox, addressing.bcc) or mailbox.rpartition("@")[2] in helpdesks
 
 
 def _address(text: str) -> str:

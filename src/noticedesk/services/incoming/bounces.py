@@ -31,14 +31,21 @@ def take(desk: Desk, notice_id: int, bounce: Bounce, raw: bytes) -> bool | None:
         notice.attempts = 0
         if case.state is State.SENDING:
             return False
+        copies = bounce.failed_copies(approval.addressing)
+        what = f"{'a copy of ' if copies else ''}case {case.id}'s letter"
         for own in tx.all(select(Case).where(Case.notice_id == notice_id, Case.state == State.RECEIVED)):
-            own.reason, own.explanation = Reason.NOT_A_NOTICE, f"This is the bounce of case {case.id}'s letter."
+            own.reason, own.explanation = Reason.NOT_A_NOTICE, f"This is the bounce of {what}."
             move(tx, own, State.REFUSED)
             move(tx, own, State.CLOSED)
             record(tx, Action.CLOSED, own, bounce_of=case.id)
         for each in approvals_of_letter(tx, approval):
             case = tx.one(Case, each.case_id)
-            if case.state in TOLD and case.approval_id == each.id:
+            if copies:
+                why = f"The copy to {' and '.join(copies)} bounced."
+                record(tx, Action.COPY_FAILED, case, approval=each.id, why=why)
+                if case.state is State.SENT:
+                    case.explanation = why
+            elif case.state in TOLD and case.approval_id == each.id:
                 outbox.note(tx, case, EventType.BOUNCED)  # Also when it was not known to have gone.
                 move(tx, case, State.BOUNCED if case.state is State.SENT else State.NEEDS_PERSON)
                 case.hold, case.alert_at = hold_on_return(tx, case, Hold.BOUNCED), tx.now

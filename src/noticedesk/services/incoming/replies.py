@@ -1,7 +1,7 @@
 """A merchant's reply joins the case whose letter it answers."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from functools import partial
 
@@ -9,6 +9,7 @@ from sqlalchemy import select
 
 from noticedesk.core.admission.sender import Trust
 from noticedesk.core.cases.case_events import EventType
+from noticedesk.core.cases.recipient import is_from_a_copy
 from noticedesk.core.cases.replies import ReplyContent, ReplyHeaders, reply_headers, with_body
 from noticedesk.core.cases.states import State
 from noticedesk.core.reading.limits import TooLargeError
@@ -42,8 +43,12 @@ def answer_in(store: Store, raw: bytes, trust: Trust) -> Answer | None:
     thread = headers.thread[-_LONGEST_THREAD:]
     with store.reading() as tx:
         letters = tx.all(select(Approval).where(Approval.message_id.in_(thread)))
-    nearest = max(letters, key=lambda letter: thread.index(letter.message_id), default=None)
-    return Answer(nearest.id, headers) if nearest else None
+        if (nearest := max(letters, key=lambda letter: thread.index(letter.message_id), default=None)) is None:
+            return None
+        with suppress(BrokenSealError):
+            if is_from_a_copy(headers.content.sender or "", nearest.addressing):
+                headers = replace(headers, is_automatic=True)  # It is shown, but is not the merchant's answer.
+    return Answer(nearest.id, headers)
 
 
 def join(tx: Transaction, notice: StoredNotice, answer: Answer, own_case: Case | None = None) -> None:

@@ -76,11 +76,14 @@ def deliver(desk: Desk, case_id: int) -> None:
         with health.deadline(
             desk.store, _SLOWEST_SEND, "sending", f"{hang} It may have gone, so do not send it again."
         ):
-            receipt = desk.transport.send(message, addressing.from_address, addressing.recipient)
+            receipt = desk.transport.send(message, addressing.from_address, addressing.recipient, addressing.bcc)
     except Exception as error:
         receipt = Receipt(DeliveryStatus.UNKNOWN, f"noticedesk failed while sending ({type(error).__name__}).")
     _store_receipt(desk, sends, receipt)
     health.report(desk.store, "outgoing", f"Letters cannot be sent. {receipt.why}" if receipt.concerns_server else None)
+    if receipt.status is DeliveryStatus.ACCEPTED:
+        why = " ".join(receipt.failed_copies)
+        health.report(desk.store, "bcc", f"The last letter went without its copy. {why} Check bcc." if why else None)
     _log.info("delivery", desk=desk.name, case=case_id, fate=str(receipt.status))
 
 
@@ -204,8 +207,11 @@ def _finish(tx: Transaction, case: Case, send: Send, receipt: Receipt, today: da
     if receipt.status is DeliveryStatus.ACCEPTED:
         send.status = DeliveryStatus.ACCEPTED
         record(tx, Action.SENT, case, approval=send.approval_id, template=case.template)
+        for why in receipt.failed_copies:
+            record(tx, Action.COPY_FAILED, case, approval=send.approval_id, why=why)
         if is_current and case.state in (State.SENDING, State.UNKNOWN):
             mark_sent(tx, case, today)
+            case.explanation = " ".join(receipt.failed_copies)
         elif case.state in UNSENT and case.hold is not Hold.BOUNCED:  # It was given up for lost, and might go again.
             withdraw(tx, case, Hold.POSSIBLE_DUPLICATE)
     elif is_current and case.state is State.SENDING:

@@ -18,6 +18,7 @@ from noticedesk.services.queries.events import Event, events_of
 from noticedesk.services.queries.queue import readers_of
 from noticedesk.services.queries.replies import Correspondence, correspondence_of
 from noticedesk.store import health
+from noticedesk.store.audit import Action
 from noticedesk.store.cases import links_of
 from noticedesk.store.database import DatabaseError
 from noticedesk.store.tables import Approval, AuditEntry, Case, StoredNotice, StoredVersion, Visit
@@ -43,6 +44,7 @@ class CaseDetail:
     readers: list[str]
     reviewers: list[str]  # To whom it can be assigned.
     recipient: str | None  # Of the letter that was approved or sent.
+    bcc: tuple[str, ...]  # Of that letter.
     grouped: GroupedLetter | None  # That letter, if it is for other cases too.
     correspondence: Correspondence
 
@@ -50,6 +52,12 @@ class CaseDetail:
     def faults(self) -> list[Event]:
         """The spot checks that found one."""
         return [event for event in self.history if event.details.get("verdict") == "faulty"]
+
+    @property
+    def failed_copies(self) -> list[str]:
+        """Why each copy of the letter that did not arrive did not."""
+        failures = (event.details for event in self.history if event.action == Action.COPY_FAILED)
+        return [str(each.get("why")) for each in failures if each.get("approval") == self.view.case.approval_id]
 
 
 def open_detail(desk: Desk, person: Person, case_id: int) -> CaseDetail:
@@ -72,6 +80,7 @@ def open_detail(desk: Desk, person: Person, case_id: int) -> CaseDetail:
             readers_of(tx, person, [case]).get(case_id, []),
             reviewers(tx),
             approval.addressing.recipient if approval else None,
+            approval.addressing.bcc if approval else (),
             approval.grouped if approval else None,
             correspondence_of(tx, case),
         )

@@ -60,6 +60,7 @@ ACTIONS: dict[str, str] = {
     Action.NOT_DELIVERED: "recorded the letter as not delivered",
     Action.UNKNOWN: "could not tell whether the letter was sent",
     Action.BOUNCED: "received a bounce",
+    Action.COPY_FAILED: "recorded a copy of the letter as not delivered",
     Action.REPLIED: "received a reply",
     Action.AUTO_REPLIED: "received an automatic reply",
     Action.REPLY_READ: "read the reply",
@@ -139,7 +140,7 @@ def _particulars(tx: Transaction, entry: AuditEntry, details: Details) -> Iterat
         return tx.one(StoredVersion, entry.case_id, number).content if number else Version()
 
     parts = str(details.get("parts", "")).split(",")
-    if "approval" in details:
+    if "approval" in details and entry.action != Action.COPY_FAILED:
         yield _addressed(tx.one(Approval, details["approval"]))
     match entry.action:
         case Action.CONFIRMED | Action.NEW_ADDRESS if "why" in details:
@@ -172,7 +173,9 @@ def _addressed(approval: Approval) -> str:
     cases = (
         f", in one letter for cases {', '.join(map(str, grouped.case_ids))}" if (grouped := approval.grouped) else ""
     )
-    return f"to {approval.addressing.recipient}{cases}"
+    addressing = approval.addressing
+    copies = f", with a blind copy to {' and '.join(addressing.bcc)}" if addressing.bcc else ""
+    return f"to {addressing.recipient}{copies}{cases}"
 
 
 def rule_in(details: Details) -> str:

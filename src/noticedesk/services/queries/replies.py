@@ -7,7 +7,9 @@ from datetime import datetime
 
 from sqlalchemy import select
 
+from noticedesk.core.cases.outgoing import Addressing
 from noticedesk.core.cases.people import Person, Right
+from noticedesk.core.cases.recipient import is_from_a_copy
 from noticedesk.core.cases.replies import LARGEST_FILE, ReplyContent, attached_file
 from noticedesk.services.access import NotFoundError, case_numbered, require
 from noticedesk.services.desk import Desk
@@ -23,8 +25,16 @@ class ReplyView:
     number: int  # Of its message.
     received_at: datetime
     is_automatic: bool
-    written_to: str
+    addressing: Addressing  # Of the letter that it answers.
     content: ReplyContent | None  # None once it is purged.
+
+    @property
+    def written_to(self) -> str:
+        return self.addressing.recipient
+
+    @property
+    def is_from_a_copy(self) -> bool:
+        return self.content is not None and is_from_a_copy(self.content.sender or "", self.addressing)
 
     @property
     def is_from_elsewhere(self) -> bool:
@@ -47,7 +57,7 @@ def correspondence_of(tx: Transaction, case: Case) -> Correspondence:
             row.notice_id,
             tx.one(StoredNotice, row.notice_id).received_at,
             row.is_automatic,
-            tx.one(Approval, row.approval_id).addressing.recipient,
+            tx.one(Approval, row.approval_id).addressing,
             row.content,
         )
         for row in rows

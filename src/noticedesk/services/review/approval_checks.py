@@ -54,6 +54,7 @@ def addressing_for(desk: Desk, recipient: str, message_id: str | None = None) ->
         from_name=desk.settings.platform,
         from_address=outgoing.from_address,
         reply_to=outgoing.reply_to,
+        bcc=tuple(outgoing.bcc),
         message_id=message_id or f"<{secrets.token_hex(16)}@{outgoing.from_address.rpartition('@')[2]}>",
     )
 
@@ -68,7 +69,7 @@ def digest_of(
 ) -> str:
     """Keyed, so that nobody can approve by writing to the database."""
     template, letter = version.template, version.letter
-    bound = [
+    bound: list[object] = [
         [tx.desk_id, case.id, case.version, case.released_by, approval.id, approval.approved_by],
         template and [template.id, template.kind, template.subject, template.body],
         letter and [letter.subject, letter.body],
@@ -79,4 +80,6 @@ def digest_of(
         bound.append([template.letterhead.footer, template.letterhead.logo_digest])
     if grouped:
         bound.append([approval.lead_id, *grouped.case_ids, grouped.letter.subject, grouped.letter.body])
+    if addressing.bcc:
+        bound.append({"bcc": addressing.bcc})
     return tx.key.mac("approval", json.dumps(bound).encode())

@@ -53,6 +53,12 @@ def approve(desk: Desk, person: Person, seen: SeenCase, typed: str, confirmation
     raise StaleError(why_not)
 
 
+def check_bcc_was_shown(desk: Desk, shown: str | None) -> None:
+    """`shown` has commas between the addresses. A form without it says nothing of them."""
+    if shown is not None and shown != ",".join(desk.bcc):
+        raise StaleError("Who gets a copy has changed, so nothing was sent. Look again, then press the button again.")
+
+
 def obstacle(tx: Transaction, case: Case, pipeline: Pipeline, source: LedgerSource | None) -> str | None:
     """Why the letter cannot go after all. The case then goes back to a person, so the caller must commit."""
     if relating.relate(tx, case) and case.hold:

@@ -48,6 +48,7 @@ def _as_shown(visitor: Visitor, seen: SeenCase, form: PostedForm, state: State) 
 
 
 def _send(visitor: Visitor, seen: SeenCase, form: PostedForm) -> None:
+    approving.check_bcc_was_shown(visitor.desk, form.get("bcc"))
     if CaseForm(form).changes:  # A refused address is said at once, and saves nothing.
         approving.try_recipient(visitor.desk, visitor.person, seen.case_id, form["recipient"])
     seen = _as_shown(visitor, seen, form, State.READY)

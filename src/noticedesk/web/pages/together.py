@@ -12,7 +12,7 @@ from noticedesk.core.cases.states import Lane, State
 from noticedesk.services.access import ForbiddenError, NotFoundError, RejectedError, SeenCase, require
 from noticedesk.services.queries import case_detail, groups, queue
 from noticedesk.services.queries.case_views import CaseView
-from noticedesk.services.review import actions, grouping
+from noticedesk.services.review import actions, approving, grouping
 from noticedesk.services.review.confirmations import Concern, Confirmation, UnconfirmedError
 from noticedesk.web.case_form import CaseForm
 from noticedesk.web.pages.case import case_page, slots_of
@@ -47,6 +47,7 @@ def send_group(visitor: AtDesk, case_id: int, form: Form) -> Response:
     choice = grouping.Choice(case_id, cases, form["shown"], frozenset(seen.case_id for seen in alike))
     confirmation = Confirmation(form["confirmed"], form["comment"])
     try:
+        approving.check_bcc_was_shown(visitor.desk, form.get("bcc"))
         grouping.approve_together(visitor.desk, visitor.person, choice, form["recipient"], confirmation)
     except (ForbiddenError, NotFoundError):
         raise
