@@ -11,7 +11,7 @@ import pytest
 from harness import MERCHANT, REVIEWER, SUPERVISOR, unique
 from servers import PASSWORD, pgbouncer, wait_for
 from sqlalchemy import text
-from worker_processes import desk_table, inbox_line, outgoing_line, payout, states_at, write_settings
+from worker_processes import Process, desk_table, inbox_line, outgoing_line, payout, states_at, write_settings
 
 from noticedesk.ports import UnreachableError
 from noticedesk.services.access import SeenCase
@@ -228,6 +228,23 @@ def test_a_desk_works_behind_pgbouncer_and_with_a_space_in_its_password(postgres
             assert connection.scalar(text("SELECT count(*) FROM cases")) == 0  # No desk's name stays on a connection.
             assert connection.scalar(text("SELECT count(*) FROM pg_prepared_statements")) == 0
         deployment.database.engine.dispose()
+
+
+_SIGNAL_TO_ANOTHER_THREAD = """
+import signal, threading, time
+def take_the_signal():
+    while signal.getsignal(signal.SIGTERM) is signal.SIG_DFL:
+        time.sleep(0.05)
+    time.sleep(0.5)
+    signal.pthread_kill(threading.get_ident(), signal.SIGTERM)
+threading.Thread(target=take_the_signal, daemon=True).start()
+"""
+
+
+def test_a_worker_stops_whichever_of_its_threads_is_handed_the_signal(database, tmp_path):
+    config = write_settings(tmp_path, database.url, desk_table("payments"))
+    with Process(config, "worker", first=_SIGNAL_TO_ANOTHER_THREAD) as worker:
+        assert worker.started().process.wait(60) == 0
 
 
 def test_kills_crashes_and_dropped_links_lose_no_notice_and_repeat_no_letter(tmp_path, monkeypatch):

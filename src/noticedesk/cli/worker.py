@@ -1,8 +1,6 @@
 """`noticedesk worker`"""
 
-import os
 import signal
-import sys
 import time
 
 import typer
@@ -18,7 +16,7 @@ def worker(
     from noticedesk.wiring.deployment import Deployment
     from noticedesk.wiring.service import as_worker
 
-    received: list[int] = []  # No Event: a handler must take no lock that the thread which it interrupts may hold.
+    received: list[int] = []
     with plain_errors():
         deployment = Deployment(config)
         log_to_stderr("info")
@@ -26,9 +24,7 @@ def worker(
             for number in (signal.SIGINT, signal.SIGTERM):
                 signal.signal(number, lambda caught, _: received.append(caught))
             typer.echo("The worker is running.")
+            # Never a wait without an end. The system may hand the signal to any thread, and Python then runs the
+            # handler only when this one next wakes.
             while not received:
                 time.sleep(0.2)
-    # Letters have had their time. A thread that still waits on a dead connection must not keep the process alive.
-    sys.stdout.flush()
-    sys.stderr.flush()
-    os._exit(0)

@@ -139,9 +139,9 @@ class Runner:
 
     def __exit__(self, *_: object) -> None:
         self._stopping.set()
-        self._starter.join(5)  # It may be waiting on a database that is down.
+        self._starter.join()
         stopped_at = time.monotonic()
-        for (_desk, job, _number), thread in list(self._threads.items()):
+        for (_desk, job, _number), thread in self._threads.items():
             patience = GRACE if job == "deliver" else 1  # Any other job can be cut off at no cost.
             thread.join(max(0, stopped_at + patience - time.monotonic()))
 
