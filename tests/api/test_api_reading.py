@@ -103,13 +103,15 @@ def test_no_route_approves_releases_sends_or_takes_a_recipient(site):
 @hypothesis.settings(max_examples=12, derandomize=True, deadline=None, suppress_health_check=hypothesis.HealthCheck)
 @hypothesis.given(data=hypothesis.strategies.data())
 def try_generated_requests(requests, client, statuses, data):
-    headers = {"Authorization": client.headers["Authorization"], "Host": "localhost"}
+    headers = {"Authorization": client.headers["Authorization"], "Stripe-Signature": "signed", "Host": "localhost"}
     # No schema can say that `from` must not be after `to`, or that a notice must be from the token's source.
     response = data.draw(requests).call_and_validate(headers=headers, excluded_checks=[positive_data_acceptance])
     statuses.add(response.status_code)
 
 
-def test_every_route_keeps_to_its_description(new_site):
+def test_every_route_keeps_to_its_description(new_site, monkeypatch):
+    # A generated body cannot be signed. test_posted_events.py tries the real check.
+    monkeypatch.setattr("noticedesk.web.api.stripe._is_from_stripe", lambda desk, body, header: header == "signed")
     clients = {"get": client_with_token(new_site, "reader"), "post": client_with_token(new_site, "poster", SENDER)}
     post_message(clients["post"], message(returned()))
     schemathesis.serializer.alias("message/rfc822", "application/octet-stream")

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from noticedesk.core.fixture import Fixture, Labels
+from noticedesk.core.fixture import SUFFIXES, Fixture, Labels
 from noticedesk.core.letters.branding import LARGEST_LOGO, Logo
 from noticedesk.core.validation import problems_in
 from noticedesk.settings import SettingsError, read_text
@@ -33,13 +33,13 @@ def logo_in(path: Path) -> Logo:
 
 
 def fixtures_in(folder: Path) -> list[Fixture]:
-    """Each NAME.eml with the NAME.json beside it. A folder that is not there yet holds none."""
-    return [fixture_at(path) for path in _listed(folder, "**/*.eml")]
+    """Each NAME.eml or NAME.event, with the NAME.json beside it. A folder that is not there yet holds none."""
+    return [fixture_at(path) for path in _messages(folder)]
 
 
 def remove_fixture(folder: Path, fixture: Fixture) -> None:
     """Raises OSError. The message goes first, as it is what makes a fixture seen."""
-    for path in _listed(folder, "**/*.eml"):
+    for path in _messages(folder):
         if path.stem == fixture.name and path.read_bytes() == fixture.message:
             path.unlink()
             path.with_suffix(".json").unlink(missing_ok=True)
@@ -47,7 +47,7 @@ def remove_fixture(folder: Path, fixture: Fixture) -> None:
 
 def state_of(folder: Path) -> list[tuple[Path, int, int, int]]:
     """Differs whenever a fixture is added, changed or removed, and reads none of them."""
-    return stamp_of((*_listed(folder, "**/*.eml"), *_listed(folder, "**/*.json")))
+    return stamp_of((*_messages(folder), *_listed(folder, "**/*.json")))
 
 
 def stamp_of(paths: Iterable[Path]) -> list[tuple[Path, int, int, int]]:
@@ -58,6 +58,10 @@ def stamp_of(paths: Iterable[Path]) -> list[tuple[Path, int, int, int]]:
             status = path.stat()
             state.append((path, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
     return state
+
+
+def _messages(folder: Path) -> list[Path]:
+    return [path for suffix in SUFFIXES for path in _listed(folder, f"**/*{suffix}")]
 
 
 def _listed(folder: Path, pattern: str) -> list[Path]:

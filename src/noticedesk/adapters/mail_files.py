@@ -9,13 +9,14 @@ from typing import BinaryIO
 
 import regex
 
+from noticedesk.core.reading.events.notice import is_event
 from noticedesk.core.reading.limits import MESSAGE_BYTES
 
 # Not `mailbox.mbox`: it opens the file for writing, holds a message of any size in memory, and starts a new
 # message at any body line that begins with "From ".
 _MBOX_SEPARATOR = regex.compile(rb"From \S+ +\w{3},? .{0,30}[0-9]{1,2}:[0-9]{2}.{0,40}\r?\n")
 _ESCAPED_FROM = regex.compile(rb">+From ")
-_NOT_MAIL = (".json", ".md", ".toml")
+_NOT_MAIL = (".json", ".md", ".py", ".toml")
 
 
 @dataclass(frozen=True)
@@ -46,9 +47,14 @@ def _files_in(folder: str) -> list[str]:
         files += (
             os.path.join(root, name)  # noqa: PTH118 (a Path would tidy away the "./" that was given)
             for name in sorted(names)
-            if not name.startswith(".") and not name.endswith(_NOT_MAIL)
+            if not name.startswith(".") and (not name.endswith(_NOT_MAIL) or _holds_an_event(Path(root, name)))
         )
     return files + [error.filename for error in closed]
+
+
+def _holds_an_event(path: Path) -> bool:
+    """Other JSON, such as a fixture's answer, is passed over."""
+    return path.suffix == ".json" and is_event(next(messages_in(str(path))).raw)
 
 
 def messages_in(path: str) -> Iterator[MailFile]:

@@ -67,6 +67,10 @@ fixtures = "fixtures"
 # [desks.payments.alerts]
 # webhook_env = "SLACK_WEBHOOK"
 
+# Stripe's webhook, taken at /api/v1/desks/payments/stripe. The variable holds the endpoint's signing secret.
+# [desks.payments.stripe]
+# secret_env = "STRIPE_WEBHOOK_SECRET"
+
 # Signed events for your other systems, when a case is created, held, sent, bounced, replied to or closed.
 # [desks.payments.events]
 # url_env = "EVENTS_URL"

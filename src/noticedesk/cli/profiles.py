@@ -28,7 +28,10 @@ def show(
 ) -> None:
     """Show where a sender's values stand, which of its words mean which letter, and what is boilerplate."""
     from noticedesk.cli.text_output import printable
+    from noticedesk.core.event import source_of
 
+    if source_of(sender.strip()):
+        fail("An event names its own values, so its source has no profile. See `noticedesk categories`.", BAD_SETTINGS)
     pipeline = gate_of(config, desk).pipeline
     summary = pipeline.profiles.summary(sender.strip().lower())
     if not summary.fixtures and summary.sender not in pipeline.trust.senders:

@@ -118,7 +118,9 @@ def _saved(suggestion: "Suggestion", folder: Path) -> str:
     """Named for its content, so that another replay never writes over a different message."""
     import hashlib
 
-    path = folder / f"notice-{hashlib.sha256(suggestion.message).hexdigest()[:8]}.eml"
+    from noticedesk.core.fixture import suffix_for
+
+    path = folder / f"notice-{hashlib.sha256(suggestion.message).hexdigest()[:8]}{suffix_for(suggestion.message)}"
     try:
         folder.mkdir(parents=True, exist_ok=True)
         path.touch(mode=0o600)

@@ -56,7 +56,7 @@ def trials_left_out(fixture: Fixture, pipeline: Pipeline) -> list[Trial]:
 def _drafted(expected: Expected, result: Result) -> str | None:
     """No record has a scrubbed reference, so a letter counts that lacks only what the fixture says its notice lacks."""
     reasons = {doubt.refusal.reason for doubt in result.doubts}
-    lacks_just_that = reasons == {Reason.MISSING_FIELD} and set(result.missing) == set(expected.lacks)
+    lacks_just_that = reasons == {Reason.MISSING_FIELD} and set(result.missing) <= set(expected.lacks)
     return result.kind_name if lacks_just_that or not result.refusal else None
 
 

@@ -10,10 +10,17 @@ from pydantic import BaseModel, ConfigDict
 from noticedesk.core.admission.sender import Trust, from_its_author
 from noticedesk.core.catalog import RETURNS, Field, Kind
 from noticedesk.core.notice import Item, Notice
+from noticedesk.core.reading.events.notice import is_event
 from noticedesk.core.reading.forwards import is_called_a_forward
 from noticedesk.core.reading.headers import envelope_of
 from noticedesk.core.reading.message import read
 from noticedesk.core.reasons import Outcome, Reason
+
+SUFFIXES = (".eml", ".event")  # An event's is not .json, which the answer beside it has.
+
+
+def suffix_for(message: bytes) -> str:
+    return SUFFIXES[is_event(message)]
 
 
 class Expected(BaseModel):
@@ -67,6 +74,10 @@ class Fixture:
     def digest(self) -> str:
         """Names it in a link, as files in two subfolders may have one name."""
         return hashlib.sha256(ascii(self.name).encode() + self.message).hexdigest()[:16]
+
+    @property
+    def suffix(self) -> str:
+        return suffix_for(self.message)
 
     @cached_property
     def notice(self) -> Notice:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
 from noticedesk.core.evaluation import Trial, Verdict, trials_of
+from noticedesk.core.event import source_of
 from noticedesk.core.fixture import Fixture
 from noticedesk.core.ledger.records import Ledger
 from noticedesk.core.phrasebook import language_code
@@ -44,16 +45,17 @@ class Gate:
         template_id = (self.pipeline.registry.default_for(kind) or template).id  # Its variants are one category.
         if sender is None:
             return _closed("A file on its own has no sender, and so no category. A person confirms each letter.")
-        if sender not in self.pipeline.trust.senders:
+        if not self.pipeline.trust.has_categories(sender):
             return _closed(
                 "The From address is not among the desk's senders. List it there, and add a fixture from it."
             )
         if not _having(kind, self._counting(sender)):
             only = " Synthetic fixtures do not count." if _having(kind, self._own(sender)) else ""
+            past_mail = "" if source_of(sender) else " teach it from past mail on the Categories page,"
             return _closed(
                 f"The desk has no real example of {template_id} from {sender} yet, so a person confirms each.{only} "
-                "To open the category, send the letter and have a supervisor make a fixture of it on the case's page, "
-                "teach it from past mail on the Categories page, or run `noticedesk fixtures add FILE`."
+                "To open the category, send the letter and have a supervisor make a fixture of it on the case's page,"
+                f"{past_mail} or run `noticedesk fixtures add FILE`."
             )
         return _judged(kind, self.trials(sender))
 

@@ -8,6 +8,7 @@ from functools import cached_property
 import regex
 
 from noticedesk.core.catalog import Field
+from noticedesk.core.event import Event
 from noticedesk.core.reasons import Refusal
 from noticedesk.core.vocabulary import plain_label
 
@@ -99,6 +100,7 @@ class Item:
     fault: Refusal | None = None
     is_from_file: bool = False
     entry: Entry | None = None
+    event: Event | None = None
     envelope: "Envelope | None" = None  # Its own, as one forward may enclose several messages.
 
     @property

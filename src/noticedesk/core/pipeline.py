@@ -14,13 +14,13 @@ from noticedesk.core.due_dates import reminders, with_due_date
 from noticedesk.core.guard.findings import Rule
 from noticedesk.core.guard.letter_check import findings_in
 from noticedesk.core.guard.scan import Guard
-from noticedesk.core.guard.terms import Term, build_denylist, denied, kinds_withheld, with_flagged
+from noticedesk.core.guard.terms import Term, build_denylist, denied, denylist_of_event, kinds_withheld, with_flagged
 from noticedesk.core.ledger.records import Ledger
 from noticedesk.core.letters.registry import Registry
 from noticedesk.core.letters.rendering import render
 from noticedesk.core.notice import Envelope, Item, Notice
 from noticedesk.core.proposal import Proposal, Question
-from noticedesk.core.proposers import formats, model, records, rules
+from noticedesk.core.proposers import events, formats, model, records, rules
 from noticedesk.core.proposers.answer import Answer, Model, ModelUnavailableError, parse_answer
 from noticedesk.core.proposers.profile import Profiles
 from noticedesk.core.proposers.rules.retries import retry_facts
@@ -98,8 +98,8 @@ class Pipeline:
         return replace(result, withheld=kinds_withheld(terms or ()))
 
     def _admitted(self, question: Question, terms: frozenset[Term] | None, ledger: Ledger | None) -> Result:
-        # A file of a known format needs no model.
-        answer = None if question.item.entry else self._ask(question)
+        # A known format needs no model.
+        answer = None if question.item.entry or question.item.event else self._ask(question)
         if isinstance(answer, Refusal):
             return Result(answer, terms=terms)
         proposals = self.proposals(question, answer, ledger)
@@ -124,11 +124,14 @@ class Pipeline:
             return Refusal(Reason.MODEL_UNAVAILABLE, str(error))
 
     def proposals(self, question: Question, answer: Answer | None, ledger: Ledger | None) -> list[Proposal]:
-        entry = question.item.entry
-        proposals = [
-            self.profiles.propose(question),
-            formats.propose(question, entry) if entry else rules.propose(question),
-        ]
+        entry, event = question.item.entry, question.item.event
+        if event:
+            proposals = [events.propose(question, event)]
+        else:
+            proposals = [
+                self.profiles.propose(question),
+                formats.propose(question, entry) if entry else rules.propose(question),
+            ]
         if answer:
             proposals.append(model.propose(question, answer, needs_second_reading=self.model.needs_second_reading))
         return [*proposals, records.propose(question, ledger)] if ledger else proposals
@@ -166,7 +169,7 @@ class Pipeline:
 def _with_retries(decision: Decision, question: Question) -> Decision:
     """They choose among next steps and never among letters, so `decide` has nothing to weigh."""
     may_be_a_return = Field.RETURN_CODE in decision.facts or not RETURNS.isdisjoint(decision.candidates)
-    if not (decision.kind in DEBITS if decision.kind else may_be_a_return):
+    if question.item.event or not (decision.kind in DEBITS if decision.kind else may_be_a_return):
         return decision
     return replace(decision, facts=decision.facts | retry_facts(question.item, question.envelope.sent_on))
 
@@ -200,6 +203,8 @@ def _was_not_read(envelope: Envelope, item: Item) -> bool:
 def _denylist(item: Item, parties: Parties) -> frozenset[Term] | None:
     """None when the guard ran out of time."""
     try:
+        if item.event:
+            return denylist_of_event(item.event, item.cells)
         return build_denylist(item.all_cells, parties.outsiders(), (span.text for span in parties.staff))
     except TimeoutError:
         return None

@@ -99,6 +99,8 @@ def replay(gate: Gate, messages: Iterable[bytes], *, vouched: bool = False, sugg
             reason = result.refusal.reason if result.refusal else None
             if reason is Reason.CATEGORY_CLOSED:
                 report.suggest(Suggestion(position, raw, result, row=row, is_proven=is_proven))
+            elif result.item.event:
+                continue  # A fixture teaches nothing of how an event is read.
             elif reason in _TEACHABLE and (
                 reason is not Reason.NOT_A_NOTICE or any(map(amounts_in, result.item.cells))
             ):

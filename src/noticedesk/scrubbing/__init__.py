@@ -5,4 +5,5 @@ tokens, lexicon, name_detection, name_index, identifiers    which words and numb
 private_fields, addresses, birthdays                        what goes because of where it stands
 fakes, and amounts with spelling and jitter                 what takes their place
 scrubber, answers, leaks                                    the way in, the scrubbed answer, the search for survivors
+events                                                      an event, which is built anew from the keys that are read
 """

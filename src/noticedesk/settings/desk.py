@@ -30,6 +30,10 @@ class EventSettings(Section):
     secret_env: Variable
 
 
+class StripeSettings(Section):
+    secret_env: Variable
+
+
 class RecordSettings(Section):
     name: Text = Field(default="payments ledger", max_length=60)
     file: Location | None = None
@@ -106,6 +110,7 @@ class DeskSettings(Section):
     outgoing: OutgoingSettings | None = None
     alerts: AlertSettings | None = None
     events: EventSettings | None = None
+    stripe: StripeSettings | None = None
     records: RecordSettings | None = None
     model: ModelSettings | None = None
 

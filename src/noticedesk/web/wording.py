@@ -78,7 +78,7 @@ RELATIONS = {
 }
 PROPOSERS: dict[str, str] = {
     Proposer.PROFILE: "the sender's profile",
-    Proposer.FORMAT: "the file's format",
+    Proposer.FORMAT: "the notice's format",
     Proposer.RULES: "the rules",
     Proposer.MODEL: "the model",
     Proposer.RECORDS: "your records",
@@ -100,6 +100,7 @@ TERMS = {
     "payer_memo": "Is the payer's own memo",
     "risk_reasoning": "Says why the payment was doubted",
     "processor_id": "Looks like an internal id",
+    "withheld_by_source": "Is a term that the event asks to have withheld",
     "flagged_by_model": "Was flagged by the model",
 }
 AUDIT_BROKEN = audit_checks.EXPLANATION  # The compliance pages say more in its place.

@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from noticedesk import wiring
+from noticedesk.adapters.stripe_signature import is_signed, signing_secrets
 from noticedesk.core.admission.sender import Trust, distrust, remark_on_stamp
 from noticedesk.core.proposers.answer import ModelUnavailableError
 from noticedesk.core.reading.message import read
@@ -58,11 +59,13 @@ def _trials(settings: Settings, desk: Desk) -> Iterator[tuple[str, Callable[[], 
     for name, mailbox in desk.mailboxes.items():
         yield f"inbox {name}", partial(_inbox, mailbox, desk.settings.trust())
     if not desk.mailboxes:
-        yield "inbox", "None is set, so notices come only by `noticedesk import`."
+        yield "inbox", "None is set, so notices come only by the API or `noticedesk import`."
     yield "outgoing", partial(_outgoing, desk) if desk.transport else "None is set, so no letter can be sent."
     yield "alerts", partial(_alerts, desk.notifier) if desk.notifier else "None are set."
     if desk.event_endpoint:
         yield "events", partial(_events, desk, desk.event_endpoint)
+    if desk.settings.stripe:
+        yield "stripe", partial(_stripe, desk.name, desk.settings.stripe.secret_env)
     yield "audit", partial(_audit, desk)
     with desk.store.reading() as tx:
         paused_by = tx.desk.paused_by
@@ -137,6 +140,14 @@ def _events(desk: Desk, endpoint: EventEndpoint) -> str:
     if problem := outbox.problem(desk):
         raise UnreachableError(f"{problem} {waiting}")
     return f"The endpoint and its secret are set. {waiting} Nothing was posted."
+
+
+def _stripe(desk_name: str, secret_env: str) -> str:
+    secrets = signing_secrets(secret_env)
+    is_signed(b"", "", secrets)  # It raises if the library is missing.
+    if not (secrets and all(secret.startswith("whsec_") for secret in secrets)):
+        raise SettingsError(f"{secret_env} must hold the endpoint's signing secret, which starts with whsec_.")
+    return f"The secret is set. Have Stripe post to /api/v1/desks/{desk_name}/stripe. Stripe was not called."
 
 
 def _audit(desk: Desk) -> str:

@@ -6,6 +6,7 @@ from noticedesk.core.admission import scope_wording as wording
 from noticedesk.core.candidates.amounts import amounts_in
 from noticedesk.core.candidates.codes import CODE, bare_codes_in, codes_in
 from noticedesk.core.clauses import cues_of, says, statement_of
+from noticedesk.core.event import OutOfScope
 from noticedesk.core.notice import Cell, Item, Zone
 from noticedesk.core.ranking import Rank, rank_of
 from noticedesk.core.reasons import Reason, Refusal
@@ -25,10 +26,18 @@ CHARGEBACK = Refusal(
 PROOF_REQUEST = Refusal(
     Reason.OUT_OF_SCOPE, "A bank asks for proof of authorization. Hand that to whoever can get it from the merchant."
 )
+_OF_EVENTS: dict[OutOfScope | None, Refusal] = {
+    OutOfScope.NOTIFICATION_OF_CHANGE: CHANGE_NOTIFICATION,
+    OutOfScope.BANK_CHANGE: BANK_DETAIL_CHANGE,
+    OutOfScope.CHARGEBACK: CHARGEBACK,
+    OutOfScope.PROOF_REQUEST: PROOF_REQUEST,
+}
 
 
 def out_of_scope(item: Item) -> Refusal | None:
     """Footers, payer memos and quoted threads are not looked at. A report's title does not speak for each row."""
+    if item.event:
+        return _OF_EVENTS.get(item.event.out_of_scope)
     own = [cell for cell in item.cells if cell.is_current]
     around = [cell for cell in item.context if cell.is_current]
     stated = [cell for cell in own if rank_of(cell) < Rank.OTHER]

@@ -15,6 +15,7 @@ from noticedesk.core.admission.verdict import (
     verdict_on,
 )
 from noticedesk.core.catalog import Field
+from noticedesk.core.event import source_of
 from noticedesk.core.notice import Envelope, Item
 from noticedesk.core.reasons import Reason, Refusal
 
@@ -32,6 +33,8 @@ _WHY_UNPROVEN = {
     ),
 }
 _NOT_VOUCHED = "The token that posted the message does not vouch for whoever wrote it. A supervisor can."
+_LONE_FILE = "A file on its own has no sender. A supervisor can vouch for it; on the command line, use --vouch."
+_NOT_POSTED = "No token or signature came with the event. A supervisor can vouch; on the command line, use --vouch."
 _OTHER_SEALER = "The message came through a gateway that is not among arc_sealers, so it may be forged."
 
 
@@ -55,6 +58,10 @@ class Trust:
     def lists(self, address: str | None) -> bool:
         """As a sender or as a group. That it is listed does not prove that the mail is from it."""
         return address in self.senders or address in self.groups
+
+    def has_categories(self, sender: str | None) -> bool:
+        """No setting lists an event's source: a token or a signature stands for it."""
+        return sender in self.senders or source_of(sender) is not None
 
 
 def distrust(envelope: Envelope, trust: Trust) -> Refusal | None:
@@ -92,8 +99,8 @@ def saying_less(envelope: Envelope, item: Item, omits: frozenset[Field]) -> tupl
 def _why_not(envelope: Envelope, trust: Trust) -> str | None:
     if envelope.is_forwarded:
         return "The notice was forwarded by hand, so nothing proves who wrote it. A supervisor can vouch for it."
-    if envelope == Envelope():
-        return "A file on its own has no sender. A supervisor can vouch for it; on the command line, use --vouch."
+    if envelope == Envelope() or source_of(envelope.sender):
+        return _NOT_POSTED if envelope.sender else _LONE_FILE
     if envelope.sender is None:
         return "The message does not have exactly one From address."
     if not trust.lists(envelope.sender):

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import regex
 
 from noticedesk.core.catalog import PAYMENT_REVIEWS, RETURNS, Kind
+from noticedesk.core.event import REFERENCE_LABEL
 from noticedesk.core.notice import Cell, Item, Span, Zone
 from noticedesk.core.ranking import Rank, rank_of
 from noticedesk.core.vocabulary import is_exactly, is_made_of, mentions, pattern, plain, plain_label
@@ -37,6 +38,10 @@ class Reference:
 
 def references_of(item: Item) -> list[Reference]:
     """None if the notice has two of one series, as it then speaks of two payments."""
+    if item.event:
+        name = "refund" if Kind.REFUND in item.event.kinds else "reference"
+        own = (cell for cell in item.cells if cell.label == REFERENCE_LABEL)
+        return [Reference(Span(cell, 0, len(cell.text)), True, name) for cell in own]
     cells = [cell for cell in _own_cells(item) if rank_of(cell) <= Rank.STATEMENT]
     found = [one for cell in cells for one in _in_field(cell)]
     rivals = {one.text for one in found}

@@ -29,7 +29,8 @@ def evidence_of(result: Result) -> Evidence:
     terms = sorted(result.terms or (), key=lambda term: (term.kind, term.text))
     own = [cell for cell in result.item.cells if cell.may_give_values]
     shown = [cell for cell in result.item.all_cells if cell.zone is not Zone.SUBJECT]
-    references = [term.text for term in terms if _is_reference(term, own)]
+    event = result.item.event
+    references = list(event.references) if event else [term.text for term in terms if _is_reference(term, own)]
     references += [result.from_record.reference] if result.from_record else []
     return Evidence(
         sender=result.envelope.sender,
@@ -56,7 +57,7 @@ def evidence_of(result: Result) -> Evidence:
         denylist=None if result.terms is None else tuple(term for term in terms if denied([term])),
         payer_addresses=tuple(dict.fromkeys(payer_addresses_in(result.item.all_cells, terms))),
         references=tuple(dict.fromkeys(references)),
-        is_correction=any(map(_corrects, result.item.all_cells)),
+        is_correction=not event and any(map(_corrects, result.item.all_cells)),
     )
 
 

@@ -14,6 +14,7 @@ from noticedesk.core.candidates.parties import parties_of
 from noticedesk.core.cases.evidence import Evidence, Identifiers
 from noticedesk.core.cases.mentions import words_of
 from noticedesk.core.catalog import Field
+from noticedesk.core.event import Event
 from noticedesk.core.notice import Cell, Envelope, Item, Span, Zone
 from noticedesk.core.vocabulary import ends_with, is_exactly, mentions, plain, starts_with
 
@@ -24,6 +25,8 @@ _PREFIX = regex.compile(r"[A-Za-z]+[_-]|[A-Za-z]{2,}(?=[0-9]+$)")
 def identifiers_of(envelope: Envelope, item: Item, evidence: Evidence, platform: str) -> Identifiers:
     if envelope.is_automatic_reply:
         return Identifiers()
+    if item.event:
+        return _of_an_event(item.event)
     cells = [cell for cell in item.cells if cell.may_give_values]
     merchant, guesses = _merchant(envelope, item, evidence, platform)
     amounts = [figure for cell in cells for figure in amounts_in(cell) if not _is_other_amount(figure.span)]
@@ -51,6 +54,34 @@ def identifiers_of(envelope: Envelope, item: Item, evidence: Evidence, platform:
         has_return_code=Field.RETURN_CODE in evidence.found or any(map(codes_in, cells)),
         quotes=envelope.is_forwarded or any(cell.zone is Zone.QUOTED for cell in cells),
         wording=_wording(item, evidence),
+    )
+
+
+def _of_an_event(event: Event) -> Identifiers:
+    payment_ids: dict[str, tuple[str, ...]] = {}
+    for text in event.references:
+        series = _series_of(Span(Cell("", text), 0, len(text)))
+        payment_ids[series] = (*payment_ids.get(series, ()), text.casefold())
+
+    def given(*texts: object) -> tuple[str, ...]:
+        return tuple(str(text) for text in texts if text)
+
+    # All of a source's events are routine ones, but for those that come with an objection.
+    wording = " ".join(given(event.sender, event.objection and event.objection.explanation))
+    return Identifiers(
+        event_id=f"{event.sender}/{event.id}",
+        sent_at=event.occurred_at,
+        is_labelled=True,
+        merchant=event.merchant_name or None,
+        merchant_guesses=given(event.merchant_name),
+        merchant_ids=given(event.merchant_id),
+        payers=given(event.payer_name),
+        references=event.references,
+        payment_ids=payment_ids,
+        amounts=given(event.values.get(Field.AMOUNT)),
+        last_fours=given(event.values.get(Field.LAST4)),
+        has_return_code=Field.RETURN_CODE in event.values,
+        wording=sha256(wording.encode()).hexdigest()[:16],
     )
 
 

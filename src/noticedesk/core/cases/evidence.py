@@ -58,6 +58,7 @@ class Identifiers(Stored):
     """What tells which payment a message is about. A message that is no notice has them too."""
 
     message_id: str = ""
+    event_id: str = ""  # With its source. Only an event has one.
     thread: tuple[str, ...] = ()  # The ids of the messages that it answers.
     sent_at: datetime | None = None
     is_row: bool = False

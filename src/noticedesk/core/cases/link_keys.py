@@ -44,7 +44,8 @@ def is_loose(payment: Payment) -> bool:
 
 
 def by_reference(payment: Payment) -> set[Key]:
-    return set(map(reference, payment.references))
+    event_id = payment.identifiers.event_id
+    return set(map(reference, payment.references)) | ({("event", event_id)} if event_id else set())
 
 
 def reference(text: str) -> Key:

@@ -7,6 +7,7 @@ import regex
 
 from noticedesk.core.candidates.names import name_stem, same_name
 from noticedesk.core.cases.evidence import Evidence
+from noticedesk.core.event import source_of
 from noticedesk.core.notice import Zone
 
 _LABELLED_ID = regex.compile(
@@ -40,12 +41,14 @@ class Merchant:
 
 
 def processor_of(sender: str | None) -> str:
-    """Its domain, as one processor writes from several addresses and subdomains."""
-    return ".".join((sender or "").partition("@")[2].split(".")[-2:])
+    """Its domain, as one processor writes from several addresses and subdomains. Of an event, its source."""
+    return source_of(sender) or ".".join((sender or "").partition("@")[2].split(".")[-2:])
 
 
 def _ids(evidence: Evidence) -> tuple[str, ...]:
     """These are shown in full, so digits alone must be labelled as the id: else they may be the merchant's account."""
+    if evidence.identifiers.event_id:
+        return evidence.identifiers.merchant_ids
     lines = [cell.line for cell in evidence.cells()[evidence.row_start or 0 :] if cell.zone is not Zone.MEMO]
     labelled = [text for line in lines for text in _LABELLED_ID.findall(line)]
     beside_the_name = (text for text in evidence.identifiers.merchant_ids if text not in evidence.references)

@@ -14,6 +14,7 @@ from noticedesk.core.cases.merchants import processor_of
 from noticedesk.core.cases.version import Origin, Version
 from noticedesk.core.catalog import ACCOUNT_REVIEWS, KINDS, OWN_ACCOUNT_RETURNS, RETURNS, Field, Kind
 from noticedesk.core.notice import is_reply
+from noticedesk.core.values import ReturnCode
 
 _STATED = (Origin.NOTICE, Origin.PERSON)
 _SUBJECT_TAGS = regex.compile(r"(?i)^(?:\s*(?:(?:re|fwd?) ?:|\[[^\]]{0,40}\]))*\s*")
@@ -46,6 +47,8 @@ class Payment:
         """The message itself tells of a payment in full, where a follow-up only points at one."""
         if self.identifiers.is_row:
             return bool(self.amounts)
+        if self.identifiers.event_id:  # It names its payment, whichever values its source leaves out.
+            return bool(self.amounts or self.references)
         of_a_return = {Field.AMOUNT, Field.LAST4, Field.RETURN_CODE} - self.version.omits
         needed = {Field.AMOUNT} if self.is_return is False else of_a_return
         return needed <= self.evidence.found.keys()
@@ -147,6 +150,11 @@ class Comparison:
         return bool(self.id or self.is_in_thread or self.has_a_value_in_common)
 
     @property
+    def is_same_event(self) -> bool:
+        """One id from one source. What was posted differs, or it would have made no second case."""
+        return "" != self.later.identifiers.event_id == self.earlier.identifiers.event_id
+
+    @property
     def is_reply(self) -> bool:
         return self.earlier.identifiers.message_id in self.later.identifiers.thread
 
@@ -175,7 +183,11 @@ class Comparison:
             {name: fact.value for name, fact in each.version.facts.items() if fact.origin in _STATED or fact.record}
             for each in (self.later, self.earlier)
         )
-        return {name for name in later.keys() & earlier.keys() if later[name] != earlier[name]}
+        return {
+            name
+            for name in later.keys() & earlier.keys()
+            if _meaning(name, later[name]) != _meaning(name, earlier[name])
+        }
 
     @property
     def is_next_stage(self) -> bool:
@@ -223,6 +235,11 @@ class Comparison:
     @property
     def _house_words(self) -> list[str]:
         return words_of(f"{self.earlier.version.platform} {(self.later.evidence.sender or '').partition('@')[2]}")
+
+
+def _meaning(name: Field, value: str) -> str:
+    """An event's account_closed is the R02 of the email about it."""
+    return ReturnCode(value).code if name is Field.RETURN_CODE else value
 
 
 def _overlap(one: Set[str], other: Set[str]) -> bool | None:

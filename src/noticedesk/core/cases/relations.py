@@ -41,13 +41,15 @@ def is_later(new: Payment, old: Payment) -> bool:
     else:
         days = new.evidence.sent_on, old.evidence.sent_on
         lead = days[0] - days[1] if days[0] and days[1] else timedelta()
-    if lead and not (new.is_follow_up and -_ONE_DAY <= lead < timedelta()):
+    if lead and not (new.is_follow_up and not own.event_id and -_ONE_DAY <= lead < timedelta()):
         return lead > timedelta()
     return new.evidence.is_correction >= old.evidence.is_correction
 
 
 def relation_of(pair: Comparison) -> Relation | None:
     later, earlier = pair.later, pair.earlier
+    if pair.is_same_event:
+        return Relation.CORRECTS
     if not earlier.may_have_a_letter:
         return None
     if later.version.is_account_review or earlier.version.is_account_review:

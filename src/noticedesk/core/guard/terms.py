@@ -5,12 +5,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from noticedesk.core.candidates.amounts import amounts_in
+from noticedesk.core.event import Event
 from noticedesk.core.guard.details import internal_details
 from noticedesk.core.notice import Cell, Zone
 from noticedesk.core.vocabulary import is_exactly, mentions, plain
 
 _CONTACTS = ("link", "email_address", "phone_number")
 _FLAGGED = "flagged_by_model"
+_WITHHELD = "withheld_by_source"
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,14 @@ def build_denylist(cells: Iterable[Cell], payers: Iterable[str], staff: Iterable
     return frozenset(terms | {Term(kind, text) for kind, text in details if not _is_only_a_label(text)})
 
 
+def denylist_of_event(event: Event, cells: Iterable[Cell]) -> frozenset[Term]:
+    """Its own lines are not searched, as `account_closed` is shaped like an id. An id that is a plain word is none."""
+    payers = filter(None, [event.payer_name] if event.payer_name != event.merchant_name else [])
+    terms = {Term("processor_id", text) for text in event.ids if not (text.isalpha() and text.islower())}
+    terms |= {Term(_WITHHELD, text) for text in event.withhold}
+    return build_denylist((cell for cell in cells if cell.zone is Zone.MEMO), payers, ()) | terms
+
+
 def _is_only_a_label(text: str) -> bool:
     """A cover note's `return_code` is shaped like an id, and would hold every letter that gives a return code."""
     return not any(map(str.isdigit, text)) and all(is_exactly("labels.word", word) for word in plain(text).split())
@@ -52,7 +62,7 @@ def denied(terms: Iterable[Term]) -> list[str]:
     Contacts and lone risk words are left to the scan, which blocks them anyway and knows the desk's own. A number of
     four digits is left out, as it may equal the last four or the year.
     """
-    return [term.text for term in terms if term.kind == _FLAGGED or not _is_left_to_the_scan(term)]
+    return [term.text for term in terms if term.kind in (_FLAGGED, _WITHHELD) or not _is_left_to_the_scan(term)]
 
 
 def _is_left_to_the_scan(term: Term) -> bool:

@@ -1,4 +1,4 @@
-"""Reading a whole message, or a file given alone."""
+"""Reading a whole message, an event, or a file given alone."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -13,6 +13,7 @@ from noticedesk.core.reading import limits, mime
 from noticedesk.core.reading.assembly import notice_of
 from noticedesk.core.reading.containers import Unpacker
 from noticedesk.core.reading.documents import Document, document_of, file_documents, refusal_for, text_document
+from noticedesk.core.reading.events.notice import event_in, notice_from
 from noticedesk.core.reading.files.formats import BLANK_LINE, Format, UnreadableError, format_of
 from noticedesk.core.reading.files.outlook import outlook_message
 from noticedesk.core.reading.forwards import forward_in, is_called_a_forward, may_be_by_hand
@@ -30,6 +31,8 @@ def read(raw: bytes, may_open_files: Callable[[Envelope], bool] = lambda envelop
     envelope = Envelope()
     try:
         limits.check(len(raw), limits.MESSAGE_BYTES, "bytes")
+        if event := event_in(raw):
+            return notice_from(event)
         message = _message_in(raw)
         if message is None:
             return _lone_file(raw)

@@ -7,6 +7,7 @@ from itertools import groupby
 from sqlalchemy import select
 
 from noticedesk.core.cases.people import Person, Right
+from noticedesk.core.event import source_of
 from noticedesk.core.fixture import Fixture
 from noticedesk.core.gate import Category
 from noticedesk.core.proposers.profile.proposing import DRIFTED
@@ -36,10 +37,10 @@ def senders(desk: Desk, person: Person) -> list[SenderCategories]:
     return [
         SenderCategories(
             sender,
-            sender in gate.pipeline.trust.senders,
+            gate.pipeline.trust.has_categories(sender),
             list(categories),
             fixtures := profiles.fixtures_of(sender),
-            profiles.summary(sender) if sender and fixtures else None,
+            profiles.summary(sender) if sender and fixtures and not source_of(sender) else None,
             drifted[sender] if fixtures else [],
         )
         for sender, categories in groupby(gate.categories(), lambda category: category.sender)

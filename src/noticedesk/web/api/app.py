@@ -8,7 +8,7 @@ from importlib.metadata import version
 from fastapi import FastAPI
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from noticedesk.web.api import cases, errors, notices, report
+from noticedesk.web.api import cases, errors, notices, report, stripe
 from noticedesk.web.api.limits import RateLimiter
 from noticedesk.web.hardening import is_for_api
 from noticedesk.wiring.deployment import Deployment
@@ -42,7 +42,7 @@ def create_api(deployment: Deployment) -> FastAPI:
     api.state.rate_limiter = RateLimiter()
     api.state.turns = defaultdict(asyncio.Lock)
     refusals = errors.described(401, 404, 422, 429, 503)
-    for routes in (notices, cases, report):
+    for routes in (notices, stripe, cases, report):
         api.include_router(routes.router, prefix=ROOT + "/desks/{desk}", responses=refusals)
     errors.install(api)
     return api

@@ -9,9 +9,10 @@ from fastapi import APIRouter, HTTPException, Request
 from pydantic import BaseModel, Field
 
 from noticedesk.core.cases.api_tokens import TokenHolder
+from noticedesk.core.reading.events.neutral import NeutralEvent
 from noticedesk.core.reading.limits import MESSAGE_BYTES
 from noticedesk.services.desk import Desk
-from noticedesk.services.incoming import posting
+from noticedesk.services.incoming import posted_events, posting
 from noticedesk.web.api import errors, limits
 from noticedesk.web.api.callers import Poster
 
@@ -27,6 +28,7 @@ class _BodyType:
 
 _BODY_TYPES = {
     "message/rfc822": _BodyType(posting.post_message, MESSAGE_BYTES, {"type": "string", "format": "binary"}),
+    "application/json": _BodyType(posted_events.post_event, limits.LARGEST_EVENT, NeutralEvent.model_json_schema()),
 }
 _REQUEST_BODY = {"required": True, "content": {name: {"schema": each.schema} for name, each in _BODY_TYPES.items()}}
 
@@ -44,7 +46,7 @@ class Receipt(BaseModel):
     openapi_extra={"requestBody": _REQUEST_BODY},
 )
 async def post_notice(request: Request, caller: Poster) -> Receipt:
-    """Needs an intake token, whose sources must name the notice's sender."""
+    """Needs an intake token, whose sources must name the message's From address or the event's source."""
     body_type = _BODY_TYPES.get(limits.media_type(request))
     if body_type is None:
         raise HTTPException(415, f"Content-Type must be {' or '.join(_BODY_TYPES)}.")

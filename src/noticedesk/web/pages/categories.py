@@ -2,6 +2,8 @@
 
 from fastapi import APIRouter, Response
 
+from noticedesk.core.reading.events.notice import is_event
+from noticedesk.scrubbing.events import event_text
 from noticedesk.scrubbing.message import shown_text
 from noticedesk.services.queries import categories
 from noticedesk.web.pages.case import fixture_maker
@@ -20,7 +22,8 @@ def overview(visitor: AtDesk) -> Response:
 @router.get("/fixtures/{digest}")
 def read_fixture(visitor: AtDesk, digest: str) -> Response:
     fixture = fixture_maker(visitor).find(digest)
-    return render(visitor.request, "categories/fixture.html", fixture=fixture, text=shown_text(fixture.message))
+    text = event_text(fixture.message) if is_event(fixture.message) else shown_text(fixture.message)
+    return render(visitor.request, "categories/fixture.html", fixture=fixture, text=text)
 
 
 @router.get("/fixtures/{digest}/remove")

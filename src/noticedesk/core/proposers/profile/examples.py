@@ -54,7 +54,7 @@ class Example:
 def examples_in(fixture: Fixture) -> Iterator[Example]:
     for item, expected in fixture.payments:
         choice = _choice_of(item, expected)
-        if choice and not item.fault and (example := _example(fixture, item, expected, choice)):
+        if choice and not (item.fault or item.event) and (example := _example(fixture, item, expected, choice)):
             yield example
 
 
