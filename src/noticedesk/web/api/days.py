@@ -4,10 +4,18 @@ from datetime import date
 
 from pydantic import BaseModel, Field, ValidationInfo, field_validator
 
+from noticedesk.core.values import Day
+
 
 class Days(BaseModel, extra="forbid"):  # A mistyped filter must not pass for none.
     first: date | None = Field(None, alias="from", description="The first day, in the desk's time zone.")
     last: date | None = Field(None, alias="to", description="The last day, which is included.")
+
+    @field_validator("first", "last", mode="before")
+    @classmethod
+    def _is_written_as_a_day(cls, text: str | None) -> date | None:
+        """Pydantic would take a number for the seconds since 1970."""
+        return None if text is None else Day.parse(text).date
 
     @field_validator("last")
     @classmethod
