@@ -21,33 +21,7 @@ from noticedesk.store.database import Database
 from noticedesk.store.transaction import Store
 from noticedesk.wiring.deployment import Deployment
 
-pytest_plugins = ["shortcuts"]
-
-_DATABASES = ("sqlite", "postgresql")
-# The files in which the database matters. In those marked False, tables of parameters run on SQLite alone.
-_ALSO_ON_POSTGRESQL = {"store": True, "isolation": True, "backup": True}
-_ALSO_ON_POSTGRESQL |= dict.fromkeys(("delivery", "review", "related", "inbox", "audit"), False)
-
-
-def pytest_addoption(parser):
-    parser.addoption("--all-on-postgresql", action="store_true", help="Run every test of the desk on both databases.")
-
-
-def pytest_generate_tests(metafunc):
-    if "database" not in metafunc.fixturenames:
-        return
-    test = metafunc.definition
-    with_tables = _ALSO_ON_POSTGRESQL.get(test.path.stem.removeprefix("test_"))
-    is_chosen = with_tables or (with_tables is not None and not test.get_closest_marker("parametrize"))
-    if only := [kind for kind in _DATABASES if test.get_closest_marker(kind)]:
-        metafunc.parametrize("database", only, indirect=True)
-    elif is_chosen or metafunc.config.getoption("--all-on-postgresql"):
-        metafunc.parametrize("database", _DATABASES, indirect=True)
-
-
-def pytest_configure(config):
-    for kind in _DATABASES:
-        config.addinivalue_line("markers", f"{kind}: its `database` is of this kind only")
+pytest_plugins = ["selection", "shortcuts"]
 
 
 @pytest.fixture(scope="session")

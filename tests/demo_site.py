@@ -3,6 +3,7 @@
 from datetime import timedelta
 
 from fastapi.testclient import TestClient
+from harness import cases_at
 from selectolax.lexbor import LexborHTMLParser
 
 from noticedesk.core.cases.people import Person, Role
@@ -55,13 +56,13 @@ class Site:
         return {view.case.id: view for view in case_views.all_cases(self.desk, OPERATOR)}
 
     def case(self, number):
-        return self.views()[number].case
+        return cases_at(self.desk)[number - 1]
 
     def receive(self, body, subject="Notice"):
         sample = Sample(hours_ago=0, sender="returns@northgatepay.example", subject=subject, body=body)
         intake.import_message(self.desk, OPERATOR, sample.message(self.deployment.clock()), subject, "operator")
         drafting.draft_waiting(self.desk)
-        return max(self.views())
+        return cases_at(self.desk)[-1].id
 
     def pass_time(self, **span):
         self.deployment.set_back -= timedelta(**span)

@@ -26,7 +26,7 @@ from noticedesk.services.queries import case_views
 from noticedesk.services.review import approving
 from noticedesk.store import audit
 from noticedesk.store.database import Database
-from noticedesk.store.tables import AuditEntry
+from noticedesk.store.tables import AuditEntry, Case
 from noticedesk.store.verification import verify
 
 MERCHANT = "owner@birchvale.example"
@@ -78,6 +78,11 @@ def exported(desk, first=date.min, last=date.max, **options):
     """The rows of the audit's CSV."""
     with exporting(desk, replace(AUDITOR, desk=desk.name), Period(first, last), **options) as export:
         return list(csv.DictReader(io.StringIO("".join(export.csv_chunks()))))
+
+
+def cases_at(desk):
+    with desk.store.reading() as tx:
+        return tx.all(select(Case).order_by(Case.id))
 
 
 def run_sql(store, *statements):
@@ -132,7 +137,7 @@ class DeskHarness:
         self.poll()
         self.desk = replace(self.desk, mailboxes=real)
         self.draft()
-        return self.views[-1].case.id
+        return self.cases[-1].id
 
     def draft(self):
         return drafting.draft_waiting(self.desk)
@@ -142,14 +147,19 @@ class DeskHarness:
         return list(case_views.all_cases(self.desk, replace(REVIEWER, desk=self.desk.name)))
 
     @property
+    def cases(self):
+        return cases_at(self.desk)
+
+    @property
     def states(self):
-        return [view.case.state for view in self.views]
+        return [case.state for case in self.cases]
 
     def view(self, case_id=1):
-        return self.views[case_id - 1]
+        with self.desk.store.reading() as tx:
+            return case_views.views_of(tx, [tx.one(Case, case_id)])[0]
 
     def case(self, case_id=1):
-        return self.view(case_id).case
+        return self.cases[case_id - 1]
 
     def seen(self, case_id=1):
         return SeenCase(case_id, self.case(case_id).revision)

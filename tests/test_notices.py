@@ -8,6 +8,8 @@ from taught import teach
 
 from noticedesk import wiring
 
+pytestmark = pytest.mark.long
+
 # For each set, the least share of its due letters that is drafted, and that is at most one click away.
 FLOORS = {
     "unseen": (0.92, 0.97),

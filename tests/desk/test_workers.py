@@ -247,6 +247,7 @@ def test_a_worker_stops_whichever_of_its_threads_is_handed_the_signal(database, 
         assert worker.started().process.wait(60) == 0
 
 
+@pytest.mark.long
 def test_kills_crashes_and_dropped_links_lose_no_notice_and_repeat_no_letter(tmp_path, monkeypatch):
     monkeypatch.setenv("MAIL_PASSWORD", PASSWORD)
     outcome = faults.run(tmp_path, notices=30, rounds=1)

@@ -1,122 +1,34 @@
-"""The pages in real Chromium."""
+"""The demo's cases, worked in real Chromium."""
 
 import csv
 import re
 import shutil
-import threading
-from datetime import timedelta
 from email import message_from_bytes, policy
-from importlib.resources import files
 from pathlib import Path
 
-import pytest
-from builders import PNG, customer_return, mbox, message, returned
+from browsing import faults_as_shown, press, recipients, send, tab_to
+from builders import PNG, customer_return, returned
 from demo_site import (
-    CHARGEBACK,
-    CONTRADICTED,
     DESK,
     DOCUMENTS,
-    FOLLOW_UP,
-    FORGED,
     GROUP,
     GUARDED,
     MISSING,
-    NEWSLETTER,
     OPERATOR,
     PAYOUT,
     REPLIED,
     SENSITIVE,
-    SENT,
     UNSURE,
 )
-from playwright.sync_api import expect, sync_playwright
-from servers import needs
+from playwright.sync_api import expect
 
 from noticedesk import bundled
 from noticedesk.core.cases.people import Role
 from noticedesk.services.access import SeenCase
-from noticedesk.services.incoming import drafting, intake
+from noticedesk.services.incoming import intake
 from noticedesk.services.outgoing import reminders
-from noticedesk.services.people.accounts import Purpose
 from noticedesk.services.review import actions
 from noticedesk.store.tables import Approval, Case
-from noticedesk.web.server import listen, server_for
-from noticedesk.web.visitor import COOKIE
-
-QUIET = "--disable-gpu --disable-quic --no-first-run --disable-sync"
-QUIET += " --disable-background-networking --disable-component-update"
-AXE = files("axe_playwright_python").joinpath("axe.min.js").read_text()
-AUDIT = """async (isDark) => {
-  const tags = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"];
-  // The dark scheme changes only colours.
-  const runOnly = isDark ? ["color-contrast", "link-in-text-block"] : tags;
-  const { violations } = await axe.run({ runOnly, resultTypes: ["violations"] });
-  // A link within a sentence is as tall as its line, as WCAG allows.
-  const controls = `button, summary, select, textarea, input:not([type=hidden], [type=checkbox], [type=radio]), .choice,
-    nav a, a.button, a.row, .links a`;
-  const small = [...document.querySelectorAll(controls)].filter((control) => {
-    const box = control.getBoundingClientRect();
-    return box.height && (box.height < 48 || box.width < 48);
-  });
-  return [
-    ...violations.map((violation) => `${violation.id}: ${violation.nodes[0].html}`),
-    ...small.map((control) => `too small: ${control.outerHTML}`),
-    ...(document.documentElement.scrollWidth > innerWidth ? ["scrolls sideways"] : []),
-  ];
-}"""
-expect.set_options(timeout=20_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=needs("chromium"), args=QUIET.split())
-
-
-@pytest.fixture
-def visit(site, browser):
-    """Opens a path as someone, in a browser of their own. A script error or a call to elsewhere fails the test."""
-    server, faults, contexts = server_for(site.app), [], []
-
-    def visit(path, name="you", *roles, **options):
-        context = browser.new_context(base_url=site.url, viewport={"width": 1280, "height": 900}, **options)
-        contexts.append(context)
-        if name:
-            context.add_cookies([{"name": COOKIE, "value": site.session_of(name, *roles), "url": site.url}])
-        page = context.new_page()
-        page.on("pageerror", faults.append)
-        page.on("dialog", faults.append)
-        page.on("request", lambda request: request.url.startswith(site.url) or faults.append(request.url))
-        page.goto(f"{DESK}/cases/{path}" if isinstance(path, int) else path)
-        return page
-
-    with listen("127.0.0.1", site.deployment.settings.web.port) as listener:
-        thread = threading.Thread(target=server.run, args=([listener],))
-        thread.start()
-        yield visit
-        for context in contexts:
-            context.close()
-        server.should_exit = True
-        thread.join()
-    assert faults == []
-
-
-def press(page, name):
-    with page.expect_navigation():
-        page.get_by_role("button", name=name).or_(page.get_by_role("link", name=name)).click()
-
-
-def send(page, address):
-    page.get_by_label("The merchant's email address").fill(address)
-    press(page, f"Send this letter to {address}")
-
-
-def tab_to(page, selector):
-    for _ in range(60):
-        page.keyboard.press("Tab")
-        if page.evaluate("(selector) => document.activeElement.matches(selector)", selector):
-            return
-    raise AssertionError(f"the keyboard does not reach {selector}")
 
 
 def test_a_report_takes_one_typed_address_and_one_email_for_each_merchant_by_keyboard_alone(site, visit, merchants=2):
@@ -155,21 +67,17 @@ def test_a_report_takes_one_typed_address_and_one_email_for_each_merchant_by_key
 
 
 def test_a_grouped_letter_follows_the_ticks_and_its_pages_are_accessible_on_a_phone(site, visit):
-    def faults():
-        page.evaluate(AXE)
-        return page.evaluate(AUDIT, False)
-
     page = visit(DESK)
     page.set_viewport_size({"width": 375, "height": 800})
-    assert faults() == []
+    assert faults_as_shown(page) == []
     press(page, "Inkwell Yoga Studio 3 ready cases")
     page.get_by_label("$95.00").uncheck()
     expect(page.locator("#whole")).to_contain_text("Payment 2 of 2")
-    assert faults() == []
+    assert faults_as_shown(page) == []
     page.get_by_label("The merchant's email address").fill("studio@inkwelyoga.example")
     press(page, "Send as one letter")
     expect(page.locator(".concerns li")).to_have_count(1)
-    assert faults() == []
+    assert faults_as_shown(page) == []
     press(page, "Go back and change it")
     page.get_by_label("The merchant's email address").fill("studio@inkwellyoga.example")
     press(page, "Send as one letter")
@@ -178,132 +86,10 @@ def test_a_grouped_letter_follows_the_ticks_and_its_pages_are_accessible_on_a_ph
     assert [site.case(number).state for number in GROUP] == ["ready"] * 3
     page.goto(f"{DESK}?lane=supervisor")
     press(page, "Read and release several on one page")
-    assert faults() == []
+    assert faults_as_shown(page) == []
     page.get_by_label(f"Release the letter of case {SENSITIVE}").check()
     press(page, "Release the ticked letters")
     assert site.case(SENSITIVE).released_by == "you"
-
-
-class TestAtANewDesk:
-    @pytest.fixture
-    def site(self, new_site):
-        return new_site
-
-    def test_a_team_shares_a_case_and_reads_its_report(self, site, visit, tmp_path):
-        def check(page, name):
-            page.evaluate(AXE)
-            for width in (1280, 375):
-                page.set_viewport_size({"width": width, "height": 900})
-                page.screenshot(path=tmp_path / f"{name}-{width}.png", full_page=True)
-                assert page.evaluate(AUDIT, False) == [], (name, width)
-
-        site.receive(customer_return(code="R03"))
-        case = site.receive(returned(amount="$730.10", account="XXXXXX7710"))
-        site.session_of("rita", Role.REVIEWER)
-        page = visit(case, "sam", Role.SUPERVISOR)
-        page.get_by_text("The team", exact=False).first.click()
-        page.get_by_label("A comment for the team").fill("Gwen is away until Monday.")
-        press(page, "Add the comment")
-        page.get_by_label("Assigned to").select_option("rita")
-        press(page, "Assign")
-        page.get_by_label("Snooze until").fill(str(site.desk.today() + timedelta(days=3)))
-        press(page, "Snooze")
-        expect(page.get_by_text("rita has this case")).to_be_visible()
-        check(page, "team")
-        press(page, "Take it over")
-        page.goto(f"{DESK}?view=mine")
-        expect(page.get_by_role("link", name="Birch & Vale")).to_contain_text("Yours")
-        page.goto(f"{DESK}/report")
-        check(page, "report")
-        press(page, "Birch & Vale Plumbing 2 returns")
-        expect(page.get_by_role("heading", level=1)).to_have_text("Birch & Vale Plumbing")
-        check(page, "merchant")
-
-    def test_uploaded_past_mail_opens_a_category_and_readies_the_waiting_case(self, site, visit):
-        def upload(content):
-            page.get_by_label("Mail from your processors").set_input_files(
-                {"name": "past.mbox", "mimeType": "application/mbox", "buffer": content}
-            )
-            press(page, "Upload and read it")
-
-        case = site.receive(returned(amount="$730.10"))
-        assert site.case(case).reason == "category_closed"
-        page = visit(DESK, "sam", Role.SUPERVISOR)
-        press(page, "Categories")
-        press(page, "Teach from past mail")
-        upload(b"")
-        expect(page.get_by_role("alert")).to_contain_text("empty")
-        upload(
-            mbox(
-                message(returned()), message(returned(amount="$88.00")), message("Hello", headers=["From: a@b.example"])
-            )
-        )
-        expect(page.get_by_role("link", name="2 payments")).to_be_visible()
-        page.reload()
-        assert wcag_faults(page) == []
-        press(page, "2 payments")
-        expect(page.get_by_role("radio", name="Amount: $1,250.00")).to_be_checked()
-        assert wcag_faults(page) == []
-        press(page, "Scrub it and show me")
-        expect(page.locator("main")).to_contain_text("Opens Returned payout")
-        expect(page.get_by_role("row", name=f"Case {case}")).to_contain_text("Drafted")
-        assert wcag_faults(page) == []
-        with page.expect_navigation():
-            page.get_by_role("button", name="save it").dblclick()
-        expect(page.locator("main")).to_contain_text("Nothing in this mail is left to teach")
-        expect(page.get_by_role("row", name="Drafted Returned payout")).to_contain_text("2")
-        press(page, "delete the upload")
-        expect(page.get_by_role("row", name="Returned payout")).to_contain_text("Open")
-        for link in ("notice-", "Remove it", "Keep it"):
-            assert wcag_faults(page) == []
-            press(page, link)
-        drafting.draft_waiting(site.desk)
-        page.goto(f"{DESK}/cases/{case}")
-        expect(page.get_by_label("The merchant's email address")).to_be_visible()
-        assert [view.case.state for view in site.views().values()] == ["ready"]
-
-    def test_values_are_pointed_at_by_keyboard_and_by_mouse(self, site, visit):
-        case = site.receive("The bank returned this ACH payout.\nCost: 1500\nWorth: 91500\nK1: 3344\nWhy: 02")
-        page = visit(case, "rita", Role.REVIEWER)
-        page.get_by_text("Change the template or a value", exact=True).click()
-        page.get_by_label("Template").select_option(label="Returned payout")
-        press(page, "Save the changes")
-        page.get_by_role("button", name="Point at the amount").focus()
-        for key in ("Enter", "ArrowDown"):
-            page.keyboard.press(key)
-        expect(page.locator(":focus")).to_have_text("91500")
-        for key in ("Enter", "Enter", "Tab", "Tab"):  # A second Enter must not choose dollars unread.
-            page.keyboard.press(key)
-        expect(page.locator(":focus")).to_have_text("$915.00, as cents")
-        assert wcag_faults(page) == []
-        page.keyboard.press("Enter")
-        page.get_by_role("button", name="Last four", exact=True).click()
-        page.get_by_role("button", name="K1: 3344").dblclick()
-        page.get_by_role("button", name="Return code", exact=True).click()
-        page.get_by_role("button", name="Why: 02").click()
-        expect(page.locator(".letter")).to_contain_text("ending in 3344")
-        press(page, "Check my text")  # What was pointed at outlasts another button.
-        press(page, "Fill in and draft the letter")
-        expect(page.locator("#evidence-amount")).to_contain_text("Pointed at by rita")
-        assert site.case(case).state == "ready"
-
-    def test_a_reports_rows_follow_as_its_columns_are_named(self, site, visit):
-        rows = ("A1,Okoro Tile,ZQ1,125000,1500,x0042,R02", "A2,Wren Carpets,ZQ2,73010,1500,x5518,R01")
-        case = site.receive("\n".join(("Returned items follow.\n\nRef,Shop,Leg,Worth,Cost,Tail,Why", *rows)))
-        page = visit(case, "rita", Role.REVIEWER)
-        press(page, "Name the report's columns")
-        choices = {"Leg": "type", "Worth": "cents", "Tail": "last4", "Why": "return_code"}
-        for label, value in (choices | {"ZQ1": "ach_return.payout", "ZQ2": "ach_return.customer_payment"}).items():
-            page.get_by_label(label).select_option(value)
-        expect(page.get_by_role("row", name="Wren")).to_contain_text("customer payment · $730.10 · 5518 · R01")
-        assert wcag_faults(page) == []
-        press(page, "Draft 2 letters")
-        assert [view.case.state for view in site.views().values()] == ["ready", "ready"]
-
-
-def recipients(site):
-    site.pass_time(minutes=1)
-    return [message_from_bytes(raw)["To"] for raw in site.outbox]
 
 
 def test_a_clean_notice_becomes_a_sent_letter_by_keyboard_alone(site, visit):
@@ -433,54 +219,6 @@ def test_script_and_markup_in_a_notice_stay_text(site, visit):
         expect(page.locator("main img, main script")).to_have_count(0)
 
 
-def wcag_faults(page):
-    page.evaluate("document.querySelectorAll('main details').forEach((details) => (details.open = true))")
-    page.evaluate(AXE)
-    faults = []
-    for scheme, width in (("light", 1280), ("light", 375), ("dark", 375), ("dark", 1280)):
-        page.emulate_media(color_scheme=scheme)
-        page.set_viewport_size({"width": width, "height": 900})
-        faults += ((scheme, width, fault) for fault in page.evaluate(AUDIT, scheme == "dark"))
-    return faults
-
-
-def test_no_page_breaks_wcag_in_light_or_dark_wide_or_narrow(site, visit):
-    page, found = visit(DESK), {}
-
-    def audit(name):
-        found[name] = wcag_faults(page)
-
-    cases = (
-        SENT,
-        DOCUMENTS,
-        SENSITIVE,
-        MISSING,
-        GUARDED,
-        UNSURE,
-        CHARGEBACK,
-        FORGED,
-        NEWSLETTER,
-        CONTRADICTED,
-        FOLLOW_UP,
-    )
-    paths = ["?lane=person", "?q=nothing", *(f"/cases/{case}" for case in cases), "/cases/999", "/people", "/outbox"]
-    paths += [f"/cases/{GUARDED}/override", f"/cases/{CONTRADICTED}/overrule", "/denylist"]
-    paths += [f"/compliance{rest}" for rest in ("", "/hits", "/overrides", "/spot-check", "/audit", "/registry")]
-    invitation = f"/invitation/{site.deployment.accounts.issue('you', Purpose.INVITATION)}"
-    for path in [DESK + path for path in paths] + ["/sign-in", invitation]:
-        page.goto(path)
-        audit(path)
-    for case, button in ((SENT, "See the denylist"), (SENT, "Make a fixture of it")):
-        page.goto(f"{DESK}/cases/{case}")
-        press(page, button)
-        audit(button)
-    for address in ("new@marlowroofing.example", "office@marlowroofing.example"):
-        page.goto(f"{DESK}/cases/{PAYOUT}")
-        send(page, address)
-        audit(address)
-    assert {place: faults for place, faults in found.items() if faults} == {}
-
-
 def test_a_pause_is_chosen_released_and_sent_with_no_amount(site, visit):
     page = visit(UNSURE)
     page.locator("details:has(#letter-template) > summary").click()
@@ -499,8 +237,7 @@ def test_a_pause_is_chosen_released_and_sent_with_no_amount(site, visit):
 def test_a_rival_value_and_a_letter_are_chosen_together_and_never_by_a_stray_key(site, visit):
     case = site.receive(returned("Amount: $1,205.00", entry=None))
     page = visit(case)
-    page.evaluate(AXE)
-    assert page.evaluate(AUDIT, False) == []
+    assert faults_as_shown(page) == []
     page.get_by_role("radio", name="$1,205.00").check()
     page.keyboard.press("Enter")
     press(page, "Returned payout")
@@ -557,8 +294,7 @@ def test_a_reviewer_chooses_the_variant_and_the_language_of_a_branded_letter(sit
     expect(letter).to_contain_text("chosen by rita")
     page.get_by_label("Language").select_option("es")
     expect(letter).to_contain_text("como máximo una vez más")
-    page.evaluate(AXE)
-    assert page.evaluate(AUDIT, False) == []
+    assert faults_as_shown(page) == []
     page.get_by_label("The merchant's email address").fill("pat@birchvale.example")
     page.get_by_role("button", name="Send this letter").click()
     expect(page.get_by_role("button", name="Undo")).to_be_visible()
@@ -594,10 +330,9 @@ def test_a_later_message_is_read_beside_the_letter_and_a_correction_says_that_it
 
 def test_a_reply_is_read_its_file_is_saved_and_the_wait_goes_on_to_a_reminder(site, visit):
     def audit(page):
-        page.evaluate(AXE)
         for width in (375, 1280):
             page.set_viewport_size({"width": width, "height": 900})
-            assert page.evaluate(AUDIT, False) == []
+            assert faults_as_shown(page) == []
 
     with site.desk.store.reading() as tx:
         letter = tx.one(Approval, site.case(REPLIED).approval_id).message_id

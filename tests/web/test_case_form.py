@@ -4,16 +4,15 @@ import re
 from email import message_from_bytes, policy
 
 import pytest
-import test_browser
+from browsing import press, recipients, send
 from builders import returned
 from demo_site import CONTRADICTED, DESK, DOCUMENTS, FEE, FROM_REPORT, PAYOUT, SENSITIVE, SENT, act
+from playwright.sync_api import expect
 from selectolax.lexbor import LexborHTMLParser
-from test_browser import expect, press, recipients, send
 
 from noticedesk.core.cases.people import Role
 from noticedesk.ports import DeliveryStatus, Receipt
 
-browser, visit = test_browser.browser, test_browser.visit
 MARLOW = "office@marlowroofing.example"
 NOTE = "Call us any time."
 
