@@ -19,9 +19,9 @@ from noticedesk.core.gate import Gate
 from noticedesk.ports import Cursor, Fetched
 from noticedesk.services.access import SeenCase
 from noticedesk.services.compliance.audit_export import exporting
-from noticedesk.services.compliance.reports import Period
 from noticedesk.services.incoming import drafting, intake
 from noticedesk.services.outgoing import delivery
+from noticedesk.services.periods import Period
 from noticedesk.services.queries import case_views
 from noticedesk.services.review import approving
 from noticedesk.store import audit

@@ -150,7 +150,7 @@ def test_check_lists_each_variant_and_preview_shows_it_with_sample_values(folder
     assert shown.count("Subject: ") == 14 and "{{" not in shown
     shown = run("templates", "preview", "ach_return.customer_payment", "--code", "r08")
     assert shown.count("Subject: ") == 1 and "Our fee: $20.00" in shown and "return code R08" in shown
-    assert "No template is like that" in run("templates", "preview", "--language", "es", status=2)
+    assert "No template matches" in run("templates", "preview", "--language", "es", status=2)
 
 
 @pytest.mark.parametrize("command", ["check", "preview"])

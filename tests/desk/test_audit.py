@@ -12,11 +12,11 @@ from noticedesk.core.cases.people import Role
 from noticedesk.services.access import ForbiddenError
 from noticedesk.services.compliance import audit_checks, audit_export, spreadsheets
 from noticedesk.services.compliance.audit_export import exporting
-from noticedesk.services.compliance.reports import Period
 from noticedesk.services.incoming import intake
 from noticedesk.services.operations import pausing, scheduler
 from noticedesk.services.outgoing import alarms
 from noticedesk.services.people import members
+from noticedesk.services.periods import Period
 from noticedesk.services.queries.events import ACTIONS
 from noticedesk.services.review import actions, editing
 from noticedesk.store import audit

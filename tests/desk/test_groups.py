@@ -17,11 +17,11 @@ from noticedesk.core.cases.people import Role
 from noticedesk.core.letter import Letterhead
 from noticedesk.services.access import ForbiddenError, RejectedError, StaleError
 from noticedesk.services.compliance import spot_checks
-from noticedesk.services.compliance.reports import Period
 from noticedesk.services.operations import retention
 from noticedesk.services.outgoing import delivery
 from noticedesk.services.people import members
 from noticedesk.services.people.accounts import Accounts
+from noticedesk.services.periods import Period
 from noticedesk.services.queries import case_detail, groups, queue, sends
 from noticedesk.services.review import actions, answering, approving, editing, grouping, teamwork
 from noticedesk.services.review.confirmations import Confirmation, UnconfirmedError
@@ -50,7 +50,7 @@ def offered(harness, case=1):
 def choice_of(harness, cases, ticked=(), opened_from=None):
     views = harness.views
     sections = [groups.section_of(views[case - 1]) for case in cases]
-    whole = grouping.whole_of(harness.desk, REVIEWER, sections, harness.desk.pipeline().guard)
+    whole = grouping.combined_letter(harness.desk, REVIEWER, sections, harness.desk.pipeline().guard)
     return grouping.Choice(
         opened_from or cases[0], [harness.seen(case) for case in cases], whole.digest, frozenset(ticked)
     )

@@ -113,7 +113,7 @@ def test_a_link_cut_at_the_sign_in_is_not_blamed_on_the_password(harness, inbox,
     with serving(Relay(dovecot.port)) as relay:
         for further in range(20, 400, 40):  # bytes, from the first command to the answer to LOGIN
             relay.cuts[:] = [len(greeting) + further]
-            with pytest.raises(UnreachableError, match=r"broke off|Cannot talk"):
+            with pytest.raises(UnreachableError, match=r"was lost|Cannot connect"):
                 mailbox(harness, security="none", port=relay.port).newest(5)
 
 

@@ -17,7 +17,7 @@ from noticedesk.cli.app import app
 from noticedesk.core.catalog import Field
 from noticedesk.core.ledger.rows import ledger_of
 from noticedesk.core.return_rates import return_rates
-from noticedesk.services.compliance.reports import Period
+from noticedesk.services.periods import Period
 from noticedesk.services.queries.report import report_of
 from noticedesk.services.queries.report_formats import as_csv, as_json
 from noticedesk.services.review import editing

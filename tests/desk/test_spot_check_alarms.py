@@ -11,8 +11,8 @@ from harness import AUDITOR, SUPERVISOR
 
 from noticedesk.ports import UnreachableError
 from noticedesk.services.compliance import spot_checks
-from noticedesk.services.compliance.reports import Period
 from noticedesk.services.outgoing import alarms
+from noticedesk.services.periods import Period
 from noticedesk.store.database import Database
 
 

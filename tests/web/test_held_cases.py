@@ -42,7 +42,7 @@ def test_the_likely_letters_are_offered_likeliest_first(site):
 def test_rivals_are_offered_with_their_masked_quotes_and_are_not_called_missing(site):
     client, case = site.client("you"), site.receive(returned("Bank account: 99887767781"))
     assert shown(client, case, ".rivals .source") == ["Bank account: XXXXXX0042", "Bank account: •••••••7781"]
-    assert shown(client, case, ".rivals [checked], .hole") == []
+    assert shown(client, case, ".rivals [checked], .missing") == []
     act(site, client, case, "edit", last4="7781")
     assert "Chosen by you" in shown(client, case, "#evidence-last4")[0]
     assert "chose last four 7781" in client.text(f"{DESK}/cases/{case}")
@@ -58,7 +58,7 @@ def test_a_value_in_doubt_is_marked(site, monkeypatch):
 
 def test_a_case_with_no_letter_and_no_amount_can_be_finished(site):
     client, case = site.client("you"), site.receive(returned(entry=None, amount=None))
-    assert shown(client, case, ".hole dt") == ["Amount"]
+    assert shown(client, case, ".missing dt") == ["Amount"]
     act(site, client, case, "edit", template="ach_return.payout")
     assert shown(client, case, ".next label") == ["Amount, in dollars", "Where you found it"]
     act(site, client, case, "edit", amount="80", source="The processor's portal")

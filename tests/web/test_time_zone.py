@@ -24,6 +24,7 @@ def test_pages_and_periods_go_by_the_desks_zone_and_name_it(config):
     assert "received Nov 13, 2026, 21:00 CST" in client.text(f"{DESK}/cases/{case}")
     assert site.desk.today() == date(2026, 11, 13)
     assert "read the notice" in client.text(f"{DESK}/compliance/audit?first=0001-01-01&last=2026-11-13")
+    assert "from Sep 1, 2026 to Sep 30, 2026" in client.text(f"{DESK}/compliance/audit?last=2026-09-30")
     assert "21:00 CST" not in client.text(f"{DESK}/compliance/audit?first=2026-11-14&last=9999-12-31")
     (drafted,) = (row for row in exported(site.desk, with_routine=True) if row["event"] == "drafted")
     assert [drafted[name] for name in ("time_utc", "received_utc")] == ["2026-11-14 03:00:00"] * 2

@@ -1,4 +1,4 @@
-"""Templates and fixtures, as they lie in folders."""
+"""Reading templates, logos and fixtures from disk."""
 
 from collections.abc import Iterable
 from contextlib import suppress

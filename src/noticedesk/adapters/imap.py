@@ -25,7 +25,7 @@ _TIMEOUT = 60
 _WINDOW = 50_000  # UIDs searched at once: imaplib refuses a reply line of over 1,000,000 bytes.
 _BATCH = 200  # messages whose sizes are asked for at once
 _HEAD = 64_000  # bytes kept of a message that is too large
-_STAND_IN = b"Subject: Retrieval using the IMAP4 protocol failed"  # What Exchange serves for mail that it cannot.
+_EXCHANGE_FAILURE = b"Subject: Retrieval using the IMAP4 protocol failed"  # Served in place of a message.
 
 _TOO_LARGE = Refusal(
     Reason.TOO_LARGE, f"The message is past the limit of {MESSAGE_BYTES:,} bytes. Open it in the inbox."
@@ -37,11 +37,11 @@ _NOT_CONNECTED = "authenticated but not connected"
 
 
 class _FetchError(Exception):
-    """One message was not served. `witnesses` are others, which can show whether the server is at fault."""
+    """One message was not served. `other_uids` are messages to try, which shows if the server is at fault."""
 
     def __init__(self, cursor: Cursor, cause: Exception | None) -> None:
         self.cursor, self.cause = cursor, cause
-        self.witnesses: list[int] = []
+        self.other_uids: list[int] = []
 
     @property
     def looks_like_an_outage(self) -> bool:
@@ -95,7 +95,7 @@ class ImapMailbox:
                     try:
                         fetched = _message(client, Cursor(validity, uid), sizes.get(uid, 0))
                     except _FetchError as error:
-                        error.witnesses = [newest, *uids[at + 1 : at + 3], last, oldest]
+                        error.other_uids = [newest, *uids[at + 1 : at + 3], last, oldest]
                         raise
                     if fetched:
                         yield fetched
@@ -114,8 +114,8 @@ class ImapMailbox:
             return self._fetch_one(cursor)
         # What looks like an outage is waited out, unless that would hold up later mail.
         floor = cursor.uid if failure.looks_like_an_outage else 0
-        witnesses = [uid for uid in dict.fromkeys(failure.witnesses) if uid > floor and uid != cursor.uid]
-        if (witnesses or failure.looks_like_an_outage) and not self._serves_any(cursor.uid_validity, witnesses):
+        other_uids = [uid for uid in dict.fromkeys(failure.other_uids) if uid > floor and uid != cursor.uid]
+        if (other_uids or failure.looks_like_an_outage) and not self._serves_any(cursor.uid_validity, other_uids):
             raise UnreachableError(f"{self._settings.host} is failing to serve messages. They wait in the inbox.")
         return self.fetch_one(cursor)
 
@@ -167,7 +167,7 @@ class ImapMailbox:
             )
         if _BUSY.search(reply):
             return UnreachableError(f"{host} says that it is unavailable for now. The mail waits in the inbox.")
-        return UnreachableError(f"The talk with {host} broke off ({type(error).__name__}).")
+        return UnreachableError(f"The connection to {host} was lost ({type(error).__name__}).")
 
     def _sign_in(self, client: IMAPClient) -> None:
         user = self._settings.user
@@ -237,7 +237,7 @@ def _message(client: IMAPClient, cursor: Cursor, size: int) -> Fetched | None:
         if _stops_the_account(error):
             raise
         raise _FetchError(cursor, error) from None
-    if not raw or _STAND_IN in raw.partition(b"\r\n\r\n")[0]:
+    if not raw or _EXCHANGE_FAILURE in raw.partition(b"\r\n\r\n")[0]:
         raise _FetchError(cursor, None)
     if max(size, len(raw)) > MESSAGE_BYTES:
         return Fetched(cursor, raw[:_HEAD], _TOO_LARGE, reply.get(b"INTERNALDATE"))

@@ -25,9 +25,9 @@ _MARGIN = 120  # seconds before its end at which a token is renewed
 
 
 class AccessTokens:
-    def __init__(self, settings: OAuthSettings, vault: TokenStore) -> None:
+    def __init__(self, settings: OAuthSettings, token_store: TokenStore) -> None:
         self._settings = settings
-        self._vault = vault
+        self._token_store = token_store
         self._lock = threading.Lock()
         self._token = ""
         self._good_until = 0.0
@@ -46,14 +46,14 @@ class AccessTokens:
         settings = self._settings
         configured = secret_in(settings.refresh_token_env) if settings.refresh_token_env else None
         if configured:
-            form = {"grant_type": "refresh_token", "refresh_token": self._vault.latest(configured)}
+            form = {"grant_type": "refresh_token", "refresh_token": self._token_store.latest(configured)}
         else:
             form = {"grant_type": "client_credentials"}
         if settings.provider == "microsoft":
             form["scope"] = MICROSOFT_AS_USER if configured else _MICROSOFT_AS_APPLICATION
         grant = ask_for_tokens(settings, form)
         if configured and isinstance(grant.get("refresh_token"), str):
-            self._vault.keep(configured, grant["refresh_token"])
+            self._token_store.keep(configured, grant["refresh_token"])
         lifetime = str(grant.get("expires_in"))
         self._token = grant["access_token"]
         self._good_until = time.time() + (int(lifetime) if lifetime.isdecimal() else 0) - _MARGIN
@@ -84,11 +84,11 @@ def refusal(settings: OAuthSettings, reply: Mapping[str, object]) -> Unreachable
     )
     codes, variable = [code[0] for code in found if code], settings.refresh_token_env
     if _NO_CONSENT.intersection(codes):
-        cure = "The application's permissions need an administrator's consent."
+        advice = "The application's permissions need an administrator's consent."
     elif "invalid_grant" in codes:
-        cure = f"The token has expired or was revoked. Run `noticedesk oauth`, and put a new one in {variable}."
+        advice = f"The token has expired or was revoked. Run `noticedesk oauth`, and put a new one in {variable}."
     elif "access_denied" in codes:
-        cure = "The sign-in was cancelled, or this user may not use the application."
+        advice = "The sign-in was cancelled, or this user may not use the application."
     else:
-        cure = "Check the oauth settings."
-    return UnreachableError(f"The OAuth service refused ({', '.join(codes) or 'no reason given'}). {cure}")
+        advice = "Check the oauth settings."
+    return UnreachableError(f"The OAuth service refused ({', '.join(codes) or 'no reason given'}). {advice}")

@@ -44,7 +44,7 @@ class Consent:
                 self.send_response(200 if is_answer else 404)
                 self.send_header("Content-Type", "text/plain")
                 self.end_headers()
-                self.wfile.write(b"Go back to the terminal." if is_answer else b"This is not of the current sign-in.")
+                self.wfile.write(b"Go back to the terminal." if is_answer else b"This page is not part of the sign-in.")
 
             def log_message(self, *_: object) -> None:
                 """The address holds the code."""

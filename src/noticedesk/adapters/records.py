@@ -34,7 +34,7 @@ class RecordSource:
     def __init__(self, settings: RecordSettings) -> None:
         self._settings = settings
         self.name = settings.name
-        # Always the same thread: the memory that one has freed is not used again by another.
+        # Always the same thread, as malloc does not reuse one thread's freed memory for another.
         self._loader = ThreadPoolExecutor(1)
         self._known: tuple[object, ParsedLedger | str] = object(), ""  # A stamp, and the reading or why there is none.
         self._last_good: ParsedLedger | None = None

@@ -123,9 +123,7 @@ def _data(server: smtplib.SMTP, message: bytes) -> Receipt:
         return _declined(code, text, "the message")
     if 200 <= code < 300:
         return Receipt(DeliveryStatus.ACCEPTED)
-    return Receipt(
-        DeliveryStatus.UNKNOWN, "The link to the mail server was lost before it said whether it took the letter."
-    )
+    return Receipt(DeliveryStatus.UNKNOWN, "The connection to the mail server was lost before it confirmed the letter.")
 
 
 def _declined(code: int, text: bytes | str, what: str) -> Receipt:
@@ -137,7 +135,7 @@ def _declined(code: int, text: bytes | str, what: str) -> Receipt:
         return Receipt(DeliveryStatus.DEFERRED, f"The mail server will not let this account send ({status}).", True)
     if code >= 500:
         return Receipt(DeliveryStatus.REFUSED, f"The mail server refused {what} ({status}).")
-    return Receipt(DeliveryStatus.DEFERRED, f"The mail server put off {what} ({status}).")
+    return Receipt(DeliveryStatus.DEFERRED, f"The mail server deferred {what} ({status}).")
 
 
 def _status(code: int, text: bytes | str) -> str:

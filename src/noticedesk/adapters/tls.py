@@ -21,4 +21,4 @@ def connection_problem(error: OSError, host: str, port: int) -> str:
         )
     if isinstance(error, ssl.SSLError):
         return f"No TLS connection could be made to {host}:{port}. Check that security fits the port."
-    return f"Cannot talk to {host}:{port} ({error.strerror or type(error).__name__}). Check host, port and security."
+    return f"Cannot connect to {host}:{port} ({error.strerror or type(error).__name__}). Check host, port and security."

@@ -15,13 +15,13 @@ if TYPE_CHECKING:
 
 app = typer.Typer(help="The record of who did what.", no_args_is_help=True, rich_markup_mode=None)
 _DAY = ["%Y-%m-%d"]
-_OUTPUT_HELP = "The file to write: XLSX if its name ends so, and else CSV. By default, CSV on standard output."
+_OUTPUT_HELP = "The file to write: XLSX if its name ends in .xlsx, or else CSV. By default, standard output."
 _MOST_FAULTS = 20
 
 
 @app.command()
 def verify(
-    head: Annotated[str | None, typer.Option(help="A head printed earlier, which shows a cut tail.")] = None,
+    head: Annotated[str | None, typer.Option(help="A head printed earlier, to detect deleted entries.")] = None,
     config: Config = DEFAULT_CONFIG,
     desk: Desk = None,
 ) -> None:
@@ -35,7 +35,7 @@ def verify(
         fail("--head must be as `audit verify` printed it: a number, a colon and a MAC.", BAD_SETTINGS)
     with at_desk(config, desk) as (chosen, _), chosen.store.reading() as tx:
         found, note = audit_checks.check_in(chosen, tx)[1], audit_checks.coverage_note(tx)
-        # Apart, so that a mistyped head raises no alarm.
+        # A separate job, so that a mistyped head raises no alarm.
         faults = [*found.faults, *check_head(tx, AuditHead(int(parts[1] or 0), parts[2] or ""))]
     _conclude(faults, note)
     typer.echo(f"All {found.head.length:,} entries verify. Keep this head somewhere else: {found.head}")
@@ -50,11 +50,12 @@ def export(
     config: Config = DEFAULT_CONFIG,
     desk: Desk = None,
 ) -> None:
-    """Who sent what to whom, and each step that a person answers for. Exits with 3 when the audit does not verify."""
-    from noticedesk.services.compliance import audit_export, reports
+    """Export who sent what to whom, and each decision by a person. Exits with 3 when the audit does not verify."""
+    from noticedesk.services.compliance import audit_export
+    from noticedesk.services.periods import Period
 
     with at_desk(config, desk) as (chosen, operator):
-        period = reports.Period((first or datetime.min).date(), (last or datetime.max).date(), chosen.settings.zone)
+        period = Period((first or datetime.min).date(), (last or datetime.max).date(), chosen.settings.zone)
         with audit_export.exporting(chosen, operator, period, with_routine=with_routine) as made:
             if output is None:
                 for chunk in made.csv_chunks():

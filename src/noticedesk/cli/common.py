@@ -24,13 +24,21 @@ DEFAULT_CONFIG = Path("noticedesk.toml")
 Config = Annotated[Path, typer.Option("--config", help="The settings file.", readable=False)]
 Desk = Annotated[str | None, typer.Option("--desk", help="The desk, where the settings hold several.")]
 OnlyDesk = Annotated[str | None, typer.Option("--desk", help="Only this desk; by default all.")]
-Vouch = Annotated[bool, typer.Option("--vouch", help="You answer for the files' origin: skip the sender check.")]
+Vouch = Annotated[bool, typer.Option("--vouch", help="Skip the sender check, as you trust the files' origin.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
 
 
 def fail(message: str, status: int) -> NoReturn:
     typer.echo(message, err=True)
     raise typer.Exit(status)
+
+
+def is_confirmed(question: str, if_unanswered: str) -> bool:
+    """Fails when there is nobody to answer, as in a script."""
+    try:
+        return typer.confirm(question)
+    except typer.Abort:
+        fail(f"\n{if_unanswered}", BAD_SETTINGS)
 
 
 @contextmanager
@@ -74,7 +82,7 @@ def at_desk(config: Path, name: str | None) -> Iterator[tuple["OpenDesk", Person
 
 
 def operator_at(desk: "OpenDesk") -> Person:
-    """Whoever runs the command. They can read the key, so no role is kept from them."""
+    """Whoever runs the command. They can read the key, so they have every role."""
     return Person(operator(), desk.name, frozenset(Role))
 
 

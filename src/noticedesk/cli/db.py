@@ -86,6 +86,7 @@ def restore(
     typer.echo(
         f"Restored and paused: {', '.join(desks) or 'no desk'}. Letters sent since the backup are not on record, so "
         f"each unsent case is held, and so is each notice that is in an inbox now. {_CHECK_HELD} "
+        "People and API tokens are as they were at the backup, so remove again any that were removed since. "
         "Run `noticedesk resume` for each desk."
     )
 

@@ -1,24 +1,25 @@
 """`noticedesk denylist`"""
 
-import sys
 from typing import Annotated
 
 import typer
 
-from noticedesk.cli.common import BAD_SETTINGS, DEFAULT_CONFIG, Config, Desk, at_desk, fail
+from noticedesk.cli.common import BAD_SETTINGS, DEFAULT_CONFIG, Config, Desk, at_desk, fail, is_confirmed
 
-app = typer.Typer(help="The desk's own terms, which no letter may hold.", no_args_is_help=True, rich_markup_mode=None)
+app = typer.Typer(
+    help="The desk's own terms, which no letter may contain.", no_args_is_help=True, rich_markup_mode=None
+)
 Term = Annotated[str, typer.Argument(help="A word, a name or a number. Put several words in quotes.")]
 
 
 @app.command()
 def add(
     term: Term,
-    yes: Annotated[bool, typer.Option("--yes", help="Add it even if a template holds it.")] = False,
+    yes: Annotated[bool, typer.Option("--yes", help="Add it even if a template contains it.")] = False,
     config: Config = DEFAULT_CONFIG,
     desk: Desk = None,
 ) -> None:
-    """Add a term, and stop the waiting and approved letters that hold it."""
+    """Add a term, and stop the waiting and approved letters that contain it."""
     from noticedesk.services.compliance import denylist
 
     with at_desk(config, desk) as (chosen, operator):
@@ -26,15 +27,16 @@ def add(
             stopped = denylist.add(chosen, operator, term, despite_templates=yes)
         except denylist.InTemplatesError as warning:
             typer.echo(f"Warning: {warning}", err=True)
-            if not (sys.stdin.isatty() and typer.confirm("Add it anyway?", err=True)):
-                fail("It was not added. To add it anyway, give --yes.", BAD_SETTINGS)
+            not_added = "It was not added. To add it anyway, give --yes."
+            if not is_confirmed("Add it anyway?", not_added):
+                fail(not_added, BAD_SETTINGS)
             stopped = denylist.add(chosen, operator, term, despite_templates=True)
-    typer.echo(f"Added. {f'It stopped {_letters(stopped)}' if stopped else 'No waiting letter holds it'}.")
+    typer.echo(f"Added. {f'It stopped {_letters(stopped)}' if stopped else 'No waiting letter contains it'}.")
 
 
 @app.command()
 def remove(term: Term, config: Config = DEFAULT_CONFIG, desk: Desk = None) -> None:
-    """Remove a term. The letters that it alone stopped can be approved again."""
+    """Remove a term. Letters that only this term stopped can be approved again."""
     from noticedesk.services.compliance import denylist
 
     with at_desk(config, desk) as (chosen, operator):

@@ -9,7 +9,7 @@ def doctor(
     config: Config = DEFAULT_CONFIG,
     desk: OnlyDesk = None,
 ) -> None:
-    """Open the inbox, connect to the mail server and load the model, and say how to mend what fails."""
+    """Open the inbox, connect to the mail server and load the model, and say how to fix what fails."""
     from noticedesk.cli.text_output import printable
     from noticedesk.settings import SettingsError
     from noticedesk.wiring.doctor import examine

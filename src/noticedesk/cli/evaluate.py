@@ -31,7 +31,7 @@ def evaluate(
     config: Config = DEFAULT_CONFIG,
     desk: Desk = None,
 ) -> None:
-    """Score the desk's model on fixtures, each left out while it is tried. Exits 3 if any comes out wrong."""
+    """Score the desk on its fixtures, leaving each out while it is tested. Exits 3 if any comes out wrong."""
     from noticedesk import wiring
     from noticedesk.services.fixtures.evaluation import evaluate_bundled, evaluate_own
 

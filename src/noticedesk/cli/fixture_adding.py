@@ -14,7 +14,7 @@ import typer
 from noticedesk import wiring
 from noticedesk.adapters.mail_files import messages_in
 from noticedesk.adapters.secret_key import load_key
-from noticedesk.cli.common import BAD_SETTINGS, UNREACHABLE, fail, plain_errors
+from noticedesk.cli.common import BAD_SETTINGS, UNREACHABLE, fail, is_confirmed, plain_errors
 from noticedesk.cli.text_output import printable
 from noticedesk.core.cases.people import Person
 from noticedesk.core.category_changes import CategoryChanges, on_adding
@@ -134,7 +134,8 @@ def _offer(proposal: Proposal, changes: CategoryChanges, write: Callable[[], Sav
     # With --yes the output may go to a log, so it holds nothing real.
     for line in (*(() if yes else _comparison(proposal)), *_outcome(proposal), *_changes(changes)):
         typer.echo(printable(line.expandtabs()))
-    if not yes and not _is_confirmed():
+    unanswered = "No fixture was written. To write it without being asked, give --yes."
+    if not yes and not is_confirmed("Is the answer right, and is nothing real left?", unanswered):
         typer.echo("No fixture was written.")
         return
     try:
@@ -143,13 +144,6 @@ def _offer(proposal: Proposal, changes: CategoryChanges, write: Callable[[], Sav
         fail(f"No fixture was written. Cannot write {error.filename}: {error.strerror}.", UNREACHABLE)
     typer.echo(f"Wrote {saved.path}" + ("" if saved.is_new else ", in place of this notice's earlier fixture"))
     typer.echo("`noticedesk categories` shows whether the desk now gets it right, and so drafts its kind by itself.")
-
-
-def _is_confirmed() -> bool:
-    try:
-        return typer.confirm("Is the answer right, and is nothing real left?")
-    except typer.Abort:
-        fail("\nNo fixture was written. To write it without being asked, give --yes.", BAD_SETTINGS)
 
 
 def _comparison(proposal: Proposal) -> Iterator[str]:

@@ -53,7 +53,7 @@ def poll(
 def import_files(
     files: Annotated[list[str], typer.Argument(metavar="FILE...", help="Messages, mbox files, reports or folders.")],
     vouched_by: Annotated[
-        str, typer.Option("--vouched-by", metavar="NAME", help="Who answers for the files' origin. It goes on record.")
+        str, typer.Option("--vouched-by", metavar="NAME", help="Who vouches for the files. It goes on record.")
     ],
     config: Config = DEFAULT_CONFIG,
     desk: Desk = None,
@@ -119,7 +119,7 @@ def _send_events(desk: "OpenDesk") -> int:
 
 
 def _try_each(desk: "OpenDesk", *steps: Callable[[], object]) -> int:
-    """Every step is tried, whatever became of those before it. Gives the exit status."""
+    """Every step is tried, even if an earlier one failed. Gives the exit status."""
     from noticedesk.ports import UnreachableError
     from noticedesk.settings import SettingsError
     from noticedesk.store import health

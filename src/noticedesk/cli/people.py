@@ -56,7 +56,7 @@ def remove(
     config: Config = DEFAULT_CONFIG,
     desk: Desk = None,
 ) -> None:
-    """Take away someone's roles at a desk, at once. With their last role go their sessions, password and links."""
+    """Take away someone's roles at a desk, at once. If it was their last desk, they can no longer sign in."""
     from noticedesk.services.people import members
 
     with _managing(config, desk, name) as (deployment, chosen, account):
@@ -64,8 +64,8 @@ def remove(
         letters = members.remove(chosen, operator_at(chosen), accounts, account, desks, stops_letters=stop_letters)
     typer.echo(f"{account} no longer works at {chosen.name}.")
     for letter in letters:
-        fate = "was stopped" if stop_letters else "will still go, unless someone undoes it"
-        typer.echo(f"The letter that they approved in case {letter.case.id} {fate}.")
+        outcome = "was stopped" if stop_letters else "will still go, unless someone undoes it"
+        typer.echo(f"The letter that they approved in case {letter.case.id} {outcome}.")
 
 
 @app.command("list")

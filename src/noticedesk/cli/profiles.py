@@ -13,7 +13,7 @@ from noticedesk.cli.common import BAD_SETTINGS, DEFAULT_CONFIG, AsJson, Config, 
 if TYPE_CHECKING:
     from noticedesk.core.proposers.profile.summary import Place, ProfileSummary
 
-app = typer.Typer(help="What the desk's fixtures show of each sender.", no_args_is_help=True, rich_markup_mode=None)
+app = typer.Typer(help="What the desk has learnt about each sender.", no_args_is_help=True, rich_markup_mode=None)
 
 _FORMS = {"cents": ", in cents", "dollars": ", in dollars", "words": ", in words"}
 _OMISSIONS = {"last4": "A return may have no last four.", "return_code": "A reason may be in words, with no code."}
@@ -26,7 +26,7 @@ def show(
     config: Config = DEFAULT_CONFIG,
     desk: Desk = None,
 ) -> None:
-    """Show where a sender's values stand, which of its words mean which letter, and what is boilerplate."""
+    """Show where a sender's values are found, which of its words mean which letter, and what is boilerplate."""
     from noticedesk.cli.text_output import printable
     from noticedesk.core.event import source_of
 

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from noticedesk.services.queries.report import Report
 
 _DAY = ["%Y-%m-%d"]
-_FIRST_HELP = "The first day. By default, the 30th day back from the last."
+_FIRST_HELP = "The first day. By default, the period is 30 days long."
 
 
 def report(
@@ -25,9 +25,10 @@ def report(
     config: Config = DEFAULT_CONFIG,
     desk: Desk = None,
 ) -> None:
-    """Volumes, the time from notice to letter, and return rates, for days in the desk's time zone."""
+    """Report volumes, the time from notice to letter, and return rates, for days in the desk's time zone."""
+    from noticedesk.services.periods import period_for
     from noticedesk.services.queries import report_formats
-    from noticedesk.services.queries.report import period_for, report_of
+    from noticedesk.services.queries.report import report_of
 
     if as_json and as_csv:
         fail("Give either --json or --csv.", BAD_SETTINGS)

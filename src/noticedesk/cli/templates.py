@@ -73,7 +73,7 @@ def preview(
             shown += 1
     _exit_on_faults(loaded)
     if not shown:
-        fail("No template is like that. `noticedesk templates check` lists them.", BAD_SETTINGS)
+        fail("No template matches. `noticedesk templates check` lists them.", BAD_SETTINGS)
 
 
 @app.command()
@@ -110,7 +110,7 @@ def _in_order(loaded: "Loaded") -> list["Template"]:
 
 
 def _remarks(settings: "DeskSettings", loaded: "Loaded") -> Iterator[str]:
-    """What loads, and may yet not be what was meant."""
+    """Warnings about templates that load, but may not do what was meant."""
     from noticedesk.core.catalog import BlankType
 
     registry = loaded.registry
@@ -131,5 +131,5 @@ def _exit_on_faults(loaded: "Loaded") -> None:
     faults = [f"Fault: {fault}" for fault in loaded.faults]
     faults += (f"Switched off: {why}" for why in loaded.registry.switched_off.values())
     if faults:
-        state = "Drafting is off until each fault is mended." if loaded.faults else "The other templates go on."
+        state = "Drafting is off until each fault is fixed." if loaded.faults else "The other templates still work."
         fail("\n".join([*faults, state]), BAD_SETTINGS)

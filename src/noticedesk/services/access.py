@@ -18,7 +18,7 @@ _LARGEST_ID = 2**31 - 1
 
 
 class RejectedError(Exception):
-    """Its text is for the person, and `field` names the input at fault. Raised, so that the transaction is undone."""
+    """Its text is shown to the person, beside the input `field`. Raising it rolls the transaction back."""
 
     def __init__(self, text: str, field: str | None = None) -> None:
         super().__init__(text)

@@ -1,4 +1,4 @@
-"""A desk, with the tools that its settings give it and no others."""
+"""A desk: its settings, its store, and its connections to the outside."""
 
 import threading
 from collections.abc import Callable, Iterable, Mapping
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 
 class TokenMeter(threading.local):
-    """The tokens that a language model has used for this thread."""
+    """Counts the language model's tokens, for each thread."""
 
     input_tokens = 0
     output_tokens = 0

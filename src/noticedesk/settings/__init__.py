@@ -39,7 +39,7 @@ class Settings(Section):
 
     @property
     def desks(self) -> dict[str, DeskSettings]:
-        """The sound ones."""
+        """Those whose settings are valid."""
         return self._desks
 
     @property

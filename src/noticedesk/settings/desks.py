@@ -25,7 +25,7 @@ _TABLES: dict[str, type[Section]] = {
 def read_desks(
     tables: Mapping[str, Table], tools: Tools, context: object
 ) -> tuple[dict[str, DeskSettings], dict[str, str]]:
-    """The sound desks, and what is wrong with each of the others."""
+    """The valid desks, and what is wrong with each of the others."""
     inboxes = {name: _valid_inboxes(table, tools) for name, table in tables.items()}
     sound, broken = {}, {}
     for name, table in tables.items():

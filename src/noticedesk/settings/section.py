@@ -1,4 +1,4 @@
-"""What every table of the settings is made of."""
+"""The base class, field types and errors that all settings tables share."""
 
 import ipaddress
 import os
@@ -10,7 +10,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, StringConstraints, V
 
 
 class SettingsError(Exception):
-    """Its text names the cause and, where there is one, the cure."""
+    """Its text names the cause and, if possible, how to fix it."""
 
 
 class UsageError(SettingsError):

@@ -1,4 +1,4 @@
-"""The pages put together, and what a refusal looks like."""
+"""The web application: its routers, and its error pages."""
 
 from collections.abc import Callable
 from pathlib import Path

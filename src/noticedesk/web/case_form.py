@@ -58,7 +58,7 @@ class CaseForm:
         if name == Field.DOCUMENTS:
             return ",".join(dict.fromkeys(",".join(given).split(",")))
         new = [text for text in given if not self._is_as_saved(name, text)] or given
-        # What was typed stands after a choice, and outranks it. A letter's button stands before the list of letters.
+        # A typed value comes after the choices, and wins. A letter's button comes before the list.
         return new[0 if name == TEMPLATE else -1] if new else ""
 
     def _is_as_saved(self, name: str, text: str) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 
 from noticedesk.services.compliance.guard_counts import Counts
-from noticedesk.services.compliance.reports import Period
+from noticedesk.services.periods import Period
 
 _MOST_BARS = 31
 

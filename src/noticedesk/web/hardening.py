@@ -1,4 +1,4 @@
-"""What holds for every request and response."""
+"""Security headers, and the checks of host and size that every request gets."""
 
 from collections.abc import Awaitable, Callable
 from urllib.parse import urlsplit
@@ -59,7 +59,7 @@ def install(app: FastAPI, settings: WebSettings) -> None:
 
 def _refusal(request: Request, settings: WebSettings) -> Response | None:
     host = request.url.hostname or ""
-    # Another name that leads here is a hostile page's way to read a service on loopback.
+    # Accepting any host name would allow DNS rebinding.
     if not (is_loopback(host) or host == urlsplit(settings.url).hostname or request.url.path in _PROBES):
         text = "This is not the address of noticedesk. Its public_url setting names it."
         is_json = is_for_api(request.scope)

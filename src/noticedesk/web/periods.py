@@ -8,11 +8,9 @@ from fastapi import Response
 
 from noticedesk.core.cases.people import Right
 from noticedesk.services.access import RejectedError, require
-from noticedesk.services.compliance.reports import Period
+from noticedesk.services.periods import Period, period_for
 from noticedesk.web.rendering import render
 from noticedesk.web.visitor import Visitor
-
-_USUAL_PERIOD = timedelta(days=29)
 
 Page = Callable[[Visitor, Period, RejectedError | None], Response]
 
@@ -20,12 +18,10 @@ Page = Callable[[Visitor, Period, RejectedError | None], Response]
 def for_period(page: Page, visitor: Visitor, first: str, last: str, right: Right = Right.AUDIT) -> Response:
     """With a period that makes no sense, the page is shown for the usual one, with the error."""
     require(visitor.desk, visitor.person, right)
-    today, zone = visitor.desk.today(), visitor.desk.settings.zone
-    usual = Period(today - _USUAL_PERIOD, today, zone)
     try:
-        period = Period(_day(first, "first") or usual.first, _day(last, "last") or usual.last, zone)
+        period = period_for(visitor.desk, _day(first, "first"), _day(last, "last"))
     except RejectedError as error:
-        return page(visitor, usual, error)
+        return page(visitor, period_for(visitor.desk, None, None), error)
     return page(visitor, period, None)
 
 

@@ -21,12 +21,12 @@ from noticedesk.core.cases.segments import segments_of
 from noticedesk.core.guard.findings import Finding, Rule
 from noticedesk.core.phrasebook import language_name
 from noticedesk.services.access import ForbiddenError, NotFoundError, RejectedError, StaleError
-from noticedesk.services.people.accounts import ThrottledError
+from noticedesk.services.people.accounts import TooManyTriesError
 from noticedesk.services.queries import queue, sends
 from noticedesk.web import wording
 from noticedesk.web.visitor import COOKIE, Visitor, deployment_of, form_token, set_cookie
 
-_STATUSES = {ForbiddenError: 403, NotFoundError: 404, StaleError: 409, ThrottledError: 429}
+_STATUSES = {ForbiddenError: 403, NotFoundError: 404, StaleError: 409, TooManyTriesError: 429}
 _UNSEEN = regex.compile(r"(?![\n\t])[\p{Cc}\p{Cf}\p{Cs}]")
 
 
@@ -48,8 +48,8 @@ def render(request: Request, template: str, status: int = 200, **context: Any) -
         "is_paused": False,
     }
     if visitor and status < 500:
-        standing = queue.desk_status(visitor.desk)
-        shared |= {"standing": standing, "is_paused": standing.paused_by is not None}
+        desk_status = queue.desk_status(visitor.desk)
+        shared |= {"desk_status": desk_status, "is_paused": desk_status.paused_by is not None}
         shared["sends"] = sends.recent_sends(visitor.desk, visitor.person)
     response = HTMLResponse(_JINJA.get_template(template).render(shared | context), status)
     return response if COOKIE in request.cookies else set_cookie(request, response, cookie)
@@ -129,5 +129,5 @@ _JINJA.globals |= {
     "Role": Role,
     "masked": masked,
     "segments_of": segments_of,
-    "stretches": _split_at_findings,
+    "split_at_findings": _split_at_findings,
 }

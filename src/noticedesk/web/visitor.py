@@ -1,4 +1,4 @@
-"""Who is asking, at which desk, and whether the form they sent is ours."""
+"""The signed-in person and their desk, the posted form, and the CSRF check."""
 
 import hmac
 from contextlib import suppress
@@ -99,7 +99,7 @@ def set_cookie(request: Request, response: Response, token: str, name: str = COO
 
 
 async def check_csrf(request: Request) -> None:
-    """Stands before every route, so that none can forget it."""
+    """A dependency of every route, so that none can forget it."""
     if request.method in ("GET", "HEAD"):
         return
     cookie, given = request.cookies.get(COOKIE), (await _posted(request))["token"]
@@ -136,7 +136,7 @@ def memberships(request: Request) -> dict[str, Person]:
 
 def _visitor(request: Request, desk_name: str) -> Visitor:
     own = memberships(request)
-    if desk_name not in own:  # Whether there is such a desk must not be revealed to them.
+    if desk_name not in own:  # The same answer as for a desk that does not exist.
         raise NotFoundError("You have no desk of that name.")
     visitor = Visitor(request, deployment_of(request).desk(desk_name), own[desk_name], list(own))
     request.state.visitor = visitor

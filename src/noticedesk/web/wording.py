@@ -9,7 +9,7 @@ from noticedesk.core.guard.findings import Rule
 from noticedesk.core.proposal import Proposer
 from noticedesk.services.compliance import audit_checks
 from noticedesk.services.compliance.guard_counts import RECORDS
-from noticedesk.services.compliance.guard_hits import Outcome
+from noticedesk.services.compliance.guard_hits import HitOutcome
 from noticedesk.services.queries.queue import View
 from noticedesk.services.queries.sends import Progress
 
@@ -48,7 +48,7 @@ PROGRESS = {
     Progress.BOUNCED: Status("↩", "bounced", "bad"),
     Progress.UNKNOWN: Status("?", "may or may not have gone", "bad"),
 }
-STANDINGS = {
+MATCH_STATUSES = {
     MatchStatus.MATCHES: Status("✓", "Matches", "good"),
     MatchStatus.CONTRADICTS: Status("✕", "Contradicts", "bad"),
     MatchStatus.ABSENT: Status("○", "Absent from", "plain"),
@@ -85,13 +85,13 @@ PROPOSERS: dict[str, str] = {
 }
 RULES = {rule.number: f"{rule.number} {rule.title}" for rule in Rule} | {RECORDS: "Your records"}
 OUTCOMES = {
-    Outcome.WAITING: Status("!", "Still stopped", "warn"),
-    Outcome.REWORDED: Status("✓", "Removed from the letter", "good"),
-    Outcome.OVERRIDDEN: Status("◔", "Overridden, not yet sent", "special"),
-    Outcome.SENT: Status("➤", "Overridden and sent", "bad"),
-    Outcome.CLOSED: Status("■", "Closed without a letter", "plain"),
-    Outcome.LIFTED: Status("○", "The guard no longer objects", "plain"),
-    Outcome.ALTERED: Status("✕", "Its record was altered", "bad"),
+    HitOutcome.WAITING: Status("!", "Still stopped", "warn"),
+    HitOutcome.REWORDED: Status("✓", "Removed from the letter", "good"),
+    HitOutcome.OVERRIDDEN: Status("◔", "Overridden, not yet sent", "special"),
+    HitOutcome.SENT: Status("➤", "Overridden and sent", "bad"),
+    HitOutcome.CLOSED: Status("■", "Closed without a letter", "plain"),
+    HitOutcome.LIFTED: Status("○", "The guard no longer objects", "plain"),
+    HitOutcome.ALTERED: Status("✕", "Its record was altered", "bad"),
 }
 OUTCOME_WORDS = {outcome: status.word for outcome, status in OUTCOMES.items()}
 TERMS = {

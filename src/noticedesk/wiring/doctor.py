@@ -1,4 +1,4 @@
-"""Trying every part for real. Each failure's text says how to mend it."""
+"""The checks of `noticedesk doctor`. Each failure's text says how to fix it."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -38,19 +38,19 @@ def examine(config: Path, desk_name: str | None) -> Iterator[Diagnosis]:
     except _FAILURES as error:
         yield Diagnosis("settings, database and key", str(error), error)
         return
-    yield Diagnosis("settings, database and key", "They open, and belong together.")
+    yield Diagnosis("settings, database and key", "They all open, and the key fits the database.")
     for name, why in ({} if desk_name else deployment.settings.broken_desks).items():
         yield Diagnosis(f"{name}: settings", why, SettingsError(why))
     for desk in desks:
-        for part, trial in _trials(deployment.settings, desk):
+        for part, check in _checks(deployment.settings, desk):
             part = f"{desk.name}: {part}"
             try:
-                yield Diagnosis(part, trial, is_absent=True) if isinstance(trial, str) else Diagnosis(part, trial())
+                yield Diagnosis(part, check, is_absent=True) if isinstance(check, str) else Diagnosis(part, check())
             except _FAILURES as error:
                 yield Diagnosis(part, str(error), error)
 
 
-def _trials(settings: Settings, desk: Desk) -> Iterator[tuple[str, Callable[[], str] | str]]:
+def _checks(settings: Settings, desk: Desk) -> Iterator[tuple[str, Callable[[], str] | str]]:
     yield "templates", partial(_templates, desk)
     yield "model", partial(_model, settings, desk)
     yield "categories", partial(_categories, desk)
@@ -76,7 +76,7 @@ def _trials(settings: Settings, desk: Desk) -> Iterator[tuple[str, Callable[[], 
 def _templates(desk: Desk) -> str:
     registry = desk.pipeline().registry
     if registry.switched_off:
-        raise SettingsError(f"Switched off, while the others go on: {' '.join(registry.switched_off.values())}")
+        raise SettingsError(f"Switched off, while the others still work: {' '.join(registry.switched_off.values())}")
     return f"{len(registry.templates)} load and pass the guard."
 
 

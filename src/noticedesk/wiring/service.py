@@ -29,9 +29,8 @@ def working(deployment: Deployment) -> Iterator[None]:
     with exclusive_lock(deployment.database.file):
         _name_broken_desks(deployment)
         for desk in deployment.desks().values():
-            delivery.recover(
-                desk, older_than=timedelta(0)
-            )  # Nobody else is sending, so any letter still marked as sending was interrupted.
+            # Nobody else is sending, so any letter still marked as sending was interrupted.
+            delivery.recover(desk, older_than=timedelta(0))
         with Runner(deployment.desks), Runner(deployment.desks, watchdog_jobs):
             yield
 

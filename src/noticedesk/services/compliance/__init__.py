@@ -1,1 +1,1 @@
-"""What compliance asks of a desk."""
+"""The audit, the guard's hits, spot checks and denylists."""

@@ -1,4 +1,4 @@
-"""When the audit is checked in full, and who hears of a fault. The last result is kept for the pages."""
+"""Verifying the whole audit, and reporting a fault. The last result is kept for the pages."""
 
 from contextlib import suppress
 from datetime import timedelta
@@ -31,7 +31,7 @@ def check(desk: Desk) -> AuditCheck:
 
 
 def check_in(desk: Desk, tx: Transaction) -> tuple[AuditCheck, Verification]:
-    """Of what `tx` sees, and against the head from last time, which shows a tail that was cut off since."""
+    """Verifies what `tx` sees. Comparing with the last check's head detects entries deleted since."""
     last = _last_check(tx)
     known = AuditHead(last.length, last.mac) if last else AuditHead(0, "")
     found = verify(tx, known)

@@ -7,8 +7,8 @@ from sqlalchemy import select
 from noticedesk.core.cases.people import Person, Right
 from noticedesk.services.access import require
 from noticedesk.services.compliance import audit_checks
-from noticedesk.services.compliance.reports import Period
 from noticedesk.services.desk import Desk
+from noticedesk.services.periods import Period
 from noticedesk.services.queries.events import Event, events_of
 from noticedesk.store.audit import Action
 from noticedesk.store.tables import AuditEntry

@@ -17,9 +17,9 @@ from noticedesk.core.cases.people import SYSTEM, Person, Right
 from noticedesk.core.catalog import Field
 from noticedesk.services.access import require
 from noticedesk.services.compliance import audit_checks, spreadsheets
-from noticedesk.services.compliance.reports import Period
 from noticedesk.services.compliance.spreadsheets import Cells
 from noticedesk.services.desk import Desk
+from noticedesk.services.periods import Period
 from noticedesk.services.queries.events import ACTIONS, Event, events_of
 from noticedesk.store import audit
 from noticedesk.store.audit import Action, AuditHead

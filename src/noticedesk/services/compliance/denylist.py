@@ -1,4 +1,4 @@
-"""Adding to the desk's own denylist and removing from it, and what that does to the letters that have not gone."""
+"""Viewing denylists and changing the desk's own, and what a change does to the letters that are not sent yet."""
 
 from collections.abc import Iterator
 
@@ -12,8 +12,9 @@ from noticedesk.core.cases.states import UNSENT, State
 from noticedesk.core.guard.denylist import DeskTerms, key_of
 from noticedesk.core.guard.folding import Folded
 from noticedesk.core.guard.scan import Guard
+from noticedesk.core.guard.terms import Term
 from noticedesk.core.letters.wordings import wordings_of
-from noticedesk.services.access import NotFoundError, RejectedError, parse_input, require
+from noticedesk.services.access import NotFoundError, RejectedError, case_numbered, parse_input, require
 from noticedesk.services.desk import Desk
 from noticedesk.services.review.next_state import advance
 from noticedesk.store.audit import Action, record
@@ -39,6 +40,15 @@ def terms(desk: Desk, person: Person) -> list[DeskTerm]:
     require(desk, person, Right.DENY)
     with desk.store.reading() as tx:
         return sorted(terms_of(tx), key=lambda term: term.text.casefold())
+
+
+def terms_of_case(desk: Desk, person: Person, case_id: int) -> tuple[Term, ...]:
+    """The case's own denylist, from its notice. Its terms must not get out, so each viewing is on record."""
+    require(desk, person, Right.AUDIT)
+    with desk.store.writing(person.name) as tx:
+        case = case_numbered(tx, case_id)
+        record(tx, Action.SAW_DENYLIST, case)
+        return (evidence.denylist or ()) if (evidence := case.evidence) else ()
 
 
 def add(desk: Desk, person: Person, typed: str, *, despite_templates: bool = False) -> list[int]:
@@ -86,7 +96,7 @@ def _templates_holding(desk: Desk, text: str) -> list[str]:
 
 
 def _check_letters_again(desk: Desk, text: str) -> list[int]:
-    """Cutting this off lets no letter out, as each is checked against the list at approval and before it is sent."""
+    """Safe to interrupt: each letter is also checked against the list at approval and before it is sent."""
     with desk.store.reading() as tx:
         guard = desk.settings.guard().with_terms(term.text for term in terms_of(tx))
         holding = sorted(_cases_holding(tx, DeskTerms([text])))

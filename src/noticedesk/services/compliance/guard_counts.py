@@ -1,4 +1,4 @@
-"""The guard's hits and the overrides of a period, counted and filtered. A count and its list come of the same rows."""
+"""The guard's hits and the overrides of a period, counted and filtered. Counts and lists use the same rows."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -9,8 +9,8 @@ from sqlalchemy import func, select
 
 from noticedesk.core.cases.people import Person, Right
 from noticedesk.services.access import require
-from noticedesk.services.compliance.reports import Period
 from noticedesk.services.desk import Desk
+from noticedesk.services.periods import Period
 from noticedesk.services.queries.events import Event, event_of
 from noticedesk.store.audit import Action, details_of
 from noticedesk.store.tables import AuditEntry
@@ -18,7 +18,7 @@ from noticedesk.store.transaction import Transaction
 
 T = TypeVar("T")
 PAGE_SIZE = 50
-RECORDS = "records"  # Stands for the rule where the records were overruled.
+RECORDS = "records"  # Takes the place of a rule when the records were overruled.
 FILTERS = ("rule", "template", "person")
 _OVERRIDES = (Action.OVERRIDE, Action.OVERRULED)
 

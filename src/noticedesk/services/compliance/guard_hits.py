@@ -21,8 +21,8 @@ from noticedesk.core.guard.findings import Finding
 from noticedesk.secret_key import BrokenSealError
 from noticedesk.services.access import require
 from noticedesk.services.compliance.guard_counts import Filter, Listing, choices_in, counted_in, page_of
-from noticedesk.services.compliance.reports import Period
 from noticedesk.services.desk import Desk
+from noticedesk.services.periods import Period
 from noticedesk.services.queries.events import Event, event_of
 from noticedesk.store.audit import Action, details_of, record
 from noticedesk.store.tables import Approval, AuditEntry, Case, StoredVersion
@@ -32,7 +32,7 @@ _BATCH = 200
 _CONTEXT = 80  # characters on either side
 
 
-class Outcome(StrEnum):
+class HitOutcome(StrEnum):
     WAITING = "waiting"
     REWORDED = "reworded"
     LIFTED = "lifted"  # The letter is the same, and the guard no longer objects.
@@ -53,7 +53,7 @@ class Words:
 class Hit:
     entry: AuditEntry
     rule: str
-    outcome: Outcome
+    outcome: HitOutcome
     author: Author | None = None
     override: Event | None = None
     reworded_in: StoredVersion | None = None
@@ -61,7 +61,14 @@ class Hit:
 
 
 def hits(
-    desk: Desk, person: Person, period: Period, only: Filter, outcome: Outcome | None, number: int, *, with_words: bool
+    desk: Desk,
+    person: Person,
+    period: Period,
+    only: Filter,
+    outcome: HitOutcome | None,
+    number: int,
+    *,
+    with_words: bool,
 ) -> Listing[Hit]:
     """The newest first. The words are the very things that must not get out, so each viewing of them is on record."""
     require(desk, person, Right.AUDIT)
@@ -98,18 +105,18 @@ class _History:
         except BrokenSealError:
             self._versions = {}
 
-    def outcome_of(self, entry: AuditEntry) -> Outcome:
+    def outcome_of(self, entry: AuditEntry) -> HitOutcome:
         if (found := self._finding_of(entry)) is None:
-            return Outcome.ALTERED
+            return HitOutcome.ALTERED
         holding = self._holding(*found)
         last, after = self._versions[holding[-1]], self._versions.get(holding[-1] + 1)
         if self._sent.intersection(holding):
-            return Outcome.SENT
+            return HitOutcome.SENT
         if after:
-            return Outcome.LIFTED if after.letter == last.letter else Outcome.REWORDED
+            return HitOutcome.LIFTED if after.letter == last.letter else HitOutcome.REWORDED
         if self._state is State.CLOSED:
-            return Outcome.CLOSED
-        return Outcome.WAITING if _holds(last.open_findings, found[1]) else Outcome.OVERRIDDEN
+            return HitOutcome.CLOSED
+        return HitOutcome.WAITING if _holds(last.open_findings, found[1]) else HitOutcome.OVERRIDDEN
 
     def hit_of(self, entry: AuditEntry, with_words: bool) -> Hit:
         hit = Hit(entry, str(details_of(entry).get("rule", "")), self.outcome_of(entry))
@@ -122,7 +129,7 @@ class _History:
             hit,
             author=author_of(self._versions[number], finding),
             override=event_of(self._tx, overrides[-1]) if overrides else None,
-            reworded_in=self._rows[holding[-1] + 1] if hit.outcome is Outcome.REWORDED else None,
+            reworded_in=self._rows[holding[-1] + 1] if hit.outcome is HitOutcome.REWORDED else None,
             words=_words(self._versions[number], finding) if with_words else None,
         )
 

@@ -9,8 +9,8 @@ from noticedesk.core.cases.people import Person, Right
 from noticedesk.core.cases.states import State
 from noticedesk.core.cases.version import Letter
 from noticedesk.services.access import RejectedError, SeenCase, acting, case_numbered, require, required_comment
-from noticedesk.services.compliance.reports import Period
 from noticedesk.services.desk import Desk
+from noticedesk.services.periods import Period
 from noticedesk.services.queries.case_views import CaseView, views_of
 from noticedesk.services.queries.events import Event, events_of
 from noticedesk.store import audit
@@ -21,7 +21,7 @@ from noticedesk.store.transaction import Transaction
 
 SAMPLE_SIZE = 5
 _LATEST = 20
-# Where a person's judgement, and not the notice alone, stands behind a letter.
+# The actions in which a person's judgement shaped a letter.
 _INTERVENTIONS = (
     *(Action.OVERRIDE, Action.OVERRULED, Action.VOUCHED, Action.EDITED, Action.ACCEPTED, Action.RELEASED),
     *(Action.NEW_ADDRESS, Action.CONFIRMED, Action.UNCHECKED),

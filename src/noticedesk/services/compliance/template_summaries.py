@@ -58,7 +58,7 @@ class VariantSummary:
 
 @dataclass(frozen=True)
 class KindSummary:
-    template: Template  # The one that stands for it.
+    template: Template  # The kind's default.
     variants: list[VariantSummary]
     real_fixtures: int
     synthetic_fixtures: int
@@ -92,7 +92,7 @@ def overview(desk: Desk, person: Person) -> Overview:
         gate = desk.gate()
         loaded = Loaded(gate.pipeline.registry, ())
     except SettingsError:
-        loaded = _as_it_lies(desk)
+        loaded = _loaded_with_faults(desk)
     categories = gate.categories() if gate else []
     counts = Counter(
         (kind, fixture.labels.synthetic)
@@ -112,7 +112,7 @@ def overview(desk: Desk, person: Person) -> Overview:
     return Overview(kinds, loaded)
 
 
-def _as_it_lies(desk: Desk) -> Loaded:
+def _loaded_with_faults(desk: Desk) -> Loaded:
     try:
         return load_templates(desk.settings)
     except SettingsError as error:

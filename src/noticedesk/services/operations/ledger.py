@@ -1,4 +1,4 @@
-"""Keeping the ledger loaded, and noticing when much of it has gone."""
+"""Keeping the ledger loaded, and warning when it shrinks sharply."""
 
 from dataclasses import dataclass
 

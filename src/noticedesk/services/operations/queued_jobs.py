@@ -37,7 +37,7 @@ class QueuedJobs:
             self._stopping.wait(min(wait, _LONGEST_BACKOFF))
         elif periodic_job := _periodic_jobs_of(desk).get(str(item)):
             again = JobRequest(desk.name, queue, item, self._attempt(desk, str(item), periodic_job))
-            self._attempt(desk, "queue", Job(partial(_queue, ticket=again), 0))
+            self._attempt(desk, "queue", Job(partial(_queue, request=again), 0))
 
     def sweep(self, stalled_after: float) -> None:
         if desk := self._desk():
@@ -53,18 +53,18 @@ def sweep(desk: Desk, stalled_after: float) -> None:
     with database.connection(writes=True) as connection:
         if stalled := jobs.drop_stalled(connection, stalled_after):
             _log.warning("swept stalled jobs", jobs=stalled)
-    tickets = [JobRequest(desk.name, Queue.PERIODIC, name) for name in _periodic_jobs_of(desk)]
+    requests = [JobRequest(desk.name, Queue.PERIODIC, name) for name in _periodic_jobs_of(desk)]
     notices = drafting.undrafted(desk, met_outage=False, from_strangers=False)
-    tickets += (JobRequest(desk.name, Queue.DRAFTS, notice) for notice in notices[:_OLDEST])
-    tickets += (JobRequest(desk.name, Queue.LETTERS, case, 0) for case in delivery.due(desk)[:_OLDEST])
+    requests += (JobRequest(desk.name, Queue.DRAFTS, notice) for notice in notices[:_OLDEST])
+    requests += (JobRequest(desk.name, Queue.LETTERS, case, 0) for case in delivery.due(desk)[:_OLDEST])
     with database.connection(writes=True) as connection:
-        jobs.add(connection, tickets, unless_running=True)
+        jobs.add(connection, requests, unless_running=True)
 
 
 def _periodic_jobs_of(desk: Desk) -> dict[str, Job]:
     return {name: job for name, job in jobs_of(desk).items() if name not in _ONE_BY_ONE}
 
 
-def _queue(desk: Desk, ticket: JobRequest) -> None:
+def _queue(desk: Desk, request: JobRequest) -> None:
     with desk.store.database.connection(writes=True) as connection:
-        jobs.add(connection, [ticket])
+        jobs.add(connection, [request])

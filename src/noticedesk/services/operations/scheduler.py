@@ -46,9 +46,9 @@ def jobs_of(desk: Desk) -> dict[str, Job]:
         **polls,
         **events,
         "draft": Job(partial(drafting.draft_waiting, met_outage=False, from_strangers=False), 0.2),
-        # Apart, so that no amount of junk delays a notice, or the letters that wait for that notice.
+        # A separate job, so that no amount of junk delays a notice, or the letters that wait for that notice.
         "refuse": Job(partial(drafting.draft_waiting, met_outage=False, from_strangers=True), 1),
-        # Apart, so that backing off from a notice that the model chokes on delays no new one.
+        # A separate job, so that backing off from a notice that the model chokes on delays no new one.
         "draft again": Job(partial(drafting.draft_waiting, met_outage=True), 10),
         "fetch again": Job(refetching.fetch_due, 10),
         "deliver": Job(delivery.deliver_due, 0.5, threads=delivery.AT_ONCE),

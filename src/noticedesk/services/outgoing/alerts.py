@@ -49,7 +49,7 @@ def send_alerts(desk: Desk) -> None:
 
 
 def post(desk: Desk, notifier: Notifier, text: str) -> PostResult:
-    """A failure is shown on the pages, as Slack cannot tell of it."""
+    """A failure is shown on the pages, as it cannot be posted to Slack."""
     posted = notifier.post(text)
     health.report(desk.store, "alerts", posted.problem and f"Alerts cannot be posted. {posted.problem}")
     return posted

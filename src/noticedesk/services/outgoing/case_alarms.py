@@ -1,4 +1,4 @@
-"""Alarms about single cases, named by number. The desk itself is well, so they are not among its problems."""
+"""Alarms about single cases, named by number. They do not count as problems of the desk's health."""
 
 from datetime import datetime, timedelta
 
@@ -15,7 +15,7 @@ _MOST_NAMED = 15
 
 
 def announce(desk: Desk, notifier: Notifier) -> None:
-    """Each once a day, until whatever set its time clears it."""
+    """Repeats each alarm daily, until its cause is dealt with."""
     missed = "The merchant's deadline has passed in {cases}. Call them, or ask the processor for more time."
     _announce(desk, notifier, Case.deadline_alarm_at, missed)
     found = "A spot check found a fault in {cases}. A supervisor has to deal with it."

@@ -33,7 +33,7 @@ from noticedesk.store.transaction import Transaction
 
 _log = structlog.get_logger()
 LONGEST_SEND = timedelta(minutes=20)  # Beyond every time-out of one attempt together.
-# So that letters pass one that hangs. No more, as each may end in doubt, and Microsoft 365 allows three connections.
+# So that one hung letter delays no other. Microsoft 365 allows three connections, and each may end as "unknown".
 AT_ONCE = 3
 _SLOWEST_SEND = timedelta(seconds=20)
 _FIRST_WAIT = timedelta(minutes=1)
@@ -88,7 +88,7 @@ def deliver(desk: Desk, case_id: int) -> None:
 
 
 def recover(desk: Desk, older_than: timedelta = LONGEST_SEND) -> None:
-    """A letter whose sender died may have gone. Only a supervisor can say."""
+    """A letter whose process died while sending may have been sent. A supervisor has to decide."""
     with desk.store.reading() as tx:
         stuck = select(Case).where(Case.state == State.SENDING, Case.send_at <= tx.now - older_than)
         is_sending, is_stuck = tx.first(select(Case.id).where(Case.state == State.SENDING)), tx.first(stuck)

@@ -18,7 +18,7 @@ from noticedesk.services.access import RejectedError
 from noticedesk.store.database import Database
 from noticedesk.store.shared_tables import Account, AccountToken, Throttle
 
-SPENT = "This link has been used or has expired. Ask for a new one."
+LINK_USED = "This link has been used or has expired. Ask for a new one."
 NO_ACCOUNT = "You have no account here. Ask an admin to add your email address."
 SHORTEST_PASSWORD = 12
 _LONGEST_PASSWORD = 256
@@ -37,7 +37,7 @@ class Purpose(Enum):
     SIGN_IN = timedelta(days=1)
 
 
-class ThrottledError(RejectedError):
+class TooManyTriesError(RejectedError):
     pass
 
 
@@ -61,7 +61,7 @@ class Accounts:
                 self._end_access(session, account)
 
     def pass_on(self, name: str) -> None:
-        """To a new person, who gets nothing of the one who had the name."""
+        """Gives the name to a new person, who inherits no access from its last holder."""
         with self.database.session(writes=True) as session:
             account = session.get_one(Account, name)
             account.generation = (account.generation or 1) + 1
@@ -105,7 +105,7 @@ class Accounts:
         if not SHORTEST_PASSWORD <= len(password) <= _LONGEST_PASSWORD or len(set(password)) < 5:
             raise RejectedError(f"Use at least {SHORTEST_PASSWORD} characters, and not all alike.", "password")
         if self.holder(invitation, Purpose.INVITATION) is None:
-            raise RejectedError(SPENT)
+            raise RejectedError(LINK_USED)
         with _HASHING:
             password_hash = _HASHER.hash(password)
         with self.database.session(writes=True) as session:
@@ -155,7 +155,7 @@ class Accounts:
         """In the transaction that uses the link up, so that a removal cannot come between."""
         found = session.get(AccountToken, self._hash(invitation))
         if found is None or found.purpose != Purpose.INVITATION.name or found.expires_at <= self.clock():
-            raise RejectedError(SPENT)
+            raise RejectedError(LINK_USED)
         return session.get_one(Account, found.account)
 
     def _end_access(self, session: Session, account: Account) -> None:
@@ -174,7 +174,7 @@ class Accounts:
         if throttle.failures >= _FREE_TRIES:
             wait = min(_FIRST_WAIT * 2 ** min(throttle.failures - _FREE_TRIES, 10), _LONGEST_WAIT)
             if now < throttle.last_at + wait:
-                raise ThrottledError("Too many tries. Wait a few minutes, then try again.", "password")
+                raise TooManyTriesError("Too many tries. Wait a few minutes, then try again.", "password")
         throttle.failures, throttle.last_at = throttle.failures + 1, now
 
     def _hash(self, secret: str) -> str:

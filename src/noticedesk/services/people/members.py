@@ -97,7 +97,7 @@ def waiting_letters(desk: Desk, admin: Person, name: str) -> list[WaitingLetter]
 def remove(
     desk: Desk, admin: Person, accounts: Accounts, name: str, desk_names: Iterable[str], *, stops_letters: bool = False
 ) -> list[WaitingLetter]:
-    """Gives the letters that were waiting. With their last role go their sessions, their password and their links."""
+    """Gives their letters that were waiting. With no desk left, their account is closed."""
     require(desk, admin, Right.MANAGE)
     with desk.store.writing(admin.name) as tx:
         membership = _required(tx, name)
@@ -119,7 +119,7 @@ def works_elsewhere(desk: Desk, name: str, desk_names: Iterable[str]) -> bool:
 
 
 def require_own(desk: Desk, name: str, desk_names: Iterable[str]) -> None:
-    """An admin who could set the password of someone at another desk could get into that desk, now or once mended."""
+    """An admin who could set the password of someone at another desk could get into it, even while it is off."""
     if works_elsewhere(desk, name, desk_names):
         raise RejectedError(_NOT_OURS_ALONE, "name")
 

@@ -1,4 +1,4 @@
-"""Everything that is known of one case."""
+"""Everything that the case page shows."""
 
 from contextlib import suppress
 from dataclasses import dataclass
@@ -98,7 +98,7 @@ def _note_visit(desk: Desk, person: Person, case_id: int) -> None:
 
 
 def still_open(desk: Desk, person: Person, case_id: int) -> int:
-    """An open page reports in, and learns the case's revision."""
+    """Notes that the person still has the case open, and gives its revision."""
     require(desk, person, Right.READ)
     with desk.store.bookkeeping() as tx:
         case = case_numbered(tx, case_id)

@@ -9,8 +9,8 @@ from sqlalchemy import ColumnElement, select
 from noticedesk.core.cases.people import Person, Right
 from noticedesk.core.cases.states import State
 from noticedesk.services.access import case_numbered, require
-from noticedesk.services.compliance.reports import Period
 from noticedesk.services.desk import Desk
+from noticedesk.services.periods import Period
 from noticedesk.services.queries.case_views import CaseView, views_of
 from noticedesk.store.tables import Case
 

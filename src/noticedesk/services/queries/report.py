@@ -24,9 +24,9 @@ from noticedesk.core.reasons import Reason
 from noticedesk.core.return_rates import ReturnRate, return_rates
 from noticedesk.core.values import Money, ReturnCode
 from noticedesk.services.access import require
-from noticedesk.services.compliance.reports import Period
 from noticedesk.services.desk import Desk
 from noticedesk.services.incoming.repeats import IS_COUNTED
+from noticedesk.services.periods import Period
 from noticedesk.services.review import records
 from noticedesk.store.audit import Action
 from noticedesk.store.tables import AuditEntry, Case, StoredVersion
@@ -90,12 +90,6 @@ class _Payment:
     @property
     def rule_code(self) -> str:
         return ReturnCode(self.code).code if self.code else ""
-
-
-def period_for(desk: Desk, first: date | None, last: date | None) -> Period:
-    """By default it ends today, and has 30 days."""
-    last = last or desk.today()
-    return Period(first or last - min(timedelta(days=29), last - date.min), last, desk.settings.zone)
 
 
 def report_of(desk: Desk, person: Person, period: Period) -> Report:

@@ -1,4 +1,4 @@
-"""What has become of the letters that a person has just approved."""
+"""The progress of the letters that a person has just approved."""
 
 from dataclasses import dataclass
 from datetime import timedelta

@@ -26,7 +26,7 @@ from noticedesk.store.cases import cases_in_letter, move, touch, version_of, vou
 from noticedesk.store.tables import Case, StoredNotice
 from noticedesk.store.transaction import Transaction
 
-HOLES = (TEMPLATE, *NOTICE_FIELDS)
+CORRECTABLE_PARTS = (TEMPLATE, *NOTICE_FIELDS)
 CLOSABLE = frozenset(state for state, moves in MOVES.items() if State.CLOSED in moves)
 
 
@@ -101,7 +101,7 @@ def hand_back(desk: Desk, person: Person, seen: SeenCase, hole: str) -> None:
     with acting(desk, person, seen, Right.REVIEW, {State.NEEDS_PERSON}) as (tx, case):
         if case.is_scheduled_reminder:
             raise RejectedError("A reminder has no notice of its own to be read again. Change it, or close it.")
-        if hole not in HOLES:
+        if hole not in CORRECTABLE_PARTS:
             raise RejectedError("Choose what is missing or wrong.", "hole")
         if case.taken_by not in (None, person.name) and not person.may(Right.SUPERVISE):
             raise RejectedError(f"{case.taken_by} has this case. Only they or a supervisor can have it read again.")

@@ -1,4 +1,4 @@
-"""What a person says of a reply that they have read, and of a wait."""
+"""Marking a reply as read, and ending the wait for a merchant."""
 
 from noticedesk.core.cases.form_input import LONGEST_COMMENT, typed_text
 from noticedesk.core.cases.people import Person, Right

@@ -101,9 +101,9 @@ def try_recipient(desk: Desk, person: Person, case_id: int, typed: str) -> str |
 
 def _nothing_to_undo(tx: Transaction, case: Case) -> str:
     if case.state in (*TOLD, State.BOUNCED):
-        fate = {State.SENDING: "is being sent", State.UNKNOWN: "may have gone"}.get(case.state, "went")
+        outcome = {State.SENDING: "is being sent", State.UNKNOWN: "may have gone"}.get(case.state, "went")
         recipient = tx.one(Approval, case.approval_id).addressing.recipient
-        return f"It is too late to undo: the letter {fate} to {recipient}."
+        return f"It is too late to undo: the letter {outcome} to {recipient}."
     if case.hold is Hold.NOT_DELIVERED:
         return "There is nothing to undo: the letter was not delivered."
     return "There is nothing to undo: no letter of this case is waiting to go."

@@ -1,4 +1,4 @@
-"""Asking before a letter that is probably wrong.
+"""Asking for confirmation before sending a letter that is probably wrong.
 
 To ask about something more, write a function from a `Sending` to its concerns, and list it in `CHECKS`. The page shows
 each concern, the letter waits until all are confirmed, and each confirmation goes into the audit.
@@ -122,7 +122,7 @@ def _address_in_the_records(sending: Sending) -> Iterator[Concern]:
 def _unreadable_records(sending: Sending) -> Iterator[Concern]:
     if sending.source and sending.source.ledger is None:
         text = f"The {sending.source.name} cannot be read, so this merchant may be marked do-not-contact, or this "
-        text += "address may be another merchant's. Make sure in some other way, or wait until it is mended."
+        text += "address may be another merchant's. Make sure in some other way, or wait until it is fixed."
         yield Concern(MatchStatus.UNCHECKED, "Do-not-contact cannot be checked", text, RECIPIENT)
 
 

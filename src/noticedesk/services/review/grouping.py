@@ -52,7 +52,7 @@ class Choice:
 
 
 @dataclass(frozen=True)
-class Whole:
+class CombinedLetter:
     sections: list[Section]  # As this person signs them.
     letter: Letter
     findings: list[Finding]
@@ -62,7 +62,7 @@ class Whole:
         return hashlib.sha256(self.letter.text.encode()).hexdigest()
 
 
-def whole_of(desk: Desk, person: Person, sections: Sequence[Section], guard: Guard) -> Whole:
+def combined_letter(desk: Desk, person: Person, sections: Sequence[Section], guard: Guard) -> CombinedLetter:
     """The page shows this, and the approval stores it."""
     name = signature_of(person.name, desk.settings.signatures)
     if guard.scan(name, {term for section in sections for term in section.evidence.denied}):
@@ -71,7 +71,7 @@ def whole_of(desk: Desk, person: Person, sections: Sequence[Section], guard: Gua
         replace(one, version=signed(one.version, person.name, name, guard, one.evidence.denylist)) for one in sections
     ]
     letter = letter_of(own)
-    return Whole(own, letter, findings_of_whole(letter, own, guard))
+    return CombinedLetter(own, letter, findings_of_whole(letter, own, guard))
 
 
 def approve_together(
@@ -89,7 +89,7 @@ def approve_together(
             f"Case {case.id}: {why}" for case in cases if (why := approving.obstacle(tx, case, pipeline, source))
         ]
         if not (why_not := why_not or _objections(tx, choice, cases)):
-            whole = whole_of(desk, person, [_section_of(tx, case) for case in cases], pipeline.guard)
+            whole = combined_letter(desk, person, [_section_of(tx, case) for case in cases], pipeline.guard)
             if whole.digest != choice.shown:
                 raise StaleError("The page had not shown you this letter. Read it, then press the button again.")
             if whole.findings:
@@ -135,7 +135,7 @@ def _objections(tx: Transaction, choice: Choice, cases: Sequence[Case]) -> list[
     return []
 
 
-def _approve(sendings: Sequence[Sending], whole: Whole, choice: Choice, confirmation: Confirmation) -> None:
+def _approve(sendings: Sequence[Sending], whole: CombinedLetter, choice: Choice, confirmation: Confirmation) -> None:
     desk, tx = sendings[0].desk, sendings[0].tx
     concerns = [replace(found, name=f"{one.case.id}:{found.name}") for one in sendings for found in concerns_about(one)]
     if not {concern.name for concern in concerns} <= set(confirmation.names.split(",")):

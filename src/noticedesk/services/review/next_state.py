@@ -13,7 +13,7 @@ from noticedesk.store.transaction import Transaction
 
 
 def advance(tx: Transaction, case: Case, version: Version) -> None:
-    """The only way to `ready` but for a supervisor's release, so a sensitive letter never gets there by itself."""
+    """Apart from a release, the only way to `ready`, so a sensitive letter never gets there by itself."""
     withdraw(tx, case)
     if not case.hold and may_have_been_sent(tx, case):  # Asked here, so that no other hold can take its place for good.
         case.hold = Hold.MAY_HAVE_BEEN_SENT

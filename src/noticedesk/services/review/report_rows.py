@@ -77,7 +77,7 @@ class Plan:
         return hashlib.sha256(repr(shown).encode()).hexdigest()
 
 
-class Report:
+class ReportRows:
     """The waiting rows of a case's report. Of a long one, those that need a person come first."""
 
     def __init__(self, desk: Desk, person: Person, case_id: int) -> None:

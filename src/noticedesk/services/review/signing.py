@@ -1,4 +1,4 @@
-"""A letter as it would go out from one person."""
+"""Signing a letter with the name of whoever sends it."""
 
 from noticedesk.core.cases.evidence import Evidence
 from noticedesk.core.cases.people import Person

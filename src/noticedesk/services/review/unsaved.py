@@ -45,7 +45,7 @@ def preview(desk: Desk, person: Person, view: CaseView, change: Edit) -> Preview
 
 
 def digest_of(version: Version) -> str:
-    """Stands in the page for the letter that it shows."""
+    """The page posts this back, to prove which letter it showed."""
     return hashlib.sha256(version.letter.text.encode()).hexdigest() if version.letter else "none"
 
 

@@ -11,7 +11,7 @@ from noticedesk.core.cases.claims import Claim
 from noticedesk.core.cases.states import State
 from noticedesk.core.preview import Preview
 from noticedesk.services.access import NotFoundError
-from noticedesk.services.compliance.reports import Period
+from noticedesk.services.periods import Period
 from noticedesk.services.queries.case_pages import LONGEST_PAGE, CaseFilter, one_case, page_of
 from noticedesk.services.queries.json_lines import case_line
 from noticedesk.web.api import errors

@@ -8,7 +8,8 @@ from fastapi.responses import JSONResponse
 from pydantic import BaseModel, Field
 
 from noticedesk.services.access import RejectedError
-from noticedesk.services.queries.report import period_for, report_of
+from noticedesk.services.periods import period_for
+from noticedesk.services.queries.report import report_of
 from noticedesk.services.queries.report_formats import as_json
 from noticedesk.web.api import errors
 from noticedesk.web.api.callers import Reader

@@ -13,7 +13,7 @@ from fastapi.responses import StreamingResponse
 from noticedesk.core.cases.people import Right
 from noticedesk.services.access import RejectedError, require
 from noticedesk.services.compliance import audit_checks, audit_entries, audit_export
-from noticedesk.services.compliance.reports import Period
+from noticedesk.services.periods import Period
 from noticedesk.services.queries.events import ACTIONS
 from noticedesk.store.audit import Action
 from noticedesk.web.periods import for_period, period_page

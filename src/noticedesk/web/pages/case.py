@@ -25,7 +25,7 @@ from noticedesk.core.letter import Template
 from noticedesk.core.letters.registry import Registry
 from noticedesk.core.values import Document
 from noticedesk.services.access import RejectedError, require
-from noticedesk.services.compliance import reports
+from noticedesk.services.compliance.denylist import terms_of_case
 from noticedesk.services.fixtures.from_case import CaseFixtures, lacks_only_the_last_four
 from noticedesk.services.queries import case_detail, groups
 from noticedesk.services.queries.case_views import CaseView
@@ -53,20 +53,20 @@ def case_page(
     **more: Any,
 ) -> Response:
     """`form` is what was posted, to be shown again. Once its button's work `is_done`, its comment is dropped."""
-    file = case_detail.open_detail(visitor.desk, visitor.person, case_id)
+    detail = case_detail.open_detail(visitor.desk, visitor.person, case_id)
     pipeline = None
     with suppress(SettingsError):  # A case can be read while the desk is off.
         pipeline = visitor.desk.with_denylist(visitor.desk.pipeline())
-    version, evidence = file.view.version, file.view.evidence
+    version, evidence = detail.view.version, detail.view.evidence
     choices = LetterChoices(pipeline.registry if pipeline else Registry(), version)
-    templates, typed = choices.templates, _typed(visitor, file.view, form, with_comments=not is_done)
+    templates, typed = choices.templates, _typed(visitor, detail.view, form, with_comments=not is_done)
     signed = typed["shown"]
     if pipeline and typed["can_be_edited"] and visitor.person.may(Right.REVIEW):
         signed = signed_by(visitor.desk, visitor.person, signed, evidence, pipeline)
     context = {
-        "file": file,
-        "view": file.view,
-        "case": file.view.case,
+        "detail": detail,
+        "view": detail.view,
+        "case": detail.view.case,
         "version": version,
         "evidence": evidence,
         "here": visitor.path(f"/cases/{case_id}"),
@@ -77,23 +77,23 @@ def case_page(
         "logo": choices.registry.logo,
         "signed": signed,
         "fields_of": {entry.id: _fields(entry) for entry in templates},
-        "likely": _likely(file.view, templates),
-        "slots": slots_of(file.view),
+        "likely": _likely(detail.view, templates),
+        "evidence_fields": evidence_fields_of(detail.view),
         "can_be_waived": all(finding.rule not in NEVER_WAIVED for finding in version.open_findings),
-        "is_closable": file.view.case.state in actions.CLOSABLE,
-        "can_be_assigned": teamwork.can_be_assigned(file.view.case),
-        "can_be_snoozed": teamwork.can_be_snoozed(file.view.case),
-        "holes": actions.HOLES,
+        "is_closable": detail.view.case.state in actions.CLOSABLE,
+        "can_be_assigned": teamwork.can_be_assigned(detail.view.case),
+        "can_be_snoozed": teamwork.can_be_snoozed(detail.view.case),
+        "correctable_parts": actions.CORRECTABLE_PARTS,
         "documents": list(Document),
         "notice_text": pointing.NoticeText(evidence),
         "pointed_fields": pointing.FIELDS,
         "has_inputs": template == "case.html",
-        "says_less": lacks_only_the_last_four(file.view),
+        "says_less": lacks_only_the_last_four(detail.view),
         "fixture_obstacle": partial(fixture_maker(visitor).obstacle, case_id),
         "tried": None,
         "comment_fields": COMMENTS,
         "group": groups.group_of(visitor.desk, visitor.person, case_id) if typed["can_send"] else [],
-        **_asked_for(file.view),
+        **_asked_for(detail.view),
         **typed,
     }
     return render(visitor.request, template, status, **context | more)
@@ -125,7 +125,7 @@ def _saved(view: CaseView) -> dict[str, str]:
     version = view.version
     # An account review keeps none of a payment's values, and another letter would start from the notice's.
     found = view.evidence.found if version.is_account_review else {}
-    values = {name: one.value for name, one in found.items() if name not in slots_of(view)}
+    values = {name: one.value for name, one in found.items() if name not in evidence_fields_of(view)}
     values |= {name: fact.value for name, fact in version.facts.items()}
     return {
         TEMPLATE: view.case.template or "",
@@ -139,11 +139,11 @@ def _saved(view: CaseView) -> dict[str, str]:
 
 
 def _asked_for(view: CaseView) -> dict[str, list[Field]]:
-    """The fields that keep the case from having a letter. They stand first, and the others are folded away."""
+    """The fields that the letter still needs. They are shown first, and the others are collapsed."""
     is_next = view.case.state is State.NEEDS_PERSON and not view.case.hold and not view.version.letter
     return {
         "asked_values": view.missing if is_next and view.version.template else [],
-        "asked_rivals": [name for name in slots_of(view) if is_next and name in view.evidence.rivals],
+        "asked_rivals": [name for name in evidence_fields_of(view) if is_next and name in view.evidence.rivals],
     }
 
 
@@ -155,7 +155,7 @@ def _likely(view: CaseView, templates: list[Template]) -> list[Template]:
     return [by_id[name] for name in names if name in by_id]
 
 
-def slots_of(view: CaseView) -> list[Field]:
+def evidence_fields_of(view: CaseView) -> list[Field]:
     if template := view.version.template:
         return [*_fields(template), *recorded_fields(template.kind)]
     return [name for name in Field if name in {*view.version.facts, *view.evidence.rivals, *view.missing}]
@@ -197,7 +197,7 @@ def confirm_overruling(visitor: AtDesk, case_id: int) -> Response:
 @router.post("/denylist")
 def denylist(visitor: AtDesk, case_id: int, form: Form) -> Response:
     """A POST, as each viewing goes on record."""
-    terms = reports.denylist_of(visitor.desk, visitor.person, case_id)
+    terms = terms_of_case(visitor.desk, visitor.person, case_id)
     return case_page(visitor, case_id, "case/denylist.html", form=CaseForm(form), terms=terms)
 
 

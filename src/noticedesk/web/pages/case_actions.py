@@ -1,4 +1,4 @@
-"""What the buttons of the case page do. Whatever comes of one, the next page still has what was typed."""
+"""What the buttons of the case page do. Whatever the result, the next page keeps what was typed."""
 
 from collections.abc import Callable
 from typing import Any
@@ -22,15 +22,15 @@ from noticedesk.web.visitor import AtDesk, Form, PostedForm, Visitor
 
 router = APIRouter(prefix="/desks/{desk_name}/cases/{case_id:int}")
 
-Act = Callable[[Visitor, SeenCase, PostedForm], None]
+CaseAction = Callable[[Visitor, SeenCase, PostedForm], None]
 _OWN_PAGES = {"override": "case/override.html", "overrule": "case/overrule.html"}
 
 
-def _bare(service: Callable[..., None]) -> Act:
+def _without_input(service: Callable[..., None]) -> CaseAction:
     return lambda visitor, seen, form: service(visitor.desk, visitor.person, seen)
 
 
-def _with(service: Callable[..., None], field: str = "comment") -> Act:
+def _with_input(service: Callable[..., None], field: str = "comment") -> CaseAction:
     return lambda visitor, seen, form: service(visitor.desk, visitor.person, seen, form[field])
 
 
@@ -84,29 +84,29 @@ def _correction(visitor: Visitor, seen: SeenCase, form: PostedForm) -> None:
 
 
 # By the last part of the path: what is done, and what the next page says about it.
-ACTS: dict[str, tuple[Act, str | None]] = {
+ACTIONS: dict[str, tuple[CaseAction, str | None]] = {
     "send": (_send, None),
-    "undo": (_bare(approving.undo), "undone"),
+    "undo": (_without_input(approving.undo), "undone"),
     "edit": (_edit, "saved"),
-    "override": (_with(editing.waive), "overridden"),
-    "overrule": (_with(editing.overrule), "overridden"),
-    "accept": (_bare(actions.accept), None),
+    "override": (_with_input(editing.waive), "overridden"),
+    "overrule": (_with_input(editing.overrule), "overridden"),
+    "accept": (_without_input(actions.accept), None),
     "correction": (_correction, "saved"),
     "release": (_release, "released"),
-    "vouch": (_with(actions.vouch), None),
-    "fetch-again": (_bare(refetching.fetch_again), "fetched"),
+    "vouch": (_with_input(actions.vouch), None),
+    "fetch-again": (_without_input(refetching.fetch_again), "fetched"),
     "check-senders": (_check_senders, "rechecked"),
-    "check-records": (_bare(editing.check_records), "records_read"),
-    "is-a-notice": (_bare(actions.mark_as_notice), None),
-    "step-in": (_bare(actions.step_in), None),
-    "hand-back": (_with(actions.hand_back, "hole"), None),
+    "check-records": (_without_input(editing.check_records), "records_read"),
+    "is-a-notice": (_without_input(actions.mark_as_notice), None),
+    "step-in": (_without_input(actions.step_in), None),
+    "hand-back": (_with_input(actions.hand_back, "hole"), None),
     "close": (_close, "closed"),
-    "reopen": (_bare(actions.reopen), None),
+    "reopen": (_without_input(actions.reopen), None),
     "decide": (_decide, "saved"),
-    "reply-read": (_with(answering.mark_read, "outcome"), "reply_read"),
-    "stop-waiting": (_with(answering.stop_waiting, "outcome"), "wait_ended"),
-    "resolve-fault": (_with(spot_checks.resolve_fault, "remedy"), "fault_resolved"),
-    "recovery-note": (_with(actions.add_recovery_note), "noted"),
+    "reply-read": (_with_input(answering.mark_read, "outcome"), "reply_read"),
+    "stop-waiting": (_with_input(answering.stop_waiting, "outcome"), "wait_ended"),
+    "resolve-fault": (_with_input(spot_checks.resolve_fault, "remedy"), "fault_resolved"),
+    "recovery-note": (_with_input(actions.add_recovery_note), "noted"),
 }
 
 
@@ -139,9 +139,9 @@ def preview(visitor: AtDesk, case_id: int, form: Form) -> Response:
 
 @router.post("/{name}")
 def act(visitor: AtDesk, case_id: int, name: str, form: Form) -> Response:
-    if name not in ACTS:
+    if name not in ACTIONS:
         raise NotFoundError("There is no such page.")
-    (action, done), typed = ACTS[name], CaseForm(form)
+    (action, done), typed = ACTIONS[name], CaseForm(form)
 
     def attempt() -> Response:
         action(visitor, typed.seen(case_id), form)

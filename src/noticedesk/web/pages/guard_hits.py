@@ -7,8 +7,8 @@ from fastapi import APIRouter, Depends, Query, Response
 from noticedesk.services.access import RejectedError
 from noticedesk.services.compliance import guard_counts, guard_hits
 from noticedesk.services.compliance.guard_counts import Filter
-from noticedesk.services.compliance.guard_hits import Outcome
-from noticedesk.services.compliance.reports import Period
+from noticedesk.services.compliance.guard_hits import HitOutcome
+from noticedesk.services.periods import Period
 from noticedesk.web.chart import chart_of
 from noticedesk.web.periods import for_period, period_page
 from noticedesk.web.visitor import AtDesk, Visitor
@@ -43,7 +43,7 @@ def hits(
     visitor: AtDesk, only: Only, first: str = "", last: str = "", outcome: str = "", page: PageNumber = 1
 ) -> Response:
     """The words come only with a POST, as each viewing of them goes on record."""
-    with_words, wanted = visitor.request.method == "POST", Outcome(outcome) if outcome in set(Outcome) else None
+    with_words, wanted = visitor.request.method == "POST", HitOutcome(outcome) if outcome in set(HitOutcome) else None
 
     def show(visitor: Visitor, period: Period, error: RejectedError | None) -> Response:
         listing = guard_hits.hits(visitor.desk, visitor.person, period, only, wanted, page, with_words=with_words)

@@ -21,10 +21,10 @@ router = APIRouter()
 def health(request: Request) -> Response:
     """A desk in trouble is no reason to restart the process, so only a lost database gives 503."""
     try:
-        standings = [queue.desk_status(desk) for desk in deployment_of(request).desks().values()]
+        desk_statuses = [queue.desk_status(desk) for desk in deployment_of(request).desks().values()]
     except UnreachableError:
         return JSONResponse({"status": "down"}, 503)
-    is_well = not any(standing.problems or standing.paused_by for standing in standings)
+    is_well = not any(desk_status.problems or desk_status.paused_by for desk_status in desk_statuses)
     is_well &= not deployment_of(request).settings.broken_desks
     return JSONResponse({"status": "ok" if is_well else "degraded"})
 
@@ -50,7 +50,7 @@ def metrics(request: Request) -> Response:
     oldest_event = gauge("oldest_event_seconds", "Age of the oldest of those events.")
     for name, desk in deployment.desks().items():
         try:
-            counts, standing, since = queue.desk_counts(desk), queue.desk_status(desk), queue.waiting_since(desk)
+            counts, desk_status, since = queue.desk_counts(desk), queue.desk_status(desk), queue.waiting_since(desk)
             backlog = outbox.backlog(desk)
         except UnreachableError:
             writable.labels(name).set(0)
@@ -58,14 +58,14 @@ def metrics(request: Request) -> Response:
             continue
         for lane, count in counts.lanes.items():
             cases.labels(name, lane).set(count)
-        for inbox, at in standing.read_at.items():
+        for inbox, at in desk_status.read_at.items():
             read.labels(name, inbox).set(at.timestamp() if at else 0)
         messages.labels(name).set(counts.messages)
         oldest.labels(name).set((deployment.clock() - since).total_seconds())
         events.labels(name).set(backlog.count)
         oldest_event.labels(name).set((deployment.clock() - backlog.oldest).total_seconds() if backlog.oldest else 0)
-        problems.labels(name).set(len(standing.problems))
-        paused.labels(name).set(standing.paused_by is not None)
+        problems.labels(name).set(len(desk_status.problems))
+        paused.labels(name).set(desk_status.paused_by is not None)
         writable.labels(name).set(desk_health.is_writable(desk.store))
     return Response(generate_latest(registry), media_type=CONTENT_TYPE_LATEST)
 

@@ -92,7 +92,7 @@ def new_link(visitor: AtDesk, form: Form) -> Response:
 
 
 def _is_sent_again(visitor: Visitor, form: PostedForm, name: str) -> bool:
-    """As it is when the page that answered it is reloaded."""
+    """Whether the form was posted before, as happens when the page is reloaded."""
     seen = form["revision"]
     return seen.isdecimal() and len(seen) < 20 and invitations.has_changed(visitor.desk, name, int(seen))
 

@@ -1,4 +1,4 @@
-"""What the desk makes of the team's records."""
+"""The Records page: the ledger's size and columns."""
 
 from fastapi import APIRouter, Response
 

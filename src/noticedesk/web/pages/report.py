@@ -4,7 +4,7 @@ from fastapi import APIRouter, Response
 
 from noticedesk.core.cases.people import Right
 from noticedesk.services.access import RejectedError
-from noticedesk.services.compliance.reports import Period
+from noticedesk.services.periods import Period
 from noticedesk.services.queries.report import report_of
 from noticedesk.services.queries.report_formats import as_csv
 from noticedesk.web import chart

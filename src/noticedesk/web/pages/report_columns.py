@@ -7,7 +7,7 @@ from fastapi import APIRouter, Response
 from noticedesk.core.cases.report_rows import ROLES, TypeCode
 from noticedesk.core.letter import Template
 from noticedesk.services.access import RejectedError
-from noticedesk.services.review.report_rows import MOST_TYPES, Effect, Report
+from noticedesk.services.review.report_rows import MOST_TYPES, Effect, ReportRows
 from noticedesk.web.rendering import redirect, render, status_of
 from noticedesk.web.visitor import AtDesk, Form, PostedForm, Visitor
 
@@ -26,7 +26,7 @@ def name_columns(visitor: AtDesk, case_id: int, form: Form) -> Response:
 
 
 def _page(visitor: Visitor, case_id: int, form: PostedForm | None) -> Response:
-    report, here = Report(visitor.desk, visitor.person, case_id), visitor.path(f"/cases/{case_id}")
+    report, here = ReportRows(visitor.desk, visitor.person, case_id), visitor.path(f"/cases/{case_id}")
     roles = report.known_roles()
     if form:
         roles = {name: form[f"column-{at}"] for at, name in enumerate(report.columns) if form[f"column-{at}"] in ROLES}
@@ -42,7 +42,7 @@ def _page(visitor: Visitor, case_id: int, form: PostedForm | None) -> Response:
             error = RejectedError(f"Not every row was drafted. {causes}")
         except RejectedError as rejection:
             error = rejection
-        report = Report(visitor.desk, visitor.person, case_id)
+        report = ReportRows(visitor.desk, visitor.person, case_id)
         plan = report.plan(roles, letters, overwrites=plan.overwrites)
     return render(
         visitor.request,
@@ -62,7 +62,7 @@ def _page(visitor: Visitor, case_id: int, form: PostedForm | None) -> Response:
     )
 
 
-def _letter(report: Report, roles: dict[str, str], code: TypeCode, form: PostedForm | None) -> Template | None:
+def _letter(report: ReportRows, roles: dict[str, str], code: TypeCode, form: PostedForm | None) -> Template | None:
     chosen = form.get(_input_name(code)) if form else None
     return report.letters.get((report.known_kind(roles, code) or "") if chosen is None else chosen)
 

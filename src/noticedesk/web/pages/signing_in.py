@@ -6,7 +6,7 @@ import regex
 from fastapi import APIRouter, Query, Request, Response
 
 from noticedesk.services.access import NotFoundError, RejectedError
-from noticedesk.services.people.accounts import SHORTEST_PASSWORD, SPENT, Purpose
+from noticedesk.services.people.accounts import LINK_USED, SHORTEST_PASSWORD, Purpose
 from noticedesk.web.interrupted import interrupted_forms
 from noticedesk.web.rendering import redirect, render, status_of
 from noticedesk.web.visitor import COOKIE, Form, deployment_of, set_cookie
@@ -46,7 +46,7 @@ def sign_in(request: Request, form: Form) -> Response:
 @router.get("/sign-in/{link}")
 def sign_in_once(request: Request, link: str) -> Response:
     if (name := deployment_of(request).accounts.spend(link, Purpose.SIGN_IN)) is None:
-        raise NotFoundError(SPENT)
+        raise NotFoundError(LINK_USED)
     return signed_in(request, name)
 
 
@@ -74,7 +74,7 @@ def set_password(request: Request, link: str, form: Form) -> Response:
 
 def _invitation_page(request: Request, link: str, error: RejectedError | None = None) -> Response:
     if (name := deployment_of(request).accounts.holder(link, Purpose.INVITATION)) is None:
-        raise NotFoundError(SPENT)
+        raise NotFoundError(LINK_USED)
     has_oidc = deployment_of(request).settings.web.oidc is not None
     context = {"name": name, "link": link, "has_oidc": has_oidc, "shortest": SHORTEST_PASSWORD, "error": error}
     return render(request, "invitation.html", 422 if error else 200, **context)

@@ -6,7 +6,7 @@ from fastapi import APIRouter, Response
 
 from noticedesk.services.access import ForbiddenError, NotFoundError, RejectedError
 from noticedesk.services.compliance import spot_checks
-from noticedesk.services.compliance.reports import Period
+from noticedesk.services.periods import Period
 from noticedesk.web import wording
 from noticedesk.web.interrupted import interrupted_forms
 from noticedesk.web.periods import for_period, period_page

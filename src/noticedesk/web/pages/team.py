@@ -1,4 +1,4 @@
-"""What the team's forms on a case page do."""
+"""Assigning, commenting and snoozing, from the case page."""
 
 from collections.abc import Callable
 from functools import partial

@@ -15,7 +15,7 @@ from noticedesk.services.queries.case_views import CaseView
 from noticedesk.services.review import actions, approving, grouping
 from noticedesk.services.review.confirmations import Concern, Confirmation, UnconfirmedError
 from noticedesk.web.case_form import CaseForm
-from noticedesk.web.pages.case import case_page, slots_of
+from noticedesk.web.pages.case import case_page, evidence_fields_of
 from noticedesk.web.rendering import redirect, render, status_of
 from noticedesk.web.visitor import AtDesk, Form, PostedForm, Visitor
 
@@ -107,8 +107,8 @@ def _group_page(
         "here": visitor.path(f"/cases/{case_id}/together"),
         "members": members,
         "chosen": [one.view.case.id for one in chosen],
-        "files": [_file(visitor, one.view) for one in members],
-        "whole": grouping.whole_of(desk, visitor.person, sections, pipeline.guard) if sections else None,
+        "entries": [_case_context(visitor, one.view) for one in members],
+        "whole": grouping.combined_letter(desk, visitor.person, sections, pipeline.guard) if sections else None,
         "logo": pipeline.registry.logo,
         "recipient": form["recipient"] if form else "",
         "comment": form["comment"] if form else "",
@@ -130,7 +130,7 @@ def _release_page(visitor: Visitor, status: int = 200, **more: Any) -> Response:
     require(visitor.desk, visitor.person, Right.SUPERVISE)
     waiting = queue.state_page(visitor.desk, visitor.person, Lane.SUPERVISOR, State.NEEDS_SUPERVISOR)
     context = {
-        "files": [_file(visitor, view) for view in waiting.views],
+        "entries": [_case_context(visitor, view) for view in waiting.views],
         "has_more": waiting.has_more,
         "logo": visitor.logo(),
         "ticked": [],
@@ -138,12 +138,12 @@ def _release_page(visitor: Visitor, status: int = 200, **more: Any) -> Response:
     return render(visitor.request, "together/release.html", status, **context | more)
 
 
-def _file(visitor: Visitor, view: CaseView) -> dict[str, Any]:
+def _case_context(visitor: Visitor, view: CaseView) -> dict[str, Any]:
     """What the case page's evidence needs."""
     return {
         "detail": case_detail.open_detail(visitor.desk, visitor.person, view.case.id),
         "view": view,
         "seen": SeenCase(view.case.id, view.case.revision),
-        "slots": slots_of(view),
+        "evidence_fields": evidence_fields_of(view),
         "notice_text": NoticeText(view.evidence),
     }

@@ -1,16 +1,12 @@
-"""The period that a compliance reviewer asks about, and a case's denylist."""
+"""The range of days that a report, a compliance page or an export is about."""
 
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, time, tzinfo
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
 
 from sqlalchemy import ColumnElement
 
-from noticedesk.core.cases.people import Person, Right
-from noticedesk.core.guard.terms import Term
-from noticedesk.services.access import RejectedError, case_numbered, require
+from noticedesk.services.access import RejectedError
 from noticedesk.services.desk import Desk
-from noticedesk.store import audit
-from noticedesk.store.audit import Action
 from noticedesk.store.tables import AuditEntry
 
 _EARLIEST, _LATEST = date(1, 1, 2), date(9999, 12, 30)  # The calendar's very ends may not exist in UTC.
@@ -41,10 +37,7 @@ class Period:
         return moment.astimezone(self.zone).date()
 
 
-def denylist_of(desk: Desk, person: Person, case_id: int) -> tuple[Term, ...]:
-    """These are the very things that must not get out, so each viewing is on record."""
-    require(desk, person, Right.AUDIT)
-    with desk.store.writing(person.name) as tx:
-        case = case_numbered(tx, case_id)
-        audit.record(tx, Action.SAW_DENYLIST, case)
-        return (evidence.denylist or ()) if (evidence := case.evidence) else ()
+def period_for(desk: Desk, first: date | None, last: date | None) -> Period:
+    """By default it ends today, and is 30 days long."""
+    last = last or desk.today()
+    return Period(first or last - min(timedelta(days=29), last - date.min), last, desk.settings.zone)
