@@ -50,7 +50,7 @@ def offered(harness, case=1):
 def choice_of(harness, cases, ticked=(), opened_from=None):
     views = harness.views
     sections = [groups.section_of(views[case - 1]) for case in cases]
-    whole = grouping.combined_letter(harness.desk, REVIEWER, sections, harness.desk.pipeline().guard)
+    whole = grouping.whole_of(harness.desk, REVIEWER, sections, harness.desk.pipeline().guard)
     return grouping.Choice(
         opened_from or cases[0], [harness.seen(case) for case in cases], whole.digest, frozenset(ticked)
     )

@@ -24,7 +24,7 @@ from noticedesk.core.return_codes import DRAFTABLE, kinds_for
 from noticedesk.core.values import Document, DocumentKinds
 from noticedesk.settings import DeskSettings, Settings
 from noticedesk.store.audit import Action
-from noticedesk.web.pages.case_actions import ACTS
+from noticedesk.web.pages.case_actions import ACTIONS
 
 _KEYED_BY_DATA = ("fields", "withheld", "by_template", "by_sender")
 
@@ -113,7 +113,7 @@ def routes(site):
     site.app.openapi_url = "/openapi.json"
     for path, methods in (site.app.openapi()["paths"] | site.app.state.api.openapi()["paths"]).items():
         for method, operation in methods.items():
-            for each in {path.replace("{name}", act) for act in ACTS}:
+            for each in {path.replace("{name}", act) for act in ACTIONS}:
                 yield f"route {method.upper()} {each}"
             queries = (given["name"] for given in operation.get("parameters", ()) if given["in"] == "query")
             yield from (f"route {method.upper()} {path}?{query}" for query in queries)

@@ -14,7 +14,7 @@ from noticedesk.demo.setup import DemoDeployment
 from noticedesk.services.people import members
 from noticedesk.services.people.accounts import Purpose
 from noticedesk.store.shared_tables import Account
-from noticedesk.web.pages.case_actions import ACTS
+from noticedesk.web.pages.case_actions import ACTIONS
 
 PASSWORD = "correct horse battery"
 ANA = "ana@fieldstone.example"
@@ -47,7 +47,7 @@ def routes(site):
         path = re.sub(r"\{(digest|entry|reply|upload_id|position|row)\}", "1", path)
         for method in methods:
             if not path.startswith(PUBLIC):
-                yield from {(method.upper(), path.replace("{name}", name)) for name in ACTS}
+                yield from {(method.upper(), path.replace("{name}", name)) for name in ACTIONS}
 
 
 def answers(site, client):

@@ -62,7 +62,7 @@ class CombinedLetter:
         return hashlib.sha256(self.letter.text.encode()).hexdigest()
 
 
-def combined_letter(desk: Desk, person: Person, sections: Sequence[Section], guard: Guard) -> CombinedLetter:
+def whole_of(desk: Desk, person: Person, sections: Sequence[Section], guard: Guard) -> CombinedLetter:
     """The page shows this, and the approval stores it."""
     name = signature_of(person.name, desk.settings.signatures)
     if guard.scan(name, {term for section in sections for term in section.evidence.denied}):
@@ -89,7 +89,7 @@ def approve_together(
             f"Case {case.id}: {why}" for case in cases if (why := approving.obstacle(tx, case, pipeline, source))
         ]
         if not (why_not := why_not or _objections(tx, choice, cases)):
-            whole = combined_letter(desk, person, [_section_of(tx, case) for case in cases], pipeline.guard)
+            whole = whole_of(desk, person, [_section_of(tx, case) for case in cases], pipeline.guard)
             if whole.digest != choice.shown:
                 raise StaleError("The page had not shown you this letter. Read it, then press the button again.")
             if whole.findings:

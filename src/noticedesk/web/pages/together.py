@@ -108,7 +108,7 @@ def _group_page(
         "members": members,
         "chosen": [one.view.case.id for one in chosen],
         "entries": [_case_context(visitor, one.view) for one in members],
-        "whole": grouping.combined_letter(desk, visitor.person, sections, pipeline.guard) if sections else None,
+        "whole": grouping.whole_of(desk, visitor.person, sections, pipeline.guard) if sections else None,
         "logo": pipeline.registry.logo,
         "recipient": form["recipient"] if form else "",
         "comment": form["comment"] if form else "",
