@@ -48,6 +48,14 @@ def test_an_id_on_every_notice_stops_counting_as_a_payments(harness, opened, mon
     assert opened == []
 
 
+def test_complete_notices_that_only_share_a_word_do_not_open_each_other(harness, opened):
+    for n, trade in enumerate(("Roofing", "Plumbing", "Electric")):
+        harness.receive(
+            f"The payout of $1{n}0.00 to Garcia {trade}, account ending in 442{n}, was returned with code R02."
+        )
+    assert (opened, harness.states) == ([], ["ready"] * 3)
+
+
 def test_a_message_holds_every_letter_that_it_may_be_about(harness):
     harness.receive(subscriptions(25))
     harness.receive("A word about Inkwell Yoga.")

@@ -1,6 +1,7 @@
 """Finding cases by values that are sealed, through MACs of those values."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 
 from sqlalchemy import ColumnElement, Select, bindparam, delete, exists, func, insert, select
 from sqlalchemy.orm import aliased
@@ -17,6 +18,8 @@ from noticedesk.store.transaction import Transaction
 _MANY = 2000  # cases, past which one key is as common as another
 _BATCH = 5000  # keys in one query, which may have only so many parameters
 _ALSO = aliased(Lookup)
+CASES_WITH_TOKENS = select(Lookup.case_id).where(Lookup.token.in_(bindparam("tokens")))
+
 
 # These run on the connection, which spares the session a flush. So each names the desk itself.
 _OF_DESK = Lookup.desk_id == bindparam("desk")
@@ -24,11 +27,7 @@ _ADD = insert(Lookup)
 _REMOVE = delete(Lookup).where(_OF_DESK, Lookup.case_id == bindparam("case"))
 _WITH_TOKEN = select(Lookup.case_id).where(_OF_DESK, Lookup.token == bindparam("token")).limit(bindparam("most"))
 _COUNT = select(func.count()).select_from(_WITH_TOKEN.subquery())
-_ANOTHER = (
-    select(Lookup.case_id)
-    .where(_OF_DESK, Lookup.token.in_(bindparam("tokens")), Lookup.case_id != bindparam("case"))
-    .limit(1)
-)
+_ANOTHER = CASES_WITH_TOKENS.where(_OF_DESK, Lookup.case_id != bindparam("case")).limit(1)
 
 Key = link_keys.Key
 
@@ -47,29 +46,33 @@ def index(tx: Transaction, case: Case, version: Version) -> None:
     connection = tx.session.connection()
     connection.execute(_REMOVE, {"desk": tx.desk_id, "case": case.id})
     if keys:
-        rows = [{"desk_id": tx.desk_id, "token": _token(tx, key), "case_id": case.id} for key in keys]
+        rows = [{"desk_id": tx.desk_id, "token": token, "case_id": case.id} for token in tokens(tx, keys)]
         connection.execute(_ADD, rows)
 
 
+def tokens(tx: Transaction, keys: Iterable[Key]) -> list[str]:
+    return [_token(tx, key) for key in keys]
+
+
 def cases_with(tx: Transaction, any_of: Iterable[Key]) -> Select[int]:
-    return select(Lookup.case_id).where(Lookup.token.in_([_token(tx, key) for key in any_of]))
+    return select(Lookup.case_id).where(Lookup.token.in_(tokens(tx, any_of)))
 
 
-def is_shared(tx: Transaction, case: Case, any_of: Iterable[Key]) -> bool:
-    """Whether another case has one of these keys. Mostly none has, and this says so far sooner than a search."""
-    values = {"desk": tx.desk_id, "case": case.id, "tokens": [_token(tx, key) for key in any_of]}
-    return bool(values["tokens"] and tx.session.connection().scalar(_ANOTHER, values))
+def is_shared(tx: Transaction, case: Case, any_of: list[str]) -> bool:
+    """Whether another case has one of these tokens. Mostly none has, and this says so far sooner than a search."""
+    return bool(tx.session.connection().scalar(_ANOTHER, {"desk": tx.desk_id, "case": case.id, "tokens": any_of}))
 
 
-def in_batches(keys: set[Key]) -> Iterator[list[Key]]:
-    listed = list(keys)
+def in_batches(tx: Transaction, keys: set[Key]) -> Iterator[list[str]]:
+    """Their tokens."""
+    listed = tokens(tx, keys)
     return (listed[start : start + _BATCH] for start in range(0, len(listed), _BATCH))
 
 
-def has_any(tx: Transaction, keys: Iterable[Key]) -> ColumnElement[bool]:
-    """A condition on cases, which costs one step in the index for each key."""
-    tokens = [_token(tx, key) for key in keys]
-    return exists().where(_ALSO.desk_id == tx.desk_id, _ALSO.token.in_(tokens), _ALSO.case_id == Case.id)
+def has_any(parameter: str) -> ColumnElement[bool]:
+    """A condition on cases, which costs one step in the index for each of the tokens given under that name."""
+    is_one = _ALSO.token.in_(bindparam(parameter))
+    return exists().where(_ALSO.desk_id == Case.desk_id, is_one, _ALSO.case_id == Case.id)
 
 
 def newest_with(tx: Transaction, all_of: Sequence[Key], most: int) -> Sequence[int]:
@@ -81,14 +84,17 @@ def newest_matching(tx: Transaction, terms: Sequence[search_keys.Term], most: in
     if len(terms) > 1:
         terms = sorted(terms, key=lambda term: sum(how_many(tx, key, _MANY) for key in term))
     rarest, *others = terms
-    conditions = []
-    for term in others:
-        also, tokens = aliased(Lookup), [_token(tx, key) for key in term]
-        conditions.append(
-            exists().where(also.case_id == Lookup.case_id, also.token.in_(tokens), also.desk_id == tx.desk_id)
-        )
-    queries = (cases_with(tx, [key]).where(*conditions).order_by(Lookup.case_id.desc()).limit(most) for key in rarest)
-    return sorted({case_id for query in queries for case_id in tx.all(query)}, reverse=True)[:most]
+    values = {f"term_{at}": tokens(tx, term) for at, term in enumerate(others)}
+    found = (tx.all(_newest(len(others)), token=token, most=most, **values) for token in tokens(tx, rarest))
+    return sorted({case_id for some in found for case_id in some}, reverse=True)[:most]
+
+
+@cache
+def _newest(other_terms: int) -> Select[int]:
+    of_the_case = exists().where(_ALSO.desk_id == Lookup.desk_id, _ALSO.case_id == Lookup.case_id)
+    conditions = (of_the_case.where(_ALSO.token.in_(bindparam(f"term_{at}"))) for at in range(other_terms))
+    query = select(Lookup.case_id).where(Lookup.token == bindparam("token"), *conditions)
+    return query.order_by(Lookup.case_id.desc()).limit(bindparam("most"))
 
 
 def how_many(tx: Transaction, key: Key, at_most: int) -> int:

@@ -15,6 +15,7 @@ from noticedesk.core.catalog import Field
 Key = tuple[str, ...]  # What sort of value it is, then the value.
 
 HAS_PAYER: Key = ("payer",)
+IS_COMPLETE: Key = ("complete",)  # It tells of a payment in full, and is no correction.
 _ANY, _UNKNOWN = "*", "?"
 _MERCHANT_LETTERS = 5
 
@@ -30,6 +31,7 @@ def stored_keys(payment: Payment) -> set[Key]:
     keys |= _payments(payment.amounts, last_fours, merchants) | _payments([_ANY], last_fours, merchants[:1])
     keys |= {identical(payment), wording(payment), *id_series(payment), *payer_words(payment)}
     keys |= {HAS_PAYER} if payment.payers else set()
+    keys |= set() if payment.is_follow_up else {IS_COMPLETE}
     if payment.may_have_a_letter:
         keys |= _under("has", _described(payment))
     if payment.may_be_an_account_review:
@@ -100,6 +102,11 @@ def mentioning(payment: Payment) -> set[Key]:
     return _under("mentions", _described(payment))
 
 
+def answering(payment: Payment) -> set[Key]:
+    """Finds those of them that are in its thread."""
+    return _under("mentions", _thread(payment))
+
+
 def wording(payment: Payment) -> Key:
     return ("wording", payment.identifiers.wording)
 
@@ -121,8 +128,12 @@ def _described(payment: Payment) -> set[Key]:
     keys = _values(payment) | {("name", key) for key in names} | {("merchant id", text) for text in own.merchant_ids}
     if own.merchant is None:  # Its name may stand in a sentence, and not have been picked out.
         keys |= {("words", key) for key in text_keys(payment.text)}
-    keys |= {("message", own.message_id), ("subject", payment.subject), *(("root", each) for each in own.thread)}
-    return keys | ({("day", str(day.toordinal()))} if day else set())
+    return keys | _thread(payment) | ({("day", str(day.toordinal()))} if day else set())
+
+
+def _thread(payment: Payment) -> set[Key]:
+    own = payment.identifiers
+    return {("message", own.message_id), ("subject", payment.subject), *(("root", each) for each in own.thread)}
 
 
 def _mentioned(payment: Payment) -> set[Key]:

@@ -37,6 +37,12 @@ from noticedesk.store.transaction import Transaction
 _NOT_FOUND_AGAIN = Refusal(Reason.UNSURE, "This payment was not found when the notice was read again.")
 _MAY_BE_A_NOTICE = Refusal(Reason.UNSURE, "No letter was found for this message, so a person must choose one.")
 _CASE_AT = select(Case).where(Case.notice_id == bindparam("notice"), Case.position == bindparam("position"))
+_WAITING_AT = (
+    _CASE_AT.join(StoredNotice)
+    .where(Case.state == State.RECEIVED, StoredNotice.vouched_by.is_not(None) == bindparam("was_vouched"))
+    .execution_options(autoflush=False)  # The last case's audit entry can be written together with this one's version.
+)
+_NOTICES = select(StoredNotice).where(StoredNotice.id.in_(bindparam("notices")))
 _LAST_POSITIONS = (
     select(Case.notice_id, func.max(Case.position))
     .where(Case.notice_id.in_(bindparam("notices")))
@@ -108,19 +114,17 @@ def _open(notice: DraftedNotice, position: int, tx: Transaction) -> None:
 
 def _file_waiting(notice: DraftedNotice, position: int, reading: _Reading, tx: Transaction) -> None:
     """If a supervisor has vouched meanwhile, the notice must be read again."""
-    case = tx.scalar(_CASE_AT, notice=notice.id, position=position)
-    is_vouched = tx.one(StoredNotice, notice.id).vouched_by is not None
-    if case and case.state is State.RECEIVED and is_vouched == notice.was_vouched:
+    if case := tx.scalar(_WAITING_AT, notice=notice.id, position=position, was_vouched=notice.was_vouched):
         _file(tx, case, reading)
 
 
 def _note_finished(notices: Sequence[DraftedNotice], tx: Transaction) -> None:
     """Last of all, so that no tokens are counted twice if the notices have to be filed again one by one."""
-    for notice in notices:
-        stored = tx.one(StoredNotice, notice.id)
+    by_id = {notice.id: notice for notice in notices}
+    for stored in tx.all(_NOTICES, notices=list(by_id)):
         stored.attempts = 0
-        stored.input_tokens += notice.input_tokens
-        stored.output_tokens += notice.output_tokens
+        stored.input_tokens += by_id[stored.id].input_tokens
+        stored.output_tokens += by_id[stored.id].output_tokens
 
 
 def _reading(gate: Gate, pipeline: Pipeline, source: LedgerSource | None, result: Result) -> _Reading:
@@ -157,7 +161,9 @@ def _file(tx: Transaction, case: Case, reading: _Reading) -> None:
     if case.hole:
         case.hold, case.hole = case.hold or Hold.REDRAFTED, None
 
-    is_related = case.is_trusted and relating.relate(tx, case, Payment(version, evidence))
+    is_related = case.is_trusted and (
+        relating.relate(tx, case) if case.version > 1 else relating.add_links(tx, case, Payment(version, evidence))
+    )
     if is_related:
         waits.heed(tx, case, reading.pipeline.guard)
         relating.reword(tx, case, reading.pipeline.guard)

@@ -1,10 +1,11 @@
 """Finding the cases that one case is related to. Nothing limits how many there may be."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import timedelta
+from functools import cache
 
-from sqlalchemy import ColumnElement, or_, select
+from sqlalchemy import ColumnElement, Select, bindparam, or_, select
 
 from noticedesk.core.cases import link_keys
 from noticedesk.core.cases.evidence import Evidence
@@ -15,7 +16,7 @@ from noticedesk.core.cases.relations import Relation, is_later, relation_of
 from noticedesk.core.cases.states import UNSENT
 from noticedesk.store import lookups
 from noticedesk.store.cases import version_of
-from noticedesk.store.tables import Case, Link
+from noticedesk.store.tables import Case, Link, Lookup
 from noticedesk.store.transaction import Transaction
 
 # How far back a finished case is linked to. A letter that can still go is linked to at any age.
@@ -24,8 +25,18 @@ _MENTION_WINDOW = timedelta(days=14)
 _OVERTAKING = timedelta(days=2)  # How long before a notice its follow-up may have come in.
 _MOST_PER_REFERENCE = 10  # An id on more cases than this is a batch's or the platform's.
 
-_Conditions = Iterator[ColumnElement[bool]]
-_Filter = Callable[[Transaction, Case, Payment], _Conditions]  # Called only if there is any case to narrow down.
+# What a search may ask of another case. `_Search` gives the values.
+_IS_UNSENT = or_(*(Case.state == state for state in sorted(UNSENT)))
+_IS_RECENT = or_(Case.opened_at > bindparam("mention_window"), _IS_UNSENT)
+_MAY_HAVE_OVERTAKEN = Case.opened_at > bindparam("overtaking")
+_IS_ELSEWHERE = Case.notice_id != bindparam("notice")
+# A copy that is held cannot go until someone accepts it, and it is linked again then.
+_IS_NO_HELD_COPY = Case.hold.is_distinct_from(Hold.POSSIBLE_DUPLICATE)
+_IS_IN_OTHER_WORDS = ~lookups.has_any("wording")
+# Rules out, in the index, those with another payer or another id. One with the same id is found by that.
+_IS_NO_OTHER_PAYMENT = ~lookups.has_any("id_series") & (~lookups.has_any("has_payer") | lookups.has_any("payer"))
+# A complete notice that came first is passed over just as it would have passed over this one, had it come second.
+_WOULD_HAVE_LOOKED = ~lookups.has_any("is_complete") | (_IS_IN_OTHER_WORDS & _IS_NO_OTHER_PAYMENT)
 
 
 @dataclass(frozen=True)
@@ -59,25 +70,27 @@ def without_shared_references(tx: Transaction, own: Payment) -> Evidence:
 
 def matches(tx: Transaction, case: Case, own: Payment) -> list[Match]:
     search = _Search(tx, case, own)
+    plainly = [] if own.is_follow_up else [_IS_NO_HELD_COPY]
     is_of_a_payment = {link_keys.identical(own)} if own.amounts and own.is_about_a_payment else set()
-    search.add(link_keys.by_reference(own) | is_of_a_payment, _is_no_held_copy)
-    search.add(link_keys.same_values(own), _is_elsewhere, _is_no_held_copy, _is_no_other_payment)
+    search.add(link_keys.by_reference(own) | is_of_a_payment, *plainly)
+    search.add(link_keys.same_values(own), _IS_ELSEWHERE, _IS_NO_OTHER_PAYMENT, *plainly)
     if own.identifiers.is_row and own.is_complete:
         # Each row of a corrected report is like all its others, so one that has found its payment looks no further.
         if own.evidence.is_correction and not search.found:
-            search.add(link_keys.same_account(own), _is_elsewhere)
+            search.add(link_keys.same_account(own), _IS_ELSEWHERE)
         if own.evidence.is_correction and not search.found:
-            search.add(link_keys.one_value_apart(own), _is_elsewhere)
+            search.add(link_keys.one_value_apart(own), _IS_ELSEWHERE)
         near = set() if search.found else link_keys.same_account(own)
     else:
-        search.add(link_keys.in_its_thread(own), _is_elsewhere)
+        search.add(link_keys.in_its_thread(own), _IS_ELSEWHERE)
         near = link_keys.mentioned_by(own) if link_keys.is_loose(own) else link_keys.one_value_apart(own)
     if own.is_follow_up:
-        search.add(near, _is_elsewhere)
+        search.add(near, _IS_ELSEWHERE)
     else:
-        search.add(near, _is_elsewhere, _is_recent_and_in_other_words, _is_no_other_payment)
+        search.add(near, _IS_ELSEWHERE, _IS_RECENT, _IS_IN_OTHER_WORDS, _IS_NO_OTHER_PAYMENT)
     if own.may_have_a_letter:
-        search.add(link_keys.mentioning(own), _is_elsewhere, _may_have_overtaken)
+        search.add(link_keys.answering(own), _IS_ELSEWHERE, _MAY_HAVE_OVERTAKEN)
+        search.add(link_keys.mentioning(own), _IS_ELSEWHERE, _MAY_HAVE_OVERTAKEN, _WOULD_HAVE_LOOKED)
     earlier = _closest([match for match in search.found if match.is_earlier])
     return earlier + [match for match in search.found if not match.is_earlier and _is_closest(tx, case, match)]
 
@@ -85,17 +98,28 @@ def matches(tx: Transaction, case: Case, own: Payment) -> list[Match]:
 class _Search:
     def __init__(self, tx: Transaction, case: Case, own: Payment) -> None:
         self._tx, self._case, self._own = tx, case, own
-        self._seen = {case.id}
+        self._seen: set[int] = set()
         self.found: list[Match] = []
+        may_be_told_apart = not own.is_follow_up or own.identifiers.is_row
+        payer = link_keys.payer_words(own) if may_be_told_apart else set()
+        self._values = {
+            "case": case.id,
+            "notice": case.notice_id,
+            "window": case.opened_at - WINDOW,
+            "mention_window": case.opened_at - _MENTION_WINDOW,
+            "overtaking": case.opened_at - _OVERTAKING,
+            "wording": lookups.tokens(tx, [link_keys.wording(own)]),
+            "id_series": lookups.tokens(tx, link_keys.id_series(own) if may_be_told_apart else ()),
+            "payer": lookups.tokens(tx, payer),
+            "has_payer": lookups.tokens(tx, [link_keys.HAS_PAYER] if payer else ()),
+            "is_complete": lookups.tokens(tx, [link_keys.IS_COMPLETE]),
+        }
 
-    def add(self, keys: set[Key], *filters: _Filter) -> None:
-        tx, case = self._tx, self._case
-        for some in lookups.in_batches(keys):
-            if not lookups.is_shared(tx, case, some):
+    def add(self, keys: set[Key], *conditions: ColumnElement[bool]) -> None:
+        for tokens in lookups.in_batches(self._tx, keys):
+            if not lookups.is_shared(self._tx, self._case, tokens):
                 continue
-            query = select(Case).where(Case.is_trusted, ~Case.is_scheduled_reminder, _is_within(case, WINDOW))
-            query = query.where(*(condition for each in filters for condition in each(tx, case, self._own)))
-            for other in tx.all(query.where(Case.id.in_(lookups.cases_with(tx, some))).order_by(Case.id)):
+            for other in self._tx.all(_query(*conditions), tokens=tokens, **self._values):
                 if other.id not in self._seen:
                     self._seen.add(other.id)
                     self.found += self._match(other)
@@ -112,37 +136,15 @@ class _Search:
             yield Match(other, is_earlier, pair, relation)
 
 
-def _is_within(case: Case, window: timedelta) -> ColumnElement[bool]:
-    return or_(Case.opened_at > case.opened_at - window, Case.state.in_(UNSENT))
-
-
-def _is_elsewhere(tx: Transaction, case: Case, own: Payment) -> _Conditions:
-    yield Case.notice_id != case.notice_id
-
-
-def _is_no_held_copy(tx: Transaction, case: Case, own: Payment) -> _Conditions:
-    """A copy that is held cannot go until someone accepts it, and it is linked again then."""
-    if not own.is_follow_up:
-        yield Case.hold.is_distinct_from(Hold.POSSIBLE_DUPLICATE)
-
-
-def _is_no_other_payment(tx: Transaction, case: Case, own: Payment) -> _Conditions:
-    """Rules out, in the index, those with another payer or another id. One with the same id is found by that."""
-    if own.is_follow_up and not own.identifiers.is_row:
-        return
-    if series := link_keys.id_series(own):
-        yield ~lookups.has_any(tx, series)
-    if words := link_keys.payer_words(own):
-        yield or_(~lookups.has_any(tx, [link_keys.HAS_PAYER]), lookups.has_any(tx, words))
-
-
-def _is_recent_and_in_other_words(tx: Transaction, case: Case, own: Payment) -> _Conditions:
-    yield ~lookups.has_any(tx, [link_keys.wording(own)])
-    yield _is_within(case, _MENTION_WINDOW)
-
-
-def _may_have_overtaken(tx: Transaction, case: Case, own: Payment) -> _Conditions:
-    yield Case.opened_at > case.opened_at - _OVERTAKING
+@cache
+def _query(*conditions: ColumnElement[bool]) -> Select[Case]:
+    found = Case.id.in_(lookups.CASES_WITH_TOKENS.where(Lookup.case_id != bindparam("case")))
+    is_within = or_(Case.opened_at > bindparam("window"), _IS_UNSENT)
+    return (
+        select(Case)
+        .where(Case.is_trusted, ~Case.is_scheduled_reminder, is_within, found, *conditions)
+        .order_by(Case.id)
+    )
 
 
 def _closest(earlier: list[Match]) -> list[Match]:

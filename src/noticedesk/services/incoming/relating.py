@@ -3,6 +3,8 @@
 A link keeps, for each of its two cases, the hold that nobody has looked at yet. A case shows the gravest of those.
 """
 
+from collections.abc import Container
+
 from sqlalchemy import select
 
 from noticedesk.core.cases.composing import composed
@@ -24,20 +26,21 @@ from noticedesk.store.transaction import Transaction
 _MOST_UNREAD = 200  # With more, every letter waits.
 
 
-def relate(tx: Transaction, case: Case, own: Payment | None = None) -> bool:
-    """Works the case's links out afresh, and says whether it has any. The caller moves the case on.
-
-    `own` is the case's payment, for a caller that has just stored it.
-    """
+def relate(tx: Transaction, case: Case) -> bool:
+    """Works the case's links out afresh, and says whether it has any. The caller moves the case on."""
     if case.is_scheduled_reminder:  # It is no message, and follows the case that it reminds of.
         return False
-    own = own or payment_of(tx, case)
     links = {link.other_than(case.id): link for link in links_of(tx, case)}
     kept = [_revise(tx, case, link) for link in links.values()]
-    new = [match for match in matches(tx, case, own) if match.other.id not in links]
+    return add_links(tx, case, payment_of(tx, case), links) or any(kept)
+
+
+def add_links(tx: Transaction, case: Case, own: Payment, already_linked: Container[int] = ()) -> bool:
+    """Whether there were any to add. It is all that `relate` has to do for a case that is filed for the first time."""
+    new = [match for match in matches(tx, case, own) if match.other.id not in already_linked]
     for match in new:
         _link(tx, case, match)
-    return any(kept) or bool(new)
+    return bool(new)
 
 
 def clear_hold(tx: Transaction, case: Case) -> None:

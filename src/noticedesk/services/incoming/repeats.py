@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from sqlalchemy import exists, or_, select
+from sqlalchemy import bindparam, exists, or_, select
 
 from noticedesk.core.cases import link_keys
 from noticedesk.core.cases.holds import Hold
@@ -28,16 +28,23 @@ IS_COUNTED = ~_LINKS.where(Link.earlier_id == Case.id, Link.relation == Relation
     Link.relation == Relation.REPEATS,
     or_(Case.hold == Hold.POSSIBLE_DUPLICATE, Case.state == State.CLOSED),
 )
+_EARLIER = (
+    select(Case)
+    # The bound goes on the lookups. On the cases, SQLite would walk through every earlier one.
+    .where(Case.id.in_(lookups.CASES_WITH_TOKENS.where(Lookup.case_id < bindparam("case"))))
+    .where(Case.opened_at > bindparam("since"), IS_COUNTED)
+    .order_by(Case.id.desc())
+    .limit(_MOST_COUNTED)
+)
 
 
 def repeat_remark(tx: Transaction, case: Case, own: Payment) -> str | None:
     last4 = own.value(Field.LAST4)
     if not (last4 and own.value(Field.RETURN_CODE)):
         return None
-    # The bound goes on the lookups. On the cases, SQLite would walk through every earlier one.
-    same_account = lookups.cases_with(tx, link_keys.same_account(own)).where(Lookup.case_id < case.id)
-    query = select(Case).where(Case.id.in_(same_account), Case.opened_at > case.opened_at - _WINDOW, IS_COUNTED)
-    payments = (payment_of(tx, other) for other in tx.all(query.order_by(Case.id.desc()).limit(_MOST_COUNTED)))
+    tokens = lookups.tokens(tx, link_keys.same_account(own))
+    others = tx.all(_EARLIER, tokens=tokens, case=case.id, since=case.opened_at - _WINDOW)
+    payments = (payment_of(tx, other) for other in others)
     earlier = [each for each in payments if each.value(Field.RETURN_CODE) and is_same_account(Comparison(own, each))]
     if not earlier:
         return None
