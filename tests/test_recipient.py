@@ -3,6 +3,7 @@
 import pytest
 
 from noticedesk.core.cases.evidence import Evidence
+from noticedesk.core.cases.merchants import processor_of
 from noticedesk.core.cases.recipient import BlockedRecipients, typed_recipient
 
 LIMITS = BlockedRecipients(frozenset({"northgatepay.example"}), frozenset({"letters@fieldstone.example"}))
@@ -75,3 +76,7 @@ def test_an_internal_domain_bars_its_whole_organisation_and_no_other(internal, b
     assert typed_recipient(f"kim@{allowed}", limits, Evidence()) == f"kim@{allowed}"
     with pytest.raises(ValueError, match="internal or the processor's"):
         typed_recipient(f"kim@{barred}", limits, Evidence())
+
+
+def test_two_processors_under_one_countrys_shared_domain_are_not_taken_for_one():
+    assert processor_of("a@notify.pay.co.uk") == processor_of("b@pay.co.uk") != processor_of("a@other.co.uk")

@@ -22,7 +22,7 @@ from noticedesk.core.admission.sender import Trust, distrust
 from noticedesk.core.reading.message import read
 from noticedesk.scrubbing.amount_formats import cents_in_words
 from noticedesk.scrubbing.documents import unzipped
-from noticedesk.scrubbing.jitter import LinearSum, jittered
+from noticedesk.scrubbing.jitter import AmountLine, jittered
 from noticedesk.scrubbing.leaks import SearchText, decoded_text
 from noticedesk.scrubbing.scrubber import Allowlist, Scrubber
 
@@ -210,7 +210,7 @@ def test_sums_that_share_their_terms_all_hold(seed):
     random = Random(seed)
     amount, fee, balance = random.randrange(10_000, 90_000), 1500, random.randrange(100_000, 900_000)
     old = (amount, fee, amount + fee, balance, balance - amount - fee)
-    new = jittered([LinearSum((each,), frozenset()) for each in old], random)
+    new = jittered([AmountLine((each,), frozenset()) for each in old], random)
     assert new[old[2]] == new[amount] + new[fee] == new[balance] - new[old[4]]
     assert set(old).isdisjoint(new.values())
 

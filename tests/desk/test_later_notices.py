@@ -5,7 +5,7 @@ from builders import FROM, STAMP, customer_return, message, returned
 from harness import MERCHANT, review, unique
 from sqlalchemy import select
 
-from noticedesk.core.cases.mentions import is_named, name_keys, text_keys
+from noticedesk.core.cases.name_matching import is_named, name_keys, text_keys
 from noticedesk.core.catalog import Field, Kind
 from noticedesk.core.letter import Correction
 from noticedesk.services.access import RejectedError

@@ -3,6 +3,7 @@
 import json
 from dataclasses import replace
 
+import event_builders as events
 import pytest
 from builders import SETTINGS, customer_return, message, returned
 from harness import MERCHANT, REVIEWER, SUPERVISOR, exported, real_pipeline
@@ -42,9 +43,12 @@ def review(*lines):
     return "\n".join([OPENED, "", "Merchant: Birch & Vale Plumbing", *lines, ""])
 
 
+def ledger_with(*rows):
+    return ledger_of([list(ROW), *(list((ROW | row).values()) for row in rows or [{}])]).ledger
+
+
 def drafted(body, *rows, **parts):
-    ledger = ledger_of([list(ROW), *(list((ROW | row).values()) for row in rows or [{}])]).ledger
-    return real_pipeline().draft(message(body, **parts), ledger=ledger)
+    return real_pipeline().draft(message(body, **parts), ledger=ledger_with(*rows))
 
 
 def supplied(result):
@@ -147,6 +151,24 @@ def test_a_reference_on_several_rows_of_a_report_supplies_nothing():
 
     assert report(ID, "pay_3Rt5Yu7Io9Pa") == [{"last4": "0042"}, {}]
     assert report(ID, ID) == [{}, {}]
+
+
+def test_a_review_event_takes_its_amount_from_the_record_with_its_reference():
+    def amounts(raw, **row):
+        (result,) = real_pipeline().draft(raw, vouched=True, ledger=ledger_with(row))
+        assert (result.draft is not None) == bool(supplied(result))
+        return supplied(result).get("amount")
+
+    def opened(**more):
+        return events.neutral(kind="review.opened", amount=None, return_code=None, **more)
+
+    assert amounts(opened(reference=ID, merchant_name="BIRCH & VALE PLUMBING LLC", merchant_id="mer_71Hq")) == "1250.00"
+    assert amounts(opened(merchant_name="Birch & Vale Plumbing")) is None
+    for other in ({"last4": "7777"}, {"merchant_name": "Harbor Cafe"}, {"merchant_id": "mer_99Zz"}):
+        assert amounts(opened(reference=ID, **other)) is None
+    from_stripe = events.stripe("review.opened", events.review())
+    assert amounts(from_stripe, reference=events.CHARGE, merchant_id=events.ACCOUNT) == "1250.00"
+    assert amounts(from_stripe, reference=events.ACCOUNT, merchant_id=events.ACCOUNT) is None
 
 
 def test_the_value_names_its_record_wherever_it_is_shown_and_confirms_nothing(harness, ledger, smtp):

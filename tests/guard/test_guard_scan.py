@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from noticedesk.core.guard import patterns
-from noticedesk.core.guard.details import internal_details
+from noticedesk.core.guard.detection import internal_details
 from noticedesk.core.guard.findings import Finding, Rule
 from noticedesk.core.guard.scan import Guard
 

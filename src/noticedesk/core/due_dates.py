@@ -1,4 +1,4 @@
-"""The day by which someone must act on what noticedesk hands on."""
+"""The deadline of a notice that is out of scope, by which someone else must act on it."""
 
 from dataclasses import replace
 from datetime import date, timedelta
@@ -25,8 +25,8 @@ def with_due_date(refusal: Refusal, item: Item, sent_on: date | None) -> Refusal
     return replace(refusal, due=due, explanation=f"{refusal.explanation} It is due by {Day(due).written()}.")
 
 
-def reminders(item: Item, sent_on: date | None) -> tuple[str, ...]:
-    """For a return that still gets its letter, and also has something to hand on."""
+def due_remarks(item: Item, sent_on: date | None) -> tuple[str, ...]:
+    """For a return that gets its letter, and whose notice also asks for proof of authorization."""
     return (with_due_date(PROOF_REQUEST, item, sent_on).explanation,) if asks_for_proof(item) else ()
 
 

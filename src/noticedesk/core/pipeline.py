@@ -10,7 +10,7 @@ from noticedesk.core.candidates.parties import Parties
 from noticedesk.core.candidates.references import ids_in
 from noticedesk.core.catalog import DEBITS, RETURNS, Field
 from noticedesk.core.decide import Decision, decide
-from noticedesk.core.due_dates import reminders, with_due_date
+from noticedesk.core.due_dates import due_remarks, with_due_date
 from noticedesk.core.guard.findings import Rule
 from noticedesk.core.guard.letter_check import findings_in
 from noticedesk.core.guard.scan import Guard
@@ -114,7 +114,7 @@ class Pipeline:
         profile = self.profiles.of(question.envelope.sender)
         selection = select(question, decision, self.registry, profile, answer.template_id if answer else None)
         result = self._rendered(question, decision, selection, terms)
-        due = reminders(question.item, question.envelope.sent_on)
+        due = due_remarks(question.item, question.envelope.sent_on)
         return replace(result, remarks=(*due, *remarks, *result.remarks))
 
     def _ask(self, question: Question) -> Answer | Refusal:

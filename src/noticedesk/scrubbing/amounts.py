@@ -8,7 +8,7 @@ from random import Random
 import regex
 
 from noticedesk.scrubbing import amount_formats
-from noticedesk.scrubbing.jitter import LinearSum, jittered
+from noticedesk.scrubbing.jitter import AmountLine, jittered
 from noticedesk.scrubbing.tokens import Passage, Token, TokenType
 from noticedesk.scrubbing.view import TextContext
 
@@ -26,7 +26,9 @@ class Amounts:
             spellings = (str(cents), *([str(cents // 100)] if cents % 100 == 0 else []))
             self._bare = {digits: cents for digits in spellings if len(digits) > 4 or cents not in written} | self._bare
         lines = [line for passage in prose for line in self._lines(passage)]
-        self.new = jittered([*lines, *(LinearSum((cents,), frozenset()) for cents in sorted(stated - written))], random)
+        self.new = jittered(
+            [*lines, *(AmountLine((cents,), frozenset()) for cents in sorted(stated - written))], random
+        )
 
     def fake(self, token: Token, passage: Passage) -> str | None:
         """None when the token is no amount."""
@@ -52,7 +54,7 @@ class Amounts:
         is_count = label and label[0].lower().startswith("total")
         return int(token.text) * (1 if label["cents"] else 100) if label and not is_count else None
 
-    def _lines(self, passage: Passage) -> Iterator[LinearSum]:
+    def _lines(self, passage: Passage) -> Iterator[AmountLine]:
         ends = [found.start() for found in regex.finditer("\n", passage.text)]
         lines = defaultdict(list)
         for token in passage.tokens:
@@ -60,4 +62,4 @@ class Amounts:
         for tokens in lines.values():
             read = [(token, self._cents(token, passage)) for token in tokens]
             if cents := tuple(cents for _, cents in read if cents is not None):
-                yield LinearSum(cents, frozenset(token.key for token, cents in read if cents is None))
+                yield AmountLine(cents, frozenset(token.key for token, cents in read if cents is None))

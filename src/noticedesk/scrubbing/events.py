@@ -11,7 +11,7 @@ from noticedesk.core.decoding import decoded
 from noticedesk.core.reading.events.document import BadEventError, Document, document_in, one_line
 from noticedesk.core.values import Money
 from noticedesk.scrubbing.fakes import Fakes
-from noticedesk.scrubbing.jitter import LinearSum, jittered
+from noticedesk.scrubbing.jitter import AmountLine, jittered
 from noticedesk.scrubbing.leaks import SearchText
 from noticedesk.scrubbing.lexicon import folded, is_english
 from noticedesk.scrubbing.scrubber import Replacement
@@ -92,7 +92,7 @@ class EventScrubber:
         if not isinstance(value, str | int) or not regex.fullmatch(r"-?[0-9]{1,10}|[0-9]{1,8}\.[0-9]{2}", str(value)):
             return None
         old = abs(value) if isinstance(value, int) else int(value.replace(".", "").lstrip("-"))
-        new = jittered([LinearSum((old,), frozenset())], self._random)[old]
+        new = jittered([AmountLine((old,), frozenset())], self._random)[old]
         self._replaced["amount", str(Money(old))] = str(Money(new))
         return str(Money(new)) if isinstance(value, str) else -new if value < 0 else new
 

@@ -15,12 +15,14 @@ Sum = dict[int, int]  # How many times each amount is taken, so that the whole c
 
 
 @dataclass(frozen=True)
-class LinearSum:
+class AmountLine:
+    """The amounts on one line of a text, with the line's other words."""
+
     cents: tuple[int, ...]
     words: frozenset[str]
 
 
-def jittered(lines: Sequence[LinearSum], random: Random) -> dict[int, int]:
+def jittered(lines: Sequence[AmountLine], random: Random) -> dict[int, int]:
     """A new amount for each old one, in cents. Zero stays, and whole dollars stay whole where the sums allow."""
     old = sorted({cents for line in lines for cents in line.cents} - {0})
     sums = list(_sums(lines, set(old)))
@@ -54,12 +56,12 @@ def _near(cents: int, factor: float, taken: set[int]) -> int:
     return new
 
 
-def _sums(lines: Sequence[LinearSum], amounts: set[int]) -> Iterator[Sum]:
+def _sums(lines: Sequence[AmountLine], amounts: set[int]) -> Iterator[Sum]:
     groups = (tuple(terms) for terms in _groups(lines, amounts) if len(terms) > 1 and sum(terms) in amounts)
     return ({**Counter(terms), sum(terms): -1} for terms in dict.fromkeys(groups))
 
 
-def _groups(lines: Sequence[LinearSum], amounts: set[int]) -> Iterator[Sequence[int]]:
+def _groups(lines: Sequence[AmountLine], amounts: set[int]) -> Iterator[Sequence[int]]:
     """Amounts that may have been added up, likeliest first. A sum that holds by chance does no harm."""
     columns = defaultdict(list)
     for line in lines:

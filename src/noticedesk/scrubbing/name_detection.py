@@ -1,4 +1,4 @@
-"""Which words of a text could be a name. A word must earn its place: what is not known to be harmless goes."""
+"""Which words of a text could be a name. Any word that is not known to be harmless is replaced."""
 
 from collections.abc import Iterator
 from itertools import groupby, pairwise

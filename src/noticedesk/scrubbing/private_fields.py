@@ -40,7 +40,7 @@ class PrivateFields:
     def __init__(
         self, cells: Collection[Cell], names: Iterable[str], allowed: frozenset[str], kept: regex.Pattern[str]
     ) -> None:
-        """`names` are a person's word, and go wherever they stand. `allowed` words stay, except in a memo."""
+        """`names` were given by a person, and go wherever they stand. `allowed` words stay, except in a memo."""
         self._allowed, self._kept = allowed, kept
         # By a value's first token: its tokens, which of them go, and whether it must fill a field to count.
         self._values: dict[str, set[tuple[tuple[str, ...], tuple[int, ...], bool]]] = defaultdict(set)

@@ -1,4 +1,4 @@
-"""Scrubbing a message: read all of it, settle what stands for what, then write it again."""
+"""Scrubbing a message: read all of it, choose a stand-in for each private value, then write it again."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass

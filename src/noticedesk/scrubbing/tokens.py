@@ -46,7 +46,7 @@ _TOKEN = regex.compile(
 )
 _TAGGED_NUMBER = regex.compile(r"(?P<word>\p{L}*+)(?P<number>[0-9]++)(?P<word>\p{L}*+)")
 _LABEL = regex.compile(r"""(?r)(\w(?:\w| (?! ))*)["*]{0,2} *(?:[:=\t]|\.{3,})[ "'*\[]*$""")
-# Narrower than the learner's idea of a status label, since what stands under one of these is left unscrubbed.
+# Narrower than a sender's profile takes a status label to be, since a value under one of these is not scrubbed.
 _OF_A_STATUS = regex.compile(
     r"\b(?:event|type|kind|category|nature|class|status|stage|phase|decision|outcome|result|disposition|verdict"
     r"|action|direction|flow|movement|position|posture|condition)(?: code)?$|\b(?:reason|response) code$"

@@ -79,7 +79,7 @@ def newest_with(tx: Transaction, all_of: Sequence[Key], most: int) -> Sequence[i
     return newest_matching(tx, [[key] for key in all_of], most)
 
 
-def newest_matching(tx: Transaction, terms: Sequence[search_keys.Term], most: int) -> list[int]:
+def newest_matching(tx: Transaction, terms: Sequence[search_keys.SearchTerm], most: int) -> list[int]:
     """Walks back through the rarest term's cases, so that a word in many names is no slower than a word in few."""
     if len(terms) > 1:
         terms = sorted(terms, key=lambda term: sum(how_many(tx, key, _MANY) for key in term))

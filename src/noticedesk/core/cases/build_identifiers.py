@@ -12,7 +12,7 @@ from noticedesk.core.candidates.codes import codes_in
 from noticedesk.core.candidates.names import party_label
 from noticedesk.core.candidates.parties import parties_of
 from noticedesk.core.cases.evidence import Evidence, Identifiers
-from noticedesk.core.cases.mentions import words_of
+from noticedesk.core.cases.name_matching import words_of
 from noticedesk.core.catalog import Field
 from noticedesk.core.event import Event
 from noticedesk.core.notice import Cell, Envelope, Item, Span, Zone
@@ -87,9 +87,7 @@ def _of_an_event(event: Event) -> Identifiers:
 
 def identifiers_from_lines(envelope: Envelope, evidence: Evidence, platform: str, *, is_row: bool) -> Identifiers:
     """For a case that release 0.1.0 stored, which kept its notice's lines and no more."""
-    parts = (line.partition(": ") for line in evidence.lines)
-    cells = [Cell(label, text) if text else Cell("", label) for label, _, text in parts]
-    item = Item((Cell("", evidence.subject, Zone.SUBJECT), *cells), is_row=is_row)
+    item = Item(tuple(evidence.cells()), is_row=is_row)
     return identifiers_of(replace(envelope, sender=evidence.sender), item, evidence, platform)
 
 

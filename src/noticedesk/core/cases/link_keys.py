@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from itertools import product
 
 from noticedesk.core.candidates.names import name_stem
-from noticedesk.core.cases.mentions import name_keys, text_keys, words_of
+from noticedesk.core.cases.name_matching import name_keys, text_keys, words_of
 from noticedesk.core.cases.payment import Payment
 from noticedesk.core.catalog import Field
 

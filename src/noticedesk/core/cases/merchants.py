@@ -6,6 +6,7 @@ from typing import Self
 import regex
 
 from noticedesk.core.candidates.names import name_stem, same_name
+from noticedesk.core.cases.domains import organisation_of
 from noticedesk.core.cases.evidence import Evidence
 from noticedesk.core.event import source_of
 from noticedesk.core.notice import Zone
@@ -42,7 +43,7 @@ class Merchant:
 
 def processor_of(sender: str | None) -> str:
     """Its domain, as one processor writes from several addresses and subdomains. Of an event, its source."""
-    return source_of(sender) or ".".join((sender or "").partition("@")[2].split(".")[-2:])
+    return source_of(sender) or organisation_of((sender or "").partition("@")[2])
 
 
 def _ids(evidence: Evidence) -> tuple[str, ...]:

@@ -9,8 +9,8 @@ import regex
 
 from noticedesk.core.candidates.names import same_name
 from noticedesk.core.cases.evidence import Evidence, Identifiers
-from noticedesk.core.cases.mentions import is_named, is_same_person, words_of
 from noticedesk.core.cases.merchants import processor_of
+from noticedesk.core.cases.name_matching import is_named, is_same_person, words_of
 from noticedesk.core.cases.version import Origin, Version
 from noticedesk.core.catalog import ACCOUNT_REVIEWS, KINDS, OWN_ACCOUNT_RETURNS, RETURNS, Field, Kind
 from noticedesk.core.notice import is_reply
@@ -40,7 +40,9 @@ class Payment:
     @property
     def is_return(self) -> bool | None:
         """None while it could be a return or a review."""
-        return self.kind in RETURNS if self.kind else self.value(Field.RETURN_CODE) is not None or None
+        if self.kind:
+            return self.kind in RETURNS
+        return True if self.value(Field.RETURN_CODE) else None
 
     @property
     def is_complete(self) -> bool:
@@ -92,7 +94,7 @@ class Payment:
 
     @property
     def points_nowhere(self) -> bool:
-        """As "Please disregard our last email" does."""
+        """Whether it names no payment, merchant or thread, as "Please disregard our last email" names none."""
         own = self.identifiers
         has_values = self.version.facts or self.amounts or self.last_fours or own.payment_ids or own.payers
         return own.is_free_text and not (has_values or own.merchant_guesses or own.thread or self.replies_by_subject)

@@ -21,7 +21,7 @@ from noticedesk.core.vocabulary import mentions
 
 FIELDS = (Field.AMOUNT, Field.LAST4, Field.RETURN_CODE, Field.RESPOND_BY)
 
-_MOST_LINES = 2_000  # are searched for values, as a person is waiting for the page
+_MOST_LINES = 2_000  # No more are searched for values, as a person is waiting for the page.
 _REACH = 40  # characters
 _MOST_BARE_DIGITS = 8  # A routing number has nine.
 

@@ -46,7 +46,7 @@ class Attachment(Stored):
 class ReplyContent(Stored):
     sender: str | None = None
     subject: str = ""
-    is_proven: bool = False  # To come from `sender`.
+    is_proven: bool = False  # Whether its headers prove that it is from `sender`.
     unread: str = "Its text could not be read."  # Why there is nothing below. Empty once it has been read.
     text: str = ""
     quoted: str = ""  # The earlier mail with which it ends.

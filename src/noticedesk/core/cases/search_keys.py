@@ -15,7 +15,7 @@ from noticedesk.core.catalog import Field
 from noticedesk.core.values import ReturnCode
 from noticedesk.core.vocabulary import is_exactly
 
-Term = list[Key]  # One word of a search. A case needs any one of its keys.
+SearchTerm = list[Key]  # One word of a search. A case needs any one of its keys.
 
 _SHORTEST, _LONGEST = 2, 8  # letters of a word's start
 _MOST_TERMS = 8
@@ -52,10 +52,10 @@ def recipient(address: str) -> Key:
     return ("recipient", address.casefold())
 
 
-def terms_in(search: str) -> list[Term]:
+def terms_in(search: str) -> list[SearchTerm]:
     """A case has to match them all."""
-    terms: list[Term] = []
-    fillers: list[Term] = []
+    terms: list[SearchTerm] = []
+    fillers: list[SearchTerm] = []
     for part in unicodedata.normalize("NFKC", search).split():
         if address := regex.search(r"[^<(:,;]+@[^>),;]*\w", part):
             terms.append([recipient(address[0])])
@@ -82,7 +82,7 @@ def _values(text: str) -> Iterator[Key]:
     yield _name("".join(_words(text)))
 
 
-def _spellings(word: str, plain: str) -> Term:
+def _spellings(word: str, plain: str) -> SearchTerm:
     others = {each for pair in _SHORT_FORMS if plain in pair for each in pair}
     owner = "".join(_words(regex.sub(r"(?i)['’]s$", "", word)))
     return [_name(each) for each in sorted({plain, owner, *others})]

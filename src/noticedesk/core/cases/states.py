@@ -45,7 +45,7 @@ NO_NOTICE = frozenset({Reason.NOT_A_NOTICE, Reason.EMPTY_REPORT})
 
 
 def is_refused(reason: Reason | None, *, is_trusted: bool) -> bool:
-    """Whether nobody may write a letter for such a case."""
+    """Whether such a case can have no letter, even from a person."""
     return not is_trusted or reason is Reason.OUT_OF_SCOPE or reason in NO_NOTICE
 
 

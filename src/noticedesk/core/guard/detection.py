@@ -22,6 +22,16 @@ def find_details(folded: Folded, contacts: Contacts, further: Iterable[Detector]
     return hits + find_identifiers(folded, text, left, contacts) + reasoning
 
 
+def internal_details(text: str) -> list[tuple[str, str]]:
+    """The kind and the text, as written, of each detail in order. A kind is a rule's name in lower case.
+
+    Raises TimeoutError if a pattern runs out of time: a partial list would look like a whole one.
+    """
+    folded = Folded(text)
+    hits = find_details(folded, Contacts())
+    return [(rule.name.lower(), text[start:end]) for start, end, rule in joined(in_original(hits, folded))]
+
+
 def in_original(hits: list[Hit], folded: Folded) -> list[Hit]:
     return [Hit(*folded.original_span(start, end), rule) for start, end, rule in hits]
 

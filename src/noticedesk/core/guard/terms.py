@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from noticedesk.core.candidates.amounts import amounts_in
 from noticedesk.core.event import Event
-from noticedesk.core.guard.details import internal_details
+from noticedesk.core.guard.detection import internal_details
 from noticedesk.core.notice import Cell, Zone
 from noticedesk.core.vocabulary import is_exactly, mentions, plain
 

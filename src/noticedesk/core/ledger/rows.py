@@ -1,4 +1,4 @@
-"""Records out of the rows of a spreadsheet or a query, as people keep them."""
+"""Parsing the rows of a spreadsheet or a query into records, in the forms in which people keep them."""
 
 import re  # Its calls cost a third of those of `regex`, and there are millions.
 import string

@@ -11,7 +11,7 @@ from itertools import combinations
 from noticedesk.core.cases.grouping import MOST_SECTIONS, GroupedLetter, Section, findings_of_whole, letter_of
 from noticedesk.core.cases.merchant_match import Match
 from noticedesk.core.cases.people import Person, Right
-from noticedesk.core.cases.signing import signature_of, signed
+from noticedesk.core.cases.signatures import signature_of, signed
 from noticedesk.core.cases.states import State
 from noticedesk.core.cases.version import Letter
 from noticedesk.core.catalog import Field

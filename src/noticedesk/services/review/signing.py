@@ -2,7 +2,7 @@
 
 from noticedesk.core.cases.evidence import Evidence
 from noticedesk.core.cases.people import Person
-from noticedesk.core.cases.signing import signature_of, signed
+from noticedesk.core.cases.signatures import signature_of, signed
 from noticedesk.core.cases.version import Version
 from noticedesk.core.pipeline import Pipeline
 from noticedesk.services.desk import Desk
