@@ -24,6 +24,7 @@ AUDIT = """async (isDark) => {
     ...(document.documentElement.scrollWidth > innerWidth ? ["scrolls sideways"] : []),
   ];
 }"""
+LOOKS = [("light", 375), ("dark", 375), ("dark", 1280), ("light", 1280)]  # All but the first need --long.
 expect.set_options(timeout=20_000)
 
 
@@ -59,9 +60,10 @@ def faults_as_shown(page, *, is_dark=False):
 def wcag_faults(page):
     """With every fold open, in light and dark, wide and narrow."""
     page.evaluate("document.querySelectorAll('main details').forEach((details) => (details.open = true))")
-    faults = []
-    for scheme, width in (("light", 1280), ("light", 375), ("dark", 375), ("dark", 1280)):
+    faults, size = [], page.viewport_size
+    for scheme, width in LOOKS:
         page.emulate_media(color_scheme=scheme)
         page.set_viewport_size({"width": width, "height": 900})
         faults += ((scheme, width, fault) for fault in faults_as_shown(page, is_dark=scheme == "dark"))
+    page.set_viewport_size(size)
     return faults

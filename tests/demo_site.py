@@ -95,3 +95,16 @@ def form_of(page):
     for node in page.css("input[checked], [name=shown], [name=confirmed]"):
         form.setdefault(node.attributes["name"], []).append(node.attributes["value"])
     return form
+
+
+def words(response, selector="main"):
+    return " ".join(LexborHTMLParser(response.text).css_first(selector).text().split())
+
+
+def save_fixture(client, path, **answer):
+    """Gives the page that showed it before it was saved."""
+    shown = client.submit(path, **answer)
+    assert shown.status_code == 200, words(shown)
+    digest = LexborHTMLParser(shown.text).css_first("[name=digest]").attributes["value"]
+    assert client.submit(path, digest=digest, **answer).status_code == 303
+    return shown

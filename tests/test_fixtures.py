@@ -193,6 +193,7 @@ def test_an_outage_or_a_doubt_is_never_proposed_as_the_answer():
     assert "not sure" in doubt.explanation
 
 
+@pytest.mark.long
 def test_no_name_id_or_number_is_left_in_a_sample_of_the_labelled_notices():
     labels = map(json.loads, (NOTICES / "tuned.jsonl").read_text(encoding="utf-8").splitlines())
     for mail, case in list(zip(messages_in(str(NOTICES / "tuned.mbox")), labels, strict=True))[::24]:
@@ -219,9 +220,8 @@ PLANTS = {
 }
 
 
-@pytest.mark.parametrize("plant", PLANTS)
 @pytest.mark.parametrize("known_from", ["hashes", "list"])
-def test_the_leak_test_catches_a_planted_value_and_does_not_print_it(config, plant, known_from):
+def test_the_leak_test_catches_a_planted_value_and_does_not_print_it(config, known_from):
     add(*ANSWER, *FIELDS, "--yes")
     arguments = ["check"]
     if known_from == "list":  # As in CI, with neither settings nor key.
@@ -230,11 +230,13 @@ def test_the_leak_test_catches_a_planted_value_and_does_not_print_it(config, pla
         Path("real.txt").write_text("Dana Okafor\n174039262724694\n")
         arguments += ["fixtures", "--list", "real.txt"]
     assert run(*arguments).exit_code == 0
-    name, content = PLANTS[plant]
-    Path("fixtures", name).parent.mkdir(exist_ok=True)
-    Path("fixtures", name).write_bytes(content)
-    done = run(*arguments)
-    assert (done.exit_code, "okafor" in done.output.lower(), "724694" in done.output) == (3, False, False)
+    for plant, (name, content) in PLANTS.items():
+        path = Path("fixtures", name)
+        path.parent.mkdir(exist_ok=True)
+        path.write_bytes(content)
+        done = run(*arguments)
+        assert (done.exit_code, "okafor" in done.output.lower(), "724694" in done.output) == (3, False, False), plant
+        path.unlink()
 
 
 def test_the_hashes_are_private_and_outside_the_fixtures(config):
@@ -244,6 +246,7 @@ def test_the_hashes_are_private_and_outside_the_fixtures(config):
     assert "174039262724694" not in hashes.read_text()
 
 
+@pytest.mark.long
 def test_the_bundled_fixtures_are_clear_until_a_value_is_planted(config):
     shutil.copytree(bundled.FIXTURES, "bundled")
     Path("real.txt").write_text("Ottavia Brennerholt\n5519073326481\ntrf_7Hq2ZmXw04Kd\n")

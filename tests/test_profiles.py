@@ -167,6 +167,7 @@ def test_a_sentence_is_boilerplate_and_stops_no_letter_once_two_fixtures_have_it
     assert outcome(learnt(unlearnt, [one, two]), raw) == Kind.PAYOUT
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("name", ["everyday", "reported", "kinds"])
 def test_a_fixture_makes_no_result_worse(name):
     unlearnt = pipeline_for_sets(wiring.bundled_model(), NOTICES / f"{name}.mbox")

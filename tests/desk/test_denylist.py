@@ -88,8 +88,10 @@ def test_a_term_counts_only_as_a_whole():
 
 def test_a_useless_or_repeated_term_is_refused_and_so_is_a_reviewer(harness):
     denylist.add(harness.desk, AUDITOR, TERM)
-    for term in ("", " !? ", "x", "x" * 101, "a\0b", "PROJECT blue bird"):
-        with pytest.raises(RejectedError):
+    refused = dict.fromkeys(("", " !? ", "x"), "at least two characters")
+    refused |= {"x" * 101: "Keep it to 100", "a\0b": "control characters", "PROJECT blue bird": "already"}
+    for term, saying in refused.items():
+        with pytest.raises(RejectedError, match=saying):
             denylist.add(harness.desk, AUDITOR, term)
     with pytest.raises(ForbiddenError):
         denylist.add(harness.desk, REVIEWER, "Kestrel")

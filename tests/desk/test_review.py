@@ -24,10 +24,10 @@ NEWSLETTER = "Join our webinar next week to learn about new dashboard features."
 
 
 def rejected(harness, action, *arguments, saying, **options):
-    before = harness.views[0].case.revision, len(harness.entries())
+    before = harness.case().revision, len(harness.entries())
     with pytest.raises(RejectedError, match=saying) as raised:
         harness.do(action, *arguments, **options)
-    assert (harness.views[0].case.revision, len(harness.entries())) == before
+    assert (harness.case().revision, len(harness.entries())) == before
     return raised.value
 
 
@@ -69,15 +69,15 @@ def test_the_values_that_the_model_got_wrong_are_kept_for_the_reviewer(harness):
 @pytest.mark.parametrize("headers", [{}, {"headers": (FROM,)}])
 def test_what_is_out_of_scope_can_only_be_handed_on(harness, headers):
     harness.receive(CHARGEBACK, **headers)
+    rejected(harness, actions.vouch, "I called them", by=SUPERVISOR, saying="would change nothing")
+    rejected(harness, actions.mark_as_notice, by=SUPERVISOR, saying="was not refused as “Not a notice”")
     for action, *arguments in [
-        (actions.vouch, "I called them"),
-        (actions.mark_as_notice,),
         (actions.step_in,),
         (actions.hand_back, "amount"),
         (editing.edit, Edit("review.opened")),
         (approving.approve, MERCHANT),
     ]:
-        rejected(harness, action, *arguments, by=SUPERVISOR, saying=".")
+        rejected(harness, action, *arguments, by=SUPERVISOR, saying="a case that is refused")
     rejected(harness, actions.close, " ", saying="who it was handed to")
     harness.do(actions.close, "Handed to disputes")
     harness.do(actions.reopen)
@@ -118,33 +118,39 @@ def test_a_person_may_say_that_it_is_a_notice(harness):
     assert "$90.00" in harness.view().version.letter.subject
 
 
-@pytest.mark.parametrize(
-    "typed",
-    [
-        "",
-        "owner",
+REFUSED_RECIPIENTS = {
+    "Type the merchant's email address": [""],
+    "must have an @-sign": ["owner"],
+    "Internationalized characters": ["öwner@birchvale.example"],
+    "IP address": ["owner@[127.0.0.1]"],
+    "exactly one address": [
         "a@birchvale.example, b@birchvale.example",
         "a@birchvale.example b@birchvale.example",
         "Owner <owner@birchvale.example>",
-        "owner@birchvale.example\n",
         "owner@birchvale.example\r\nBcc: x@elsewhere.example",
+    ],
+    "characters that are not allowed": [
+        "owner@birchvale.example\n",
         "=?utf-8?q?a=0AX-T=3A_1?=@birchvale.example",
         "x%northgatepay.example@birchvale.example",
-        "öwner@birchvale.example",
-        "owner@[127.0.0.1]",
+    ],
+    "internal or the processor's": [
         "returns@northgatepay.example",
         "Anyone@NorthgatePay.Example",
         "risk@help.northgatepay.example",
         "risk@ｎorthgatepay.example",
         "kim@ops.fieldstone.example",
-        "letters+x@fieldstone.example",
-        "d.okafor@mail.example",
-        "D.Okafor+tag@mail.example",
     ],
-)
-def test_the_recipient_is_one_address_and_none_that_is_off_limits(harness, typed):
+    "one of our own addresses": ["letters+x@fieldstone.example"],
+    "as the payer's": ["d.okafor@mail.example", "D.Okafor+tag@mail.example"],
+}
+
+
+def test_the_recipient_is_one_address_and_none_that_is_off_limits(harness):
     harness.receive(customer_return("Customer email: d.okafor@mail.example"))
-    assert rejected(harness, approving.approve, typed, saying=".").field == "recipient"
+    for saying, addresses in REFUSED_RECIPIENTS.items():
+        for typed in addresses:
+            assert rejected(harness, approving.approve, typed, saying=saying).field == "recipient"
 
 
 @pytest.mark.parametrize(
@@ -243,17 +249,19 @@ def test_a_hole_is_filled_with_a_typed_value_and_its_source(harness):
 
 
 @pytest.mark.parametrize(
-    ("name", "text"),
+    ("name", "texts", "saying"),
     [
-        *(("amount", text) for text in ("12.5", "1,28.00", "-5.00", "0", "1e3", "١٢", "12.50 or so")),
-        *(("last4", text) for text in ("042", "123456789", "ABCD")),
-        *(("return_code", text) for text in ("R99", "C01", "01", "R01 NSF", "R10")),
+        ("amount", ("12.5", "1,28.00", "-5.00", "0", "1e3", "١٢", "12.50 or so"), "the amount in dollars"),
+        ("last4", ("042", "123456789", "ABCD"), "exactly the last four"),
+        ("return_code", ("R99", "C01", "01", "R01 NSF"), "a return code that a merchant can be told of"),
+        ("return_code", ("R10",), "cannot occur in that kind of letter"),
     ],
 )
-def test_a_typed_value_must_be_of_its_type_and_fit_the_letter(harness, name, text):
+def test_a_typed_value_must_be_of_its_type_and_fit_the_letter(harness, name, texts, saying):
     harness.receive()
-    change = Edit(values={Field(name): text}, source="The portal")
-    assert rejected(harness, editing.edit, change, saying=".").field == name
+    for text in texts:
+        change = Edit(values={Field(name): text}, source="The portal")
+        assert rejected(harness, editing.edit, change, saying=saying).field == name
 
 
 def test_a_greeting_and_a_note_are_marked_as_a_persons(harness):
@@ -268,12 +276,12 @@ def test_a_greeting_and_a_note_are_marked_as_a_persons(harness):
     assert (own, version.note.by, harness.states) == ([("note", "I will call you on Monday.")], "rita", ["ready"])
 
 
-@pytest.mark.parametrize(
-    "change", [Edit(greeting="x" * 61), Edit(greeting="Pat: see <b>"), Edit(note="x " * 300), Edit(note="a\x00b")]
-)
-def test_added_text_is_short_and_plain(harness, change):
+def test_added_text_is_short_and_plain(harness):
     harness.receive()
-    rejected(harness, editing.edit, change, saying=".")
+    rejected(harness, editing.edit, Edit(greeting="x" * 61), saying="only a name, of up to 60 letters")
+    rejected(harness, editing.edit, Edit(greeting="Pat: see <b>"), saying="only a name")
+    rejected(harness, editing.edit, Edit(note="x " * 300), saying="Keep it to 500 characters; this has 599")
+    rejected(harness, editing.edit, Edit(note="a\x00b"), saying="control characters")
 
 
 @pytest.mark.parametrize("change", [Edit(greeting="Dana Okafor"), Edit(note="Please talk to Ms. Okafor.")])

@@ -193,6 +193,7 @@ def test_an_upgrade_applies_the_queues_later_migrations(database, postgresql, tm
 
 def test_serve_works_alone_beside_a_desk_whose_server_hangs(database, dovecot, smtp, keys, tmp_path, monkeypatch):
     monkeypatch.setenv("MAIL_PASSWORD", PASSWORD)
+    before = set(threading.enumerate())
     with socket.create_server(("127.0.0.1", 0)) as silent:
         hanging = desk_table("hanging", inbox_line(silent.getsockname()[1], "nobody"))
         sound = desk_table("payments", inbox_line(dovecot.port, tmp_path.name), outgoing_line(smtp.port, keys))
@@ -205,6 +206,9 @@ def test_serve_works_alone_beside_a_desk_whose_server_hangs(database, dovecot, s
                 seen = SeenCase(1, tx.one(Case, 1).revision)
             approving.approve(desk, REVIEWER, seen, MERCHANT)
             wait_for(lambda: states_at(desk)["sent"])
+    for thread in set(threading.enumerate()) - before:
+        if thread.daemon:  # The poll that hung fails only now, and would log that amid the next test.
+            thread.join(30)
     assert [letter["To"] for letter in smtp.letters] == [MERCHANT]
 
 

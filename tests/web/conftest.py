@@ -1,24 +1,37 @@
 import threading
 
 import pytest
+from browsing import LOOKS
 from demo_site import (
     DESK,
 )
 from playwright.sync_api import sync_playwright
 from servers import needs
 
+from noticedesk.core.cases.people import Role
 from noticedesk.web.server import listen, server_for
 from noticedesk.web.visitor import COOKIE
 
 QUIET = "--disable-gpu --disable-quic --no-first-run --disable-sync"
 QUIET += " --disable-background-networking --disable-component-update"
+# A page here is too short-lived to repay an optimising compiler, a spare process or a new frame for each document.
+THRIFTY = "--js-flags=--max-opt=1 --disable-features=RenderDocument,SpareRendererForSitePerProcess,PaintHolding"
+
+
+@pytest.fixture
+def sam(site):
+    return site.client("sam", Role.SUPERVISOR)
 
 
 @pytest.fixture(scope="session")
-def browser():
+def browser(pytestconfig):
     """Chromium without its own window's controls, which would double what each test costs."""
+    if not pytestconfig.getoption("--long"):
+        del LOOKS[1:]
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=needs("chromium-headless-shell"), args=QUIET.split())
+        yield playwright.chromium.launch(
+            executable_path=needs("chromium-headless-shell"), args=f"{QUIET} {THRIFTY}".split()
+        )
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 from builders import FROM, customer_return, mbox, message, returned
-from demo_site import DESK, OPERATOR, act
+from demo_site import DESK, OPERATOR, act, save_fixture, words
 from selectolax.lexbor import LexborHTMLParser
 from sqlalchemy import select
 from test_cli import run
@@ -35,11 +35,6 @@ def site(new_site):
     return new_site
 
 
-@pytest.fixture
-def sam(site):
-    return site.client("sam", Role.SUPERVISOR)
-
-
 def upload(client, *files):
     return client.post(PAST, data={"token": client.token()}, files=[("mail", ("past", data)) for data in files])
 
@@ -52,21 +47,9 @@ def suggestions(client):
     return [link.attributes["href"] for link in client.page(PAST).css(".links a")]
 
 
-def words(response):
-    return " ".join(LexborHTMLParser(response.text).css_first("main").text().split())
-
-
-def save(client, path, **answer):
-    shown = client.submit(path, **answer)
-    assert shown.status_code == 200, words(shown)
-    digest = LexborHTMLParser(shown.text).css_first("[name=digest]").attributes["value"]
-    assert client.submit(path, digest=digest, **answer).status_code == 303
-    return shown
-
-
 def teach(client, raw, answer):
     upload(client, raw)
-    return save(client, suggestions(client)[0], **answer)
+    return save_fixture(client, suggestions(client)[0], **answer)
 
 
 def entries(site, action):
@@ -186,7 +169,7 @@ def test_mail_that_fails_the_sender_check_teaches_only_on_a_supervisors_recorded
     upload(sam, message(returned(), headers=[FROM]), message(returned(), headers=["From: a@elsewhere.example"]))
     (path,) = suggestions(sam)
     assert "Say how you made sure" in words(sam.submit(path, **PAYOUT))
-    shown = save(sam, path, vouching="It is in the processor's portal.", **PAYOUT)
+    shown = save_fixture(sam, path, vouching="It is in the processor's portal.", **PAYOUT)
     digest = LexborHTMLParser(shown.text).css_first("[name=digest]").attributes["value"]
     assert sam.submit(path, digest=digest, vouching="Pressed twice.", **PAYOUT).status_code == 303
     assert entries(site, "vouched") == [("sam", "It is in the processor's portal.")]
@@ -202,7 +185,7 @@ def test_values_in_an_unknown_form_can_be_chosen_and_a_slip_is_named(site, sam):
     slips = {"Choose the letter": {"letter": ""}, "needs a value": {"last4": ""}, "not hold": {"typed_amount": "9.99"}}
     for cause, slip in slips.items():
         assert cause in words(sam.submit(path, **PAYOUT | slip))
-    save(sam, path, **PAYOUT)
+    save_fixture(sam, path, **PAYOUT)
     assert "Under worth, in cents" in sam.text(CATEGORIES)
     assert site.case(site.receive(layout.format(73010))).state == "ready"
 
@@ -219,7 +202,7 @@ def test_a_skipped_notice_is_not_suggested_again(sam):
     upload(sam, message(returned()), message(returned(amount=None)))
     sound, faulty = sorted(suggestions(sam))
     assert sam.submit(faulty, skip="yes").status_code == 303
-    save(sam, sound, **PAYOUT)
+    save_fixture(sam, sound, **PAYOUT)
     assert suggestions(sam) == [] and len(fixtures()) == 1
 
 

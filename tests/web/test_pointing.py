@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 from builders import SENDER, returned
-from demo_site import DESK, Site, act
+from demo_site import DESK, Site, act, save_fixture, words
 from selectolax.lexbor import LexborHTMLParser
 
 from noticedesk.core.cases.evidence import Evidence
@@ -31,11 +31,6 @@ def site(new_site):
     return new_site
 
 
-@pytest.fixture
-def sam(site):
-    return site.client("sam", Role.SUPERVISOR)
-
-
 def options(evidence):
     text = NoticeText(evidence)
     return {(one.field, one.value): line for line in range(len(text.cells)) for one in text.options(line)}
@@ -45,10 +40,6 @@ def point(site, client, case, template=PAYOUT, **values):
     lines = options(site.views()[case].evidence)
     pointed = {f"pointed-{name}": lines[name, value] for name, value in values.items()}
     return act(site, client, case, "edit", template=template, **values, **pointed)
-
-
-def words(response, selector="main"):
-    return " ".join(LexborHTMLParser(response.text).css_first(selector).text().split())
 
 
 def report(site, *rows, header=HEADER):
@@ -77,12 +68,7 @@ def letters(site, cases):
 
 
 def make_fixture(client, case, **form):
-    path = f"{DESK}/cases/{case}/fixture"
-    shown = client.submit(path, **form)
-    assert shown.status_code == 200, words(shown)
-    digest = LexborHTMLParser(shown.text).css_first("[name=digest]").attributes["value"]
-    assert client.submit(path, digest=digest, **form).status_code == 303
-    return words(shown)
+    return words(save_fixture(client, f"{DESK}/cases/{case}/fixture", **form))
 
 
 def test_a_pointed_value_has_a_person_and_a_place_behind_it(site, sam):
