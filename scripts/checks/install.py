@@ -82,14 +82,16 @@ def check_demo(programs, folder):
 
 
 def main():
-    os.environ.pop("PYTHONPATH", None)
+    for variable in ("PYTHONPATH", "PYTHONDONTWRITEBYTECODE"):
+        os.environ.pop(variable, None)
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
         wheel = wheel_through_sdist(scratch)
         check_contents(wheel)
-        venv.create(scratch / "venv", with_pip=True)
+        venv.create(scratch / "venv", symlinks=True)
         programs = scratch / "venv" / "bin"
-        pip = [programs / "pip", "install", "--quiet"]
+        # Most of the dependencies' modules are never imported, so compiling them all would be wasted.
+        pip = [sys.executable, "-m", "pip", "--python", programs / "python", "install", "--quiet", "--no-compile"]
         # With no extra, so that a dependency which the package does not declare is missed.
         ways = {
             "wheel": [wheel, "--constraint", CHECKOUT / "requirements.txt"],
