@@ -78,7 +78,7 @@ def take_all(page):
 
 if __name__ == "__main__":
     with demo() as link, sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=CHROMIUM)
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium-headless-shell"), args=CHROMIUM)
         signed_in = browser.new_page(viewport={"width": WIDTH, "height": 900})
         signed_in.goto(link)
         signed_in.wait_for_url("**/desks/*")
