@@ -1,19 +1,23 @@
 """What a token vouches for when it posts a message, and what it does not."""
 
+import pytest
 from api_site import API, client_with_token, post_message
 from builders import FROM, SAMPLES, SENDER, STAMP, VALUES, headed, message, returned
 from demo_site import DESK, OPERATOR, Site
 from harness import exported
 from released.reading import noticedesk
+from sqlalchemy import text
 
 from noticedesk.core.cases.api_tokens import Scope, TokenHolder
 from noticedesk.core.cases.people import Role
 from noticedesk.core.reading.message import envelope_in
 from noticedesk.services.incoming import drafting, posting
 from noticedesk.services.review.rechecking import recheck_senders
+from noticedesk.store.tables import Approval
 from noticedesk.wiring.deployment import Deployment
 
 OTHER = "returns@otherpay.example"
+RELAY = TokenHolder("relay (token 1)", "payments", frozenset(), Scope.INTAKE, frozenset([SENDER]))
 
 
 def test_a_posted_message_is_stored_once_and_drafted_on_the_tokens_word(new_site):
@@ -35,9 +39,25 @@ def test_a_posted_message_is_stored_once_and_drafted_on_the_tokens_word(new_site
 def test_a_repeat_of_mail_from_the_inbox_changes_nothing(harness):
     forged = message(returned(), headers=[FROM])
     harness.receive(forged)
-    holder = TokenHolder("relay (token 1)", "payments", frozenset(), Scope.INTAKE, frozenset([SENDER]))
-    assert posting.post_message(harness.desk, holder, forged) == (1, False)
+    assert posting.post_message(harness.desk, RELAY, forged) == (1, False)
     assert harness.states == ["refused"]
+
+
+def test_a_posted_notice_in_a_letters_thread_is_no_reply(harness):
+    harness.send(harness.receive())
+    with harness.desk.store.reading() as tx:
+        thread = f"References: {tx.one(Approval, 1).message_id}"
+    posting.post_message(harness.desk, RELAY, message(returned(amount="$77.00"), headers=[FROM, thread]))
+    harness.draft()
+    assert (harness.view(1).replies, harness.view(2).fields["amount"]) == (0, "77.00")
+
+
+@pytest.mark.postgresql
+def test_a_posted_message_is_queued_for_the_workers(harness, database):
+    database.queue_work()
+    posting.post_message(harness.desk, RELAY, message(returned(), headers=[FROM]))
+    with database.connection(writes=False) as connection:
+        assert connection.scalars(text("SELECT queueing_lock FROM procrastinate_jobs")).all() == ["payments/drafts/1"]
 
 
 def test_a_message_that_is_not_plainly_from_the_tokens_source_is_turned_away(new_site):

@@ -97,7 +97,7 @@ def _draft_batch(desk: Desk, first: int, others: deque[int], seconds: float) -> 
     while True:
         if opened := _open(desk, notice_id, counts_attempt=not drafts):
             notice, raw = opened
-            taken = _take_if_an_answer(desk, gate, notice_id, raw) if isinstance(raw, bytes) else None
+            taken = _take_if_an_answer(desk, gate, notice, raw) if isinstance(raw, bytes) else None
             if taken is None:
                 drafts.append(_drafted(desk, gate, source, notice, raw))
             answers += bool(taken)
@@ -122,11 +122,11 @@ def _open(desk: Desk, notice_id: int, *, counts_attempt: bool) -> tuple[StoredNo
             return notice, _ALTERED
 
 
-def _take_if_an_answer(desk: Desk, gate: Gate, notice_id: int, raw: bytes) -> bool | None:
+def _take_if_an_answer(desk: Desk, gate: Gate, notice: StoredNotice, raw: bytes) -> bool | None:
     """None unless it is a bounce of one of the desk's letters, or a reply to one. False when it has to wait."""
-    if (bounce := bounce_in(raw)) and (taken := bounces.take(desk, notice_id, bounce, raw)) is not None:
+    if (bounce := bounce_in(raw)) and (taken := bounces.take(desk, notice.id, bounce, raw)) is not None:
         return taken
-    return replies.adopt(desk.store, notice_id, raw, gate.pipeline.trust) or None
+    return replies.adopt(desk.store, notice.id, raw, posting.trust_for(gate.pipeline.trust, notice, raw)) or None
 
 
 def _drafted(
