@@ -79,7 +79,7 @@ def test_a_bad_query_names_its_field_and_quotes_no_value(new_site):
         response = client.get(f"{API}/{path}")
         assert (response.status_code, response.json()["field"]) == (422, field) and "Okafor" not in response.text
     assert client.get(f"{API}/cases/{10**30}").status_code == 404
-    assert client.get(f"{API}/cases?changed_since=0001-01-01T00:00:00%2B09:00").status_code == 200
+    assert client.get(f"{API}/cases?changed_since=0001-01-01T00:00:00+09:00").status_code == 200
 
 
 def test_no_route_approves_releases_sends_or_takes_a_recipient(site):
@@ -116,6 +116,7 @@ def test_every_route_keeps_to_its_description(new_site, monkeypatch):
     post_message(clients["post"], message(returned()))
     schemathesis.serializer.alias("message/rfc822", "application/octet-stream")
     description = schemathesis.openapi.from_asgi("/api/v1/openapi.json", new_site.app, headers={"Host": "localhost"})
+    description.config.generation.update(with_security_parameters=False)  # Real ones would overwrite them.
     for operation in (each.ok() for each in description.get_all_operations()):
         statuses = set()
         for mode in schemathesis.GenerationMode:

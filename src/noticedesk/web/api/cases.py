@@ -3,9 +3,10 @@
 from datetime import date, datetime
 from typing import Annotated, Any, get_type_hints
 
+import regex
 from fastapi import APIRouter, Path, Query, Response
 from fastapi.responses import JSONResponse
-from pydantic import AwareDatetime, BaseModel, Field, create_model
+from pydantic import AwareDatetime, BaseModel, Field, create_model, field_validator
 
 from noticedesk.core.cases.claims import Claim
 from noticedesk.core.cases.states import State
@@ -29,6 +30,15 @@ class CaseQuery(Days):
     changed_since: AwareDatetime | None = Field(None, description="Such as 2026-11-30T17:00:00Z.")
     limit: int = Field(100, ge=1, le=LONGEST_PAGE)
     cursor: int = Field(0, ge=0, lt=2**30, description="The `next` of the page before.")
+
+    @field_validator("changed_since", mode="before")
+    @classmethod
+    def _is_written_as_a_time(cls, text: str | None) -> datetime | None:
+        """Pydantic would take a number too. A + that was not escaped in the query arrives as a space."""
+        try:
+            return None if text is None else datetime.fromisoformat(regex.sub(r" (?=\d\d:\d\d$)", "+", text))
+        except ValueError:
+            raise ValueError("Give a time like 2026-11-30T17:00:00Z") from None
 
 
 class Finding(BaseModel):

@@ -1,5 +1,6 @@
 """Taking Stripe's webhook. Its signature stands in for a token."""
 
+from functools import partial
 from typing import Annotated
 
 import structlog
@@ -57,10 +58,14 @@ async def post_stripe_event(
     if not signature:
         raise HTTPException(401, _NOT_SIGNED)
     body = await limits.read_body(request, limits.LARGEST_EVENT)
-    return await run_in_threadpool(_take, request, desk, body, signature)
+    signed_for = await run_in_threadpool(_admit, request, desk, body, signature)
+    taken = await limits.in_turn(request, desk, partial(posted_events.post_stripe_event, signed_for, body))
+    if isinstance(taken, Refusal):
+        return StripeReceipt(notice=None, repeat=False, ignored=taken.explanation)
+    return StripeReceipt(notice=taken[0], repeat=not taken[1], ignored=None)
 
 
-def _take(request: Request, desk_name: str, body: bytes, signature: str) -> StripeReceipt:
+def _admit(request: Request, desk_name: str, body: bytes, signature: str) -> Desk:
     deployment = deployment_of(request)
     desk = deployment.desks().get(desk_name)
     if desk_name in deployment.settings.broken_desks:  # A 503, so that Stripe tries again.
@@ -68,10 +73,7 @@ def _take(request: Request, desk_name: str, body: bytes, signature: str) -> Stri
     if desk is None or not _is_from_stripe(desk, body, signature):
         raise HTTPException(401, _NOT_SIGNED)
     limits.count_request(request, desk_name, "Stripe")
-    taken = posted_events.post_stripe_event(desk, body)
-    if isinstance(taken, Refusal):
-        return StripeReceipt(notice=None, repeat=False, ignored=taken.explanation)
-    return StripeReceipt(notice=taken[0], repeat=not taken[1], ignored=None)
+    return desk
 
 
 def _is_from_stripe(desk: Desk, body: bytes, signature: str) -> bool:
