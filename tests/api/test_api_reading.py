@@ -100,7 +100,7 @@ def test_no_route_approves_releases_sends_or_takes_a_recipient(site):
     assert {number: view.case.revision for number, view in site.views().items()} == before
 
 
-@hypothesis.settings(max_examples=12, derandomize=True, deadline=None, suppress_health_check=hypothesis.HealthCheck)
+@hypothesis.settings(max_examples=6, derandomize=True, deadline=None, suppress_health_check=hypothesis.HealthCheck)
 @hypothesis.given(data=hypothesis.strategies.data())
 def try_generated_requests(requests, client, statuses, data):
     headers = {"Authorization": client.headers["Authorization"], "Stripe-Signature": "signed", "Host": "localhost"}

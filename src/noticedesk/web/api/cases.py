@@ -64,11 +64,11 @@ Case = create_model(
     **_PREVIEW_KEYS,
     claims=list[Claim],
 )
-Page = create_model(
-    "Page",
-    cases=list[Case],
-    next=(str | None, Field(description="The next page's `cursor`, or null on the last.")),  # type: ignore[valid-type]
-)
+
+
+class Page(BaseModel):
+    cases: list[Case]  # type: ignore[valid-type]
+    next: str | None = Field(description="The next page's `cursor`, or null on the last.")
 
 
 @router.get("/cases", response_model=Page, response_description="It may be short or empty, and still not be the last.")
