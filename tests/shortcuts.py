@@ -1,4 +1,4 @@
-"""Work that a service does once in its life, and that the tests would otherwise do once each."""
+"""Work that the tests are spared: what a service does once in its life, and what is slow on purpose."""
 
 import gc
 from functools import partial
@@ -36,12 +36,19 @@ def _share_compiled_sql(patch):
     patch.setattr(database, "create_engine", partial(create_engine, execution_options={"compiled_cache": {}}))
 
 
+def _prepare_without_fsync(connection, record, prepare=database._prepare_sqlite):
+    """Only a power cut would show the difference."""
+    prepare(connection, record)
+    connection.execute("PRAGMA synchronous = off")
+
+
 @pytest.fixture(scope="session", autouse=True)
 def shortcuts():
     gc.freeze()  # The modules are loaded by now, and need not be walked again.
     gc.set_threshold(20_000)
     with pytest.MonkeyPatch.context() as patch:
         _share_compiled_sql(patch)
+        patch.setattr(database, "_prepare_sqlite", _prepare_without_fsync)
         patch.setattr(wiring, "load_templates", _load_templates_once)
         patch.setattr(accounts, "_HASHER", PasswordHasher.from_parameters(profiles.CHEAPEST))
         yield
