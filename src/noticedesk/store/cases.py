@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import date
+from itertools import permutations
 
 from sqlalchemy import bindparam, select
 
@@ -143,6 +144,15 @@ def vouch_for(tx: Transaction, notice: StoredNotice, name: str) -> None:
 
 def links_of(tx: Transaction, case: Case) -> list[Link]:
     return [link for query in _LINKS for link in tx.all(query, case=case.id)]
+
+
+def linked_cases(tx: Transaction, cases: Sequence[Case]) -> dict[int, set[int]]:
+    """By each one's number, the numbers of those that it is linked to."""
+    linked: dict[int, set[int]] = {case.id: set() for case in cases}
+    for own, other in permutations((Link.later_id, Link.earlier_id)):
+        for case_id, other_id in tx.session.execute(select(own, other).where(own.in_(linked))):
+            linked[case_id].add(other_id)
+    return linked
 
 
 def version_of(tx: Transaction, case: Case) -> Version:

@@ -1,8 +1,9 @@
 """The kinds of column that the tables are made of."""
 
+from collections.abc import Iterable
 from datetime import UTC, datetime
 from enum import StrEnum
-from typing import Any, ClassVar, Generic, TypeVar, cast
+from typing import Any, ClassVar, Generic, Self, TypeVar, cast, overload
 
 from pydantic import TypeAdapter
 from sqlalchemy import DateTime, Dialect, Enum, MetaData, Text, TypeDecorator
@@ -73,15 +74,24 @@ class Sealed(Generic[T]):
         self._part_of = part_of
         self._json: TypeAdapter[T] | None = None if shape is bytes else TypeAdapter(shape)
 
-    def __set_name__(self, owner: type, name: str) -> None:
+    def __set_name__(self, owner: type[DeskRow], name: str) -> None:
+        self._table = owner.__tablename__
         self._column = f"sealed_{self._part_of or name}"
 
-    def __get__(self, row: DeskRow | None, owner: type) -> T:
+    @overload
+    def __get__(self, row: None, owner: type) -> Self: ...
+    @overload
+    def __get__(self, row: DeskRow, owner: type) -> T: ...
+    def __get__(self, row: DeskRow | None, owner: type) -> Self | T:
         if row is None:
-            return cast(T, self)
+            return self
         if (sealed := getattr(row, self._column)) is None:
             return cast(T, None)
-        data = _key_of(row).unseal(self._place(row), sealed)
+        return self.opened(_key_of(row), _primary_key_of(row), sealed)
+
+    def opened(self, key: SecretKey, primary_key: Iterable[object], sealed: bytes) -> T:
+        """For a query that gives columns, which is far quicker than one that gives whole rows."""
+        data = key.unseal(self._place(primary_key), sealed)
         return self._json.validate_json(data) if self._json else cast(T, data)
 
     def __set__(self, row: DeskRow, value: T) -> None:
@@ -89,12 +99,15 @@ class Sealed(Generic[T]):
             setattr(row, self._column, None)
         else:
             data = self._json.dump_json(value) if self._json else cast(bytes, value)
-            setattr(row, self._column, _key_of(row).seal(self._place(row), data))
+            setattr(row, self._column, _key_of(row).seal(self._place(_primary_key_of(row)), data))
 
-    def _place(self, row: DeskRow) -> str:
-        state = instance_state(row)
-        key = state.identity or state.mapper.primary_key_from_instance(row)
-        return "/".join(map(str, (row.__tablename__, *key, self._column)))
+    def _place(self, primary_key: Iterable[object]) -> str:
+        return "/".join(map(str, (self._table, *primary_key, self._column)))
+
+
+def _primary_key_of(row: DeskRow) -> Iterable[object]:
+    state = instance_state(row)
+    return state.identity or state.mapper.primary_key_from_instance(row)
 
 
 def _key_of(row: DeskRow) -> SecretKey:

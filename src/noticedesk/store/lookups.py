@@ -37,7 +37,7 @@ def index(tx: Transaction, case: Case, version: Version) -> None:
     evidence = case.evidence or Evidence()
     keys = search_keys.stored_keys(version, evidence)
     if case.is_trusted:
-        keys |= {*Merchant.of(evidence).keys, *Section(version, evidence).keys}
+        keys |= {*Merchant.of(evidence).keys, *Section(version, evidence).stored_keys}
     if case.is_trusted and not case.is_scheduled_reminder:
         keys |= link_keys.stored_keys(Payment(version, evidence))
     if case.approval_id or case.version > 1:  # Filing a long report is spared the query.

@@ -41,7 +41,7 @@ class Section:
             raise ValueError("a section needs a letter")
         return self.version.template
 
-    @property
+    @cached_property
     def goes_alone(self) -> bool:
         """A correction or a reminder must show in the subject. An override was given for one text and denylist."""
         version = self.version
@@ -52,7 +52,18 @@ class Section:
     @property
     def keys(self) -> list[Key]:
         """By which the index finds those that it may share a letter with."""
-        return [] if self.goes_alone else [("group", self.template.language, *key) for key in self.merchant.keys]
+        return self._in_the_index(self.merchant.keys)
+
+    @property
+    def stored_keys(self) -> list[Key]:
+        return self._in_the_index(self.merchant.keys + self.merchant.marks)
+
+    def keys_named(self, *names: str) -> list[Key]:
+        """Such as "id", or "has id"."""
+        return self._in_the_index([key for key in self.merchant.keys + self.merchant.marks if key[0] in names])
+
+    def _in_the_index(self, keys: list[Key]) -> list[Key]:
+        return [] if self.goes_alone else [("group", self.template.language, *key) for key in keys]
 
     def may_go_with(self, other: "Section") -> bool:
         if self.goes_alone or other.goes_alone or self.merchant.match(other.merchant) is Match.DIFFERENT:

@@ -51,6 +51,12 @@ class Identity:
         keys += [("id", self.processor, *sorted(self.ids))] if self.ids and self.processor else []
         return keys + ([("name", bare_name(self.name)), ("stem", name_stem(self.name))] if self.name else [])
 
+    @property
+    def marks(self) -> list[Key]:
+        """What it knows, without the values. Two that share a mark and not its key differ in that."""
+        known = {("has record",): self.record, ("has id", self.processor): self.ids, ("has name",): self.name}
+        return [mark for mark, value in known.items() if value and all(mark)]
+
 
 def identity_of(version: Version, evidence: Evidence) -> Identity:
     named = Merchant.of(evidence)

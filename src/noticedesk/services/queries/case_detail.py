@@ -1,5 +1,6 @@
 """Everything that the case page shows."""
 
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -14,12 +15,12 @@ from noticedesk.services.access import case_numbered, require
 from noticedesk.services.desk import Desk
 from noticedesk.services.people.members import reviewers
 from noticedesk.services.queries.case_views import CaseView, views_of
-from noticedesk.services.queries.events import Event, events_of
+from noticedesk.services.queries.events import Event, event_of, events_of
 from noticedesk.services.queries.queue import readers_of
 from noticedesk.services.queries.replies import Correspondence, correspondence_of
 from noticedesk.store import health
 from noticedesk.store.audit import Action
-from noticedesk.store.cases import links_of
+from noticedesk.store.cases import linked_cases, links_of
 from noticedesk.store.database import DatabaseError
 from noticedesk.store.tables import Approval, AuditEntry, Case, StoredNotice, StoredVersion, Visit
 from noticedesk.store.transaction import Transaction
@@ -60,12 +61,21 @@ class CaseDetail:
         return [str(each.get("why")) for each in failures if each.get("approval") == self.view.case.approval_id]
 
 
+@dataclass(frozen=True)
+class CaseBrief:
+    """What a page of several cases says of each, beside its view."""
+
+    notice: StoredNotice
+    comment: Event | None  # The latest.
+    is_related: bool
+    changes: list[Change]
+    readers: list[str]
+
+
 def open_detail(desk: Desk, person: Person, case_id: int) -> CaseDetail:
     """Notes that the person has seen this version. The case itself is not changed."""
     require(desk, person, Right.READ)
-    if health.is_writable(desk.store):
-        with suppress(DatabaseError):  # A case can be read even so.
-            _note_visit(desk, person, case_id)
+    _note_visits(desk, person, lambda tx: [case_numbered(tx, case_id)])
     with desk.store.reading() as tx:
         case, visit = case_numbered(tx, case_id), tx.get(Visit, case_id, person.name)
         (view,) = views_of(tx, [case])
@@ -86,15 +96,51 @@ def open_detail(desk: Desk, person: Person, case_id: int) -> CaseDetail:
         )
 
 
-def _note_visit(desk: Desk, person: Person, case_id: int) -> None:
-    with desk.store.writing(person.name) as tx:
-        case = case_numbered(tx, case_id)
-        visit = tx.get(Visit, case_id, person.name) or tx.add(
-            Visit(case_id=case_id, person=person.name, seen_at=tx.now, version=case.version)
-        )
-        if visit.version != case.version:
-            visit.earlier_version, visit.version = visit.version, case.version
-        visit.seen_at = tx.now
+def open_briefs(desk: Desk, person: Person, views: Sequence[CaseView]) -> list[CaseBrief]:
+    """As `open_detail`, for a page that shows these cases together, and in a few queries for them all."""
+    require(desk, person, Right.READ)
+    cases = [view.case for view in views]
+    _note_visits(desk, person, lambda _: cases)
+    with desk.store.reading() as tx:
+        stored = tx.all(select(StoredNotice).where(StoredNotice.id.in_({case.notice_id for case in cases})))
+        notices = {notice.id: notice for notice in stored}
+        entries = tx.all(select(AuditEntry).where(AuditEntry.case_id.in_([case.id for case in cases])))
+        comments = {
+            entry.case_id: entry
+            for entry in sorted(entries, key=lambda entry: entry.number)
+            if entry.action == Action.COMMENTED
+        }
+        read_before = {visit.case_id: visit.earlier_version for visit in _visits(tx, person, cases)}
+        linked, readers = linked_cases(tx, cases), readers_of(tx, person, cases)
+        return [
+            CaseBrief(
+                notices[case.notice_id],
+                event_of(tx, comments[case.id]) if case.id in comments else None,
+                bool(linked[case.id]),
+                _changes(tx, view, person, read_before.get(case.id)),
+                readers.get(case.id, []),
+            )
+            for view, case in zip(views, cases, strict=True)
+        ]
+
+
+def _note_visits(desk: Desk, person: Person, cases_in: Callable[[Transaction], Sequence[Case]]) -> None:
+    if not health.is_writable(desk.store):
+        return
+    with suppress(DatabaseError), desk.store.writing(person.name) as tx:  # A case can be read even so.
+        cases = cases_in(tx)
+        visits = {visit.case_id: visit for visit in _visits(tx, person, cases)}
+        for case in cases:
+            visit = visits.get(case.id) or tx.add_unflushed(
+                Visit(case_id=case.id, person=person.name, version=case.version)
+            )
+            if visit.version != case.version:
+                visit.earlier_version, visit.version = visit.version, case.version
+            visit.seen_at = tx.now
+
+
+def _visits(tx: Transaction, person: Person, cases: Sequence[Case]) -> Sequence[Visit]:
+    return tx.all(select(Visit).where(Visit.case_id.in_([case.id for case in cases]), Visit.person == person.name))
 
 
 def still_open(desk: Desk, person: Person, case_id: int) -> int:
@@ -109,7 +155,7 @@ def still_open(desk: Desk, person: Person, case_id: int) -> int:
 
 def _related(tx: Transaction, case: Case) -> list[Related]:
     links = links_of(tx, case)
-    others = [tx.one(Case, link.earlier_id if link.later_id == case.id else link.later_id) for link in links]
+    others = [tx.one(Case, link.other_than(case.id)) for link in links]
     views = views_of(tx, others)
     return [Related(view, link.relation, link.later_id == case.id) for link, view in zip(links, views, strict=True)]
 

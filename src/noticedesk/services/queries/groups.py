@@ -1,6 +1,6 @@
 """Which ready cases could go in one letter."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from sqlalchemy import Select, func, select
@@ -14,11 +14,18 @@ from noticedesk.services.desk import Desk
 from noticedesk.services.queries.case_views import CaseView, views_of
 from noticedesk.services.queries.queue import is_awake
 from noticedesk.store import lookups
-from noticedesk.store.cases import links_of
+from noticedesk.store.cases import linked_cases
 from noticedesk.store.tables import Case, Lookup
 from noticedesk.store.transaction import Transaction
 
 _LOOKED_THROUGH = 4 * MOST_SECTIONS
+_KEY_NAMES = ("record", "id", "stem", "has record", "has id", "has name")
+_has = lookups.has_any
+# As much of `Identity.match` as the index can tell. Else the platform's own id would have every ready case opened.
+_MAY_BE_THE_SAME = (_has("id") | ~_has("has_id")) & (
+    _has("record") | (~_has("has_record") & (_has("stem") | ~_has("has_name")))
+)
+_IS_SURE = _has("record") | _has("id")
 
 
 @dataclass(frozen=True)
@@ -51,21 +58,31 @@ def group_of(desk: Desk, person: Person, case_id: int) -> list[Member]:
         own = section_of(first)
         if first.case.state is not State.READY or not own.keys:
             return []
-        found = tx.all(
-            _ready_with(desk, tx, own.keys).where(Case.id != case_id).order_by(Case.id).limit(_LOOKED_THROUGH)
-        )
-        views = views_of(tx, [case for case in found if desk.is_free_for(case, person.name)])
-        offered = [Member(view, own.merchant.match(section_of(view).merchant)) for view in views]
         members, sections = [Member(first, None)], [own]
-        for member in sorted(offered, key=lambda member: member.needs_a_tick):
-            section = section_of(member.view)
-            if member.match is Match.UNRELATED or len(members) == MOST_SECTIONS:
-                continue
-            fits = all(map(section.may_go_with, sections))
-            if fits and not is_linked(tx, member.view.case, [each.view.case for each in members]):
-                members.append(member)
+        for view, linked in _candidates(desk, tx, person, first.case, own):
+            section = section_of(view)
+            match = own.merchant.match(section.merchant)
+            fits = match is not Match.UNRELATED and all(map(section.may_go_with, sections))
+            if fits and linked.isdisjoint(member.view.case.id for member in members):
+                members.append(Member(view, match))
                 sections.append(section)
+            if len(members) == MOST_SECTIONS:
+                break
         return members
+
+
+def _candidates(
+    desk: Desk, tx: Transaction, person: Person, case: Case, own: Section
+) -> Iterator[tuple[CaseView, set[int]]]:
+    """Each with the cases that it is linked to. The sure ones come first, and no more are opened than are taken."""
+    values = {name.replace(" ", "_"): lookups.tokens(tx, own.keys_named(name)) for name in _KEY_NAMES}
+    query = _ready_with(desk, tx, own.keys).where(Case.id != case.id, _MAY_BE_THE_SAME)
+    found = tx.all(query.order_by(~_IS_SURE, Case.id).limit(_LOOKED_THROUGH), **values)
+    free = [other for other in found if desk.is_free_for(other, person.name)]
+    for start in range(0, len(free), MOST_SECTIONS):
+        some = free[start : start + MOST_SECTIONS]
+        linked = linked_cases(tx, some)
+        yield from ((view, linked[view.case.id]) for view in views_of(tx, some))
 
 
 def groups_among(desk: Desk, person: Person, views: Sequence[CaseView]) -> list[QueueGroup]:
@@ -85,7 +102,7 @@ def groups_among(desk: Desk, person: Person, views: Sequence[CaseView]) -> list[
 
 def is_linked(tx: Transaction, case: Case, others: Sequence[Case]) -> bool:
     """Sending one of two cases about a payment holds the other for a look, so they cannot go together."""
-    return not {link.other_than(case.id) for link in links_of(tx, case)}.isdisjoint(other.id for other in others)
+    return not linked_cases(tx, [case])[case.id].isdisjoint(other.id for other in others)
 
 
 def _ready_with(desk: Desk, tx: Transaction, keys: Sequence[lookups.Key]) -> Select[Case]:

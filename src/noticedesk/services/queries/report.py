@@ -133,21 +133,37 @@ def report_of(desk: Desk, person: Person, period: Period) -> Report:
 def _payments(tx: Transaction, is_within: ColumnElement[bool]) -> Iterator[_Payment]:
     edits = select(StoredVersion.case_id, StoredVersion.asked_for).join(Case).where(is_within, Case.version > 1)
     edited = {number for number, parts in tx.session.execute(edits) if _CORRECTED_PARTS & set(parts.split(","))}
-    query = select(Case, StoredVersion, IS_COUNTED).select_from(Case).join(StoredVersion)
-    query = query.where(is_within, StoredVersion.number == Case.version)
-    for case, stored, is_counted in tx.session.execute(query.execution_options(yield_per=500)):
-        if case.state is not State.RECEIVED and not is_refused(case.reason, is_trusted=case.is_trusted):
-            yield _payment(case, stored.summary, was_edited=case.id in edited, is_counted=bool(is_counted))
+    columns = Case.id, Case.version, Case.reason, IS_COUNTED, StoredVersion.sealed_content, Case.sealed_evidence
+    query = select(*columns).select_from(Case).join(StoredVersion)
+    query = query.where(is_within, StoredVersion.number == Case.version, Case.is_trusted, Case.state != State.RECEIVED)
+    rows = tx.session.execute(query.execution_options(yield_per=500))
+    for case_id, number, reason, is_counted, sealed_version, sealed_evidence in rows:
+        if not is_refused(reason, is_trusted=True):
+            version = StoredVersion.summary.opened(tx.key, (tx.desk_id, case_id, number), sealed_version)
+            evidence = EvidenceSummary()  # It may have been purged.
+            if sealed_evidence:
+                evidence = Case.evidence_summary.opened(tx.key, (tx.desk_id, case_id), sealed_evidence) or evidence
+            yield _payment(
+                case_id, reason, version, evidence, was_edited=case_id in edited, is_counted=bool(is_counted)
+            )
 
 
-def _payment(case: Case, version: VersionSummary, *, was_edited: bool, is_counted: bool) -> _Payment:
-    evidence, template, facts = case.evidence_summary or EvidenceSummary(), version.template, version.facts
+def _payment(
+    case_id: int,
+    reason: Reason | None,
+    version: VersionSummary,
+    evidence: EvidenceSummary,
+    *,
+    was_edited: bool,
+    is_counted: bool,
+) -> _Payment:
+    template, facts = version.template, version.facts
     own = template.own_kind if template else None
     was_helped = was_edited or version.chosen_by or any(fact.origin == Origin.PERSON for fact in facts.values())
     # These say nothing against how the notice was read.
-    is_drafted = version.letter is not None and case.reason in (None, Reason.CATEGORY_CLOSED, Reason.GUARD)
+    is_drafted = version.letter is not None and reason in (None, Reason.CATEGORY_CLOSED, Reason.GUARD)
     return _Payment(
-        case_id=case.id,
+        case_id=case_id,
         kind=template.kind if template else "",
         own_kind=own.name if own else "",
         title=own.title if own else titles.KINDS[template.kind] if template else "",

@@ -107,7 +107,7 @@ def _group_page(
         "here": visitor.path(f"/cases/{case_id}/together"),
         "members": members,
         "chosen": [one.view.case.id for one in chosen],
-        "entries": [_case_context(visitor, one.view) for one in members],
+        "entries": _entries(visitor, [one.view for one in members]),
         "whole": grouping.whole_of(desk, visitor.person, sections, pipeline.guard) if sections else None,
         "logo": pipeline.registry.logo,
         "recipient": form["recipient"] if form else "",
@@ -130,7 +130,7 @@ def _release_page(visitor: Visitor, status: int = 200, **more: Any) -> Response:
     require(visitor.desk, visitor.person, Right.SUPERVISE)
     waiting = queue.state_page(visitor.desk, visitor.person, Lane.SUPERVISOR, State.NEEDS_SUPERVISOR)
     context = {
-        "entries": [_case_context(visitor, view) for view in waiting.views],
+        "entries": _entries(visitor, waiting.views),
         "has_more": waiting.has_more,
         "logo": visitor.logo(),
         "ticked": [],
@@ -138,12 +138,15 @@ def _release_page(visitor: Visitor, status: int = 200, **more: Any) -> Response:
     return render(visitor.request, "together/release.html", status, **context | more)
 
 
-def _case_context(visitor: Visitor, view: CaseView) -> dict[str, Any]:
-    """What the case page's evidence needs."""
-    return {
-        "detail": case_detail.open_detail(visitor.desk, visitor.person, view.case.id),
-        "view": view,
-        "seen": SeenCase(view.case.id, view.case.revision),
-        "evidence_fields": evidence_fields_of(view),
-        "notice_text": NoticeText(view.evidence),
-    }
+def _entries(visitor: Visitor, views: list[CaseView]) -> list[dict[str, Any]]:
+    """For each, what the case page's evidence needs."""
+    return [
+        {
+            "detail": brief,
+            "view": view,
+            "seen": SeenCase(view.case.id, view.case.revision),
+            "evidence_fields": evidence_fields_of(view),
+            "notice_text": NoticeText(view.evidence),
+        }
+        for view, brief in zip(views, case_detail.open_briefs(visitor.desk, visitor.person, views), strict=True)
+    ]
