@@ -1,6 +1,7 @@
 """Runs the benchmarks and prints each figure beside its target."""
 
 import argparse
+import gc
 import os
 import platform
 import tempfile
@@ -29,6 +30,7 @@ def main():
     parser.add_argument("--only", choices=BENCHMARKS, action="append", help="run this one; repeatable")
     parser.add_argument("--small", action="store_true", help="a tenth of the sizes, for a quick look")
     options = parser.parse_args()
+    gc.set_threshold(100_000, 2)  # As every command does.
     log_to_stderr("warning")
     wiring.bundled_model().load()
     print(f"Python {platform.python_version()} on {platform.system()} {platform.machine()}, {os.cpu_count()} cores")

@@ -1,6 +1,5 @@
 """The pages at 100,000 cases against 1,000, through the real routes."""
 
-from itertools import islice
 from statistics import mean
 
 from fastapi.testclient import TestClient
@@ -10,9 +9,10 @@ from benchmarks.desks import DESK, Bench, settings_in
 from benchmarks.measuring import Figure, timed
 from benchmarks.notices import COMMON_WORD, distinct_notices
 from noticedesk.core.cases.people import Role
+from noticedesk.core.cases.states import State
 from noticedesk.services.people import members
 from noticedesk.services.people.accounts import Purpose
-from noticedesk.services.queries import case_views
+from noticedesk.services.queries import case_views, groups
 from noticedesk.store.tables import Case
 from noticedesk.web.app import create_app
 from noticedesk.web.visitor import COOKIE
@@ -44,19 +44,25 @@ class Site:
         desk = bench.desk(DESK)
         filling.work_originals(bench)
         filling.multiply(bench, cases // filling.ORIGINALS)
-        bench.work_through(islice(distinct_notices(seed=1), 1))  # The one case that has no copies.
-        with desk.store.reading() as tx:
-            (newest,) = case_views.views_of(tx, [tx.one(Case, cases + 1)])
+        for raw in distinct_notices(seed=1):  # For a ready case that has no copies.
+            bench.work_through([raw])
+            with desk.store.reading() as tx:
+                (newest,) = case_views.views_of(tx, [tx.one(Case, tx.next_number(Case.id) - 1)])
+            if newest.case.state is State.READY:
+                break
+        ready = case_views.all_cases(desk, filling.OPERATOR, State.READY)
+        copied = next(view.case.id for view in ready if groups.group_of(desk, filling.OPERATOR, view.case.id)[1:])
         self.paths = {
             "queue, ready lane": "",
             "queue, sent lane": "?lane=sent",
             "search for an amount": f"?q={newest.fields['amount']}",
             "search for a merchant": f"?q={newest.fields['merchant_name']}",
             "search for a word in one name of eight": f"?q={COMMON_WORD}",
-            "a ready case": f"/cases/{cases + 1}",
+            "a ready case": f"/cases/{newest.case.id}",
+            "a ready case that has copies": f"/cases/{copied}",
             "a sent case": f"/cases/{cases - filling.ORIGINALS + 1}",
-            "a merchant's page": f"/cases/{cases + 1}/merchant",
-            "a merchant's letters together": f"/cases/{cases + 1}/together",
+            "a merchant's page": f"/cases/{newest.case.id}/merchant",
+            "a merchant's letters together": f"/cases/{copied}/together",
             "queue, waiting lane": "?lane=waiting",
             "queue, mine": "?view=mine",
             "releasing several": "/release",

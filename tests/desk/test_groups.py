@@ -139,6 +139,13 @@ def test_an_id_that_stands_on_every_merchants_notice_joins_none(harness):
     assert list(offered(harness)) == [1]
 
 
+def test_other_merchants_under_the_same_id_do_not_crowd_a_merchants_own_cases_out(harness, monkeypatch):
+    monkeypatch.setattr(groups, "_LOOKED_THROUGH", 2)
+    others = [("Inkwell Yoga", BIRCH[1]), ("Marlow Roofing", BIRCH[1]), (BIRCH[0], "M-2002"), (BIRCH[0], "M-3003")]
+    harness.receive(report(BIRCH, *others, BIRCH))
+    assert offered(harness) == {1: None, 6: Match.BY_ID}
+
+
 def test_a_like_name_needs_a_tick_which_goes_on_record_and_joins_no_two_that_differ(harness):
     harness.receive(report((BIRCH[0], ""), BIRCH, (BIRCH[0], "M-2002")))
     assert offered(harness) == {1: None, 2: "like_name"}

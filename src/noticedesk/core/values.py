@@ -6,6 +6,7 @@ Each has a plain form, `str(value)`, used in answers and JSON. `phrasebook` give
 from dataclasses import dataclass
 from datetime import date
 from enum import StrEnum
+from functools import cache
 from typing import Self
 
 import regex
@@ -17,10 +18,11 @@ MONTHS = (
     "January", "February", "March", "April", "May", "June",
     "July", "August", "September", "October", "November", "December",
 )  # fmt: skip
+_compiled = cache(regex.compile)  # Its own cache takes ten times as long as one of these matches.
 
 
 def _require(pattern: str, text: str, what: str) -> None:
-    if not regex.fullmatch(pattern, text):
+    if not _compiled(pattern).fullmatch(text):
         raise ValueError(f"not {what}")
 
 
