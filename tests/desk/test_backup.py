@@ -13,7 +13,7 @@ from worker_processes import desk_table, inbox_line, payout, write_settings
 
 from noticedesk.cli.app import app
 from noticedesk.services.review import actions, approving
-from noticedesk.store import isolation
+from noticedesk.store import copying, isolation
 from noticedesk.store.columns import Row
 from noticedesk.store.database import Database
 from noticedesk.store.shared_tables import Account
@@ -59,6 +59,14 @@ def new(request, tmp_path):
         return f"sqlite:///{tmp_path}/new.db"
     server = request.getfixturevalue("postgresql")
     return server.url(server.create())
+
+
+@pytest.mark.sqlite
+def test_a_file_is_opened_whatever_its_name(database, tmp_path):
+    file = tmp_path / "desk%20(1)?.db"
+    copying.back_up(database, file)
+    with copying.existing(file) as opened:
+        assert opened.file == file
 
 
 def everything(url, tmp_path):

@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
+from email.header import Header
 from functools import partialmethod
 from itertools import count
 from types import SimpleNamespace
@@ -258,9 +259,16 @@ def _with_another_id(letter):
     return report(letter)
 
 
-@pytest.mark.parametrize(
-    "bounce", [report, _with_another_id, lambda letter: f"X-Failed-Recipients: {MERCHANT}\n\nSorry\n{letter}".encode()]
-)
+def _with_an_encoded_subject(letter):
+    subject = Header(letter["Subject"], "utf-8", maxlinelen=40).encode()
+    return report(f"Message-ID: <replaced@provider.example>\nSubject: {subject}\n\nHello")
+
+
+def _from_exim(letter):
+    return f"X-Failed-Recipients: {MERCHANT}\n\nSorry\n{letter}".encode()
+
+
+@pytest.mark.parametrize("bounce", [report, _with_another_id, _with_an_encoded_subject, _from_exim])
 def test_a_bounce_reopens_the_case(approved, smtp, bounce):
     approved.deliver()
     approved.receive(bounce(smtp.letters[0]))

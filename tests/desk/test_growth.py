@@ -52,6 +52,7 @@ def test_no_step_of_a_case_reads_through_a_table_that_grows(site):
             (step, statement.partition("FROM")[2])
             for statement, parameters in asked.items()
             if not statement.startswith("SELECT max(")  # It reads one end of an index.
+            and not statement.endswith("WHERE cases.desk_id = ? ORDER BY cases.id")  # The test's own list of cases.
             and "FROM audit JOIN comments" not in statement  # It reads only the changes to the denylist.
             for *_, step in raw.execute(f"EXPLAIN QUERY PLAN {statement}", parameters)
         ]

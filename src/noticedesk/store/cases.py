@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import date
-from itertools import permutations
 
 from sqlalchemy import bindparam, select
 
@@ -149,9 +148,10 @@ def links_of(tx: Transaction, case: Case) -> list[Link]:
 def linked_cases(tx: Transaction, cases: Sequence[Case]) -> dict[int, set[int]]:
     """By each one's number, the numbers of those that it is linked to."""
     linked: dict[int, set[int]] = {case.id: set() for case in cases}
-    for own, other in permutations((Link.later_id, Link.earlier_id)):
-        for case_id, other_id in tx.session.execute(select(own, other).where(own.in_(linked))):
-            linked[case_id].add(other_id)
+    for link in tx.all(select(Link).where(Link.later_id.in_(linked))):
+        linked[link.later_id].add(link.earlier_id)
+    for link in tx.all(select(Link).where(Link.earlier_id.in_(linked))):
+        linked[link.earlier_id].add(link.later_id)
     return linked
 
 

@@ -5,6 +5,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
+from urllib.parse import quote
 
 from sqlalchemy import Connection, Table, delete, insert, select
 
@@ -121,7 +122,7 @@ def _existing_database(file: Path) -> Iterator[sqlite3.Connection]:
 
 @contextmanager
 def _sqlite_at(file: Path) -> Iterator[Database]:
-    database = Database(f"sqlite:///{file.name}", file.parent)
+    database = Database(f"sqlite:///{quote(file.name)}", file.parent)
     try:
         database.open()
         yield database

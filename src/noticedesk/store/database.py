@@ -23,7 +23,7 @@ REVISION = "0013"  # The newest migration. Known here, so that a start need not 
 _MIGRATIONS = Path(__file__).with_name("migrations")
 _BUSY_SECONDS = 30
 # Without these, a server that has gone from the network is waited for, for minutes or hours. The URL overrides them.
-_PATIENCE = {"connect_timeout": "10", "keepalives_idle": "30", "keepalives_interval": "10", "keepalives_count": "3"}
+_TIMEOUTS = {"connect_timeout": "10", "keepalives_idle": "30", "keepalives_interval": "10", "keepalives_count": "3"}
 # Behind PgBouncer each transaction may get another connection, which would not know a prepared statement.
 _UNPREPARED = {"prepare_threshold": None}
 
@@ -170,7 +170,7 @@ def _checked(text: str, folder: Path) -> URL:
     except (ArgumentError, ValueError):
         url = None
     if url and url.get_backend_name() in ("postgresql", "postgres"):  # Hosting services hand out the short name.
-        return url.set(drivername="postgresql+psycopg", query={**_PATIENCE, **url.query})
+        return url.set(drivername="postgresql+psycopg", query={**_TIMEOUTS, **url.query})
     if url and url.get_backend_name() == "sqlite" and url.database not in (None, "", ":memory:"):
         return url.set(database=str(folder / Path(url.database or "").expanduser()))
     raise SettingsError("database must be like sqlite:///noticedesk.db or postgresql://user@host/name.")

@@ -52,13 +52,13 @@ def save(tx: "Transaction") -> None:
         changes.clear()
 
 
-def lacks_cover(tx: "Transaction") -> bool:
+def has_undigested_rows(tx: "Transaction") -> bool:
     """Release 0.1.0 kept no digests. Deleting them cannot pass for that, as each later entry's MAC says otherwise."""
     latest = tx.get(AuditEntry, tx.desk.audit_length)
     return tx.desk.digests_length == 0 and latest is not None and latest.digests_head is None
 
 
-def cover_stored_rows(tx: "Transaction") -> None:
+def digest_stored_rows(tx: "Transaction") -> None:
     """Takes them as they are now."""
     changes = ((name, (None, digest)) for name, digest in stored_digests(tx))
     while batch := dict(islice(changes, _BATCH)):

@@ -58,9 +58,9 @@ class QueueingSession(Session):
     """A transaction that leaves a case with work to be done queues the job too."""
 
 
-def add(connection: Connection, tickets: Iterable[JobRequest], *, unless_running: bool = False) -> None:
+def add(connection: Connection, requests: Iterable[JobRequest], *, unless_running: bool = False) -> None:
     """A job that is already waiting is not added again, but takes the new `wait` if there is one."""
-    jobs = {job["key"]: job for job in map(_job, tickets)}
+    jobs = {job["key"]: job for job in map(_job, requests)}
     if jobs:
         connection.execute(_ADD, {"task": TASK, "jobs": json.dumps([*jobs.values()]), "unless_running": unless_running})
 
@@ -102,10 +102,10 @@ def _last_migration(connection: Connection) -> str | None:
     return note
 
 
-def _job(ticket: JobRequest) -> dict[str, object]:
-    queue = ticket.queue.of(ticket.desk)
-    args = {"desk": ticket.desk, "item": ticket.item}
-    return {"queue": queue, "key": f"{queue}/{ticket.item}", "args": args, "wait": ticket.wait}
+def _job(request: JobRequest) -> dict[str, object]:
+    queue = request.queue.of(request.desk)
+    args = {"desk": request.desk, "item": request.item}
+    return {"queue": queue, "key": f"{queue}/{request.item}", "args": args, "wait": request.wait}
 
 
 @event.listens_for(QueueingSession, "after_flush")
@@ -123,11 +123,11 @@ def _note_changes(session: Session, _: object) -> None:
 def _queue_the_work(session: Session) -> None:
     session.flush()
     changes: dict[Case, set[str]] = session.info.pop("changes", {})
-    if tickets := [ticket for case, changed in changes.items() for ticket in _tickets_for(case, changed)]:
-        add(session.connection(), tickets)
+    if requests := [request for case, changed in changes.items() for request in _requests_for(case, changed)]:
+        add(session.connection(), requests)
 
 
-def _tickets_for(case: Case, changed: set[str]) -> Iterator[JobRequest]:
+def _requests_for(case: Case, changed: set[str]) -> Iterator[JobRequest]:
     if "state" in changed and case.state is State.RECEIVED and not case.is_from_stranger:
         yield JobRequest(case.desk_id, Queue.DRAFTS, case.notice_id)
     if "state" in changed and case.state is State.APPROVED and case.send_at:

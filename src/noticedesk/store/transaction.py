@@ -120,11 +120,11 @@ class Store:
     def prepare(self) -> None:
         with self.reading() as tx:
             desk = tx.get(DeskState)
-            lacks_cover = desk is not None and digests.lacks_cover(tx)
-        if lacks_cover:
+            has_undigested_rows = desk is not None and digests.has_undigested_rows(tx)
+        if has_undigested_rows:
             with self.writing() as tx:
-                if digests.lacks_cover(tx):  # Else another process was first.
-                    digests.cover_stored_rows(tx)
+                if digests.has_undigested_rows(tx):  # Else another process was first.
+                    digests.digest_stored_rows(tx)
         if desk is None:
             with self._transaction(SYSTEM, writes=True) as tx, suppress(IntegrityError), tx.session.begin_nested():
                 tx.add(DeskState())

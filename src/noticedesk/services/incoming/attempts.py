@@ -16,7 +16,7 @@ from noticedesk.store.cases import links_of, version_of
 from noticedesk.store.tables import Case
 from noticedesk.store.transaction import Transaction
 
-_WINDOW = timedelta(days=180)  # Nacha's, for presenting a debit again.
+RETRY_WINDOW = timedelta(days=180)  # Nacha's, for presenting a debit again.
 _WITHIN_A_MONTH = timedelta(days=25)  # Further apart, one amount on one account may well be the next month's bill.
 _MOST_LOOKED_AT = 20
 _AT_LEAST = {Attempt.NOT_FIRST: 2, Attempt.SECOND: 2, Attempt.LAST: 3}
@@ -55,12 +55,12 @@ def _earlier_tries(tx: Transaction, case: Case, version: Version, evidence: Evid
     for other in (tx.one(Case, number) for number in numbers if number < case.id):
         if other.notice_id == case.notice_id:
             continue
-        if not (other.is_trusted and other.evidence and case.opened_at - other.opened_at < _WINDOW):
+        if not (other.is_trusted and other.evidence and case.opened_at - other.opened_at < RETRY_WINDOW):
             continue
         theirs = version_of(tx, other)
         is_soon = latest.opened_at - other.opened_at < _WITHIN_A_MONTH
         is_a_try = _is_debit_like(theirs, version) and _is_one_payment(version, evidence, other.evidence, is_soon)
-        if is_a_try and _stands(tx, other):
+        if is_a_try and _counts_as_a_try(tx, other):
             tries[other.id], latest = theirs, other
     return tries
 
@@ -83,8 +83,8 @@ def _is_one_payment(version: Version, evidence: Evidence, earlier: Evidence, is_
     return may_be_a_retry and is_same_account and is_soon
 
 
-def _stands(tx: Transaction, case: Case) -> bool:
-    """Not a case that was corrected, nor a copy that nobody has taken for a return of its own."""
+def _counts_as_a_try(tx: Transaction, case: Case) -> bool:
+    """Stricter than `repeats.IS_COUNTED`, as one too many would make a letter wrong: either of two may be the copy."""
     links = links_of(tx, case)
     is_corrected = any(link.earlier_id == case.id and link.relation is Relation.CORRECTS for link in links)
     is_closed_copy = case.state is State.CLOSED and any(link.relation is Relation.REPEATS for link in links)

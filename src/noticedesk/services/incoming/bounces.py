@@ -2,12 +2,14 @@
 
 from datetime import timedelta
 
+import regex
 from sqlalchemy import select
 
 from noticedesk.core.cases.bounces import Bounce
 from noticedesk.core.cases.case_events import EventType
 from noticedesk.core.cases.holds import Hold
 from noticedesk.core.cases.states import TOLD, State
+from noticedesk.core.reading.headers import decoded_words
 from noticedesk.core.reasons import Reason
 from noticedesk.services.desk import Desk
 from noticedesk.services.incoming import waits
@@ -19,6 +21,7 @@ from noticedesk.store.tables import Approval, Case, StoredNotice
 from noticedesk.store.transaction import Transaction
 
 _LATEST = timedelta(days=7)  # Servers give up on a message well within this.
+_SUBJECT = regex.compile(rb"(?im)^Subject:(.{0,998}(?:\n[ \t].{0,998}){0,9})")
 
 
 def take(desk: Desk, notice_id: int, bounce: Bounce, raw: bytes) -> bool | None:
@@ -60,7 +63,9 @@ def _approval_of(tx: Transaction, bounce: Bounce, raw: bytes) -> Approval | None
         return quoted
     # A provider may have replaced our Message-ID. Then the recipient and the subject must both fit.
     recent = select(Case).where(Case.state.in_(TOLD), Case.changed_at > tx.now - _LATEST).order_by(Case.id.desc())
-    text = b" ".join(raw.split())
+    # A subject that is not all ASCII, as a Spanish one, is quoted as it was encoded.
+    subjects = (decoded_words(b" ".join(found.split()).decode("latin-1")) for found in _SUBJECT.findall(raw)[:10])
+    text = b" ".join([*raw.split(), *(subject.encode() for subject in subjects)])
     for case in tx.all(recent) if bounce.recipients else ():
         approval = tx.one(Approval, case.approval_id)
         if approval.addressing.recipient.lower() in bounce.recipients:

@@ -165,7 +165,7 @@ def _file(tx: Transaction, case: Case, reading: _Reading) -> None:
         relating.relate(tx, case) if case.version > 1 else relating.add_links(tx, case, Payment(version, evidence))
     )
     if is_related:
-        waits.heed(tx, case, reading.pipeline.guard)
+        waits.update_for_notice(tx, case, reading.pipeline.guard)
         relating.reword(tx, case, reading.pipeline.guard)
         version = version_of(tx, case)
     if remark := repeat_remark(tx, case, Payment(version, evidence)):

@@ -12,7 +12,7 @@ from noticedesk.services.access import RejectedError, SeenCase, acting
 from noticedesk.services.desk import Desk
 from noticedesk.services.incoming import intake
 from noticedesk.store.audit import Action, record
-from noticedesk.store.cases import move, touch
+from noticedesk.store.cases import first_case_of, move, touch
 from noticedesk.store.tables import Case, Inbox, StoredNotice
 from noticedesk.store.transaction import Transaction
 
@@ -85,8 +85,8 @@ def _take(tx: Transaction, case: Case, fetched: Fetched | None) -> None:
     if fetched.raw:
         digest = intake.digest_of(tx, fetched.raw)
         if twin := intake.notice_with(tx, digest):
-            first = tx.first(select(Case.id).where(Case.notice_id == twin).order_by(Case.position))
-            _close(tx, case, f"The same message came in as {f'case {first}' if first else 'a reply'}.")
+            first = first_case_of(tx, tx.one(StoredNotice, twin))
+            _close(tx, case, f"The same message came in as {f'case {first.id}' if first else 'a reply'}.")
             return
         notice.source, notice.digest, notice.arrived_at = fetched.raw, digest, fetched.arrived_at
     if fetched.fault:

@@ -4,7 +4,6 @@ A migration cannot do it, as it runs without the key that opens them.
 """
 
 from contextlib import suppress
-from email.parser import BytesHeaderParser
 from functools import partial
 
 import structlog
@@ -12,7 +11,7 @@ from sqlalchemy import select
 
 from noticedesk.core.cases.build_identifiers import identifiers_from_lines
 from noticedesk.core.notice import Envelope
-from noticedesk.core.reading.headers import envelope_of
+from noticedesk.core.reading.message import envelope_in
 from noticedesk.secret_key import BrokenSealError
 from noticedesk.store import lookups
 from noticedesk.store.cases import version_of
@@ -20,7 +19,6 @@ from noticedesk.store.tables import Case, StoredNotice
 from noticedesk.store.transaction import Store, Transaction
 
 _log = structlog.get_logger()
-_HEADER_BYTES = 200_000
 
 
 def reindex(store: Store, platform: str) -> None:
@@ -42,7 +40,7 @@ def _reindex(platform: str, envelopes: dict[int, Envelope], tx: Transaction, cas
             if case.notice_id not in envelopes:
                 envelopes.clear()
                 source = tx.one(StoredNotice, case.notice_id).source or b""
-                envelopes[case.notice_id] = envelope_of(BytesHeaderParser().parsebytes(source[:_HEADER_BYTES]))
+                envelopes[case.notice_id] = envelope_in(source)
             is_row = tx.first(select(Case.id).where(Case.notice_id == case.notice_id, Case.position == 2)) is not None
             found = identifiers_from_lines(envelopes[case.notice_id], evidence, platform, is_row=is_row)
             case.evidence = evidence.model_copy(update={"identifiers": found})

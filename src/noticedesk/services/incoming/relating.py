@@ -132,7 +132,7 @@ def _revise(tx: Transaction, case: Case, link: Link) -> bool:
     for each, old, new in zip(both, old_holds, relation.holds if relation else (None, None), strict=True):
         if old is not new and link.hold_on(each.id):
             link.set_hold(each.id, None)
-            _ease(tx, each, old, is_moved_on=each is not case)
+            _lift_hold(tx, each, old, is_moved_on=each is not case)
     if relation:
         link.relation = relation
         record(tx, Action.LINKED, later, earlier=earlier.id, relation=relation)
@@ -167,7 +167,7 @@ def _hold(tx: Transaction, link: Link, case: Case, hold: Hold | None) -> None:
         touch(tx, case)  # So that a page from before cannot accept it.
 
 
-def _ease(tx: Transaction, case: Case, hold: Hold | None, *, is_moved_on: bool) -> None:
+def _lift_hold(tx: Transaction, case: Case, hold: Hold | None, *, is_moved_on: bool) -> None:
     if case.hold is hold and case.state in (State.NEEDS_PERSON, State.RECEIVED):
         case.hold = _gravest_hold(tx, case)
         if is_moved_on and case.state is State.NEEDS_PERSON:

@@ -1,7 +1,5 @@
 """Pointing out that an account has had returns before."""
 
-from datetime import timedelta
-
 from sqlalchemy import bindparam, exists, or_, select
 
 from noticedesk.core.cases import link_keys
@@ -11,13 +9,12 @@ from noticedesk.core.cases.relations import Relation, is_same_account
 from noticedesk.core.cases.states import State
 from noticedesk.core.catalog import Field
 from noticedesk.core.values import Attempt
+from noticedesk.services.incoming.attempts import RETRY_WINDOW
 from noticedesk.services.incoming.matching import payment_of
 from noticedesk.store import lookups
 from noticedesk.store.tables import Case, Link, Lookup
 from noticedesk.store.transaction import Transaction
 
-# Nacha lets a debit that came back for lack of funds be tried twice more, within 180 days.
-_WINDOW = timedelta(days=180)
 _ORDINALS = {2: "second", 3: "third", 4: "fourth", 5: "fifth"}
 _MOST_COUNTED = 50
 
@@ -43,7 +40,7 @@ def repeat_remark(tx: Transaction, case: Case, own: Payment) -> str | None:
     if not (last4 and own.value(Field.RETURN_CODE)):
         return None
     tokens = lookups.tokens(tx, link_keys.same_account(own))
-    others = tx.all(_EARLIER, tokens=tokens, case=case.id, since=case.opened_at - _WINDOW)
+    others = tx.all(_EARLIER, tokens=tokens, case=case.id, since=case.opened_at - RETRY_WINDOW)
     payments = (payment_of(tx, other) for other in others)
     earlier = [each for each in payments if each.value(Field.RETURN_CODE) and is_same_account(Comparison(own, each))]
     if not earlier:

@@ -74,7 +74,7 @@ def hold_reminders(tx: Transaction, case: Case, but: Case | None = None) -> None
             reminder.hold = Hold.MAY_BE_ANSWERED  # It takes effect if the server puts the letter off.
 
 
-def heed(tx: Transaction, notice: Case, guard: Guard) -> None:
+def update_for_notice(tx: Transaction, notice: Case, guard: Guard) -> None:
     """What a processor's notice means for the waits that it is linked to, once it is filed or changed."""
     asked_in = None
     for other, pair, relation in _linked(tx, notice, later=False):

@@ -88,7 +88,7 @@ def _save(desk: Desk, person: Person, seen: SeenCase, change: Edit, source: Ledg
             case.reason, case.explanation = Reason.MISSING_FIELD, "The letter needs a value that it does not have yet."
         relating.relate(tx, case)
         advance(tx, case, new)
-        waits.heed(tx, case, pipeline.guard)
+        waits.update_for_notice(tx, case, pipeline.guard)
         relating.reword(tx, case, pipeline.guard)
         return SeenCase(case.id, case.revision)
 
