@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cache, cached_property
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from sqlalchemy import Select, bindparam, func, inspect, select
 from sqlalchemy.exc import IntegrityError, NoResultFound
@@ -56,7 +56,7 @@ class Transaction:
 
     def get(self, table: type[R], *key: object) -> R | None:
         key = (self.desk_id, *key)
-        row: R | None = self.session.identity_map.get(inspect(table).identity_key_from_primary_key(key))
+        row = cast("R | None", self.session.identity_map.get(inspect(table).identity_key_from_primary_key(key)))
         if row is None:
             row = self.scalar(_by_key(table), **{f"key_{at}": part for at, part in enumerate(key)})
         if row is not None:
@@ -94,7 +94,7 @@ class Transaction:
         return row
 
     def next_number(self, column: InstrumentedAttribute[int]) -> int:
-        return (self.scalar(_highest(column.class_, column.key)) or 0) + 1
+        return (self.scalar(_highest(column)) or 0) + 1
 
 
 @cache
@@ -104,8 +104,8 @@ def _by_key(table: type[DeskRow]) -> Select[Any]:
 
 
 @cache
-def _highest(table: type[DeskRow], column: str) -> Select[int]:
-    return select(func.max(getattr(table, column)))
+def _highest(column: InstrumentedAttribute[int]) -> Select[int]:
+    return select(func.max(column))
 
 
 @dataclass(frozen=True)
