@@ -49,10 +49,10 @@ def test_an_id_on_every_notice_stops_counting_as_a_payments(harness, opened, mon
 
 
 def test_complete_notices_that_only_share_a_word_do_not_open_each_other(harness, opened):
-    for n, trade in enumerate(("Roofing", "Plumbing", "Electric")):
-        harness.receive(
-            f"The payout of $1{n}0.00 to Garcia {trade}, account ending in 442{n}, was returned with code R02."
-        )
+    for n, (trade, verb) in enumerate(
+        (("Roofing", "was returned"), ("Plumbing", "came back"), ("Pools", "was returned"))
+    ):
+        harness.receive(f"The payout of $1{n}0.00 to Garcia {trade}, account ending in 442{n}, {verb} with code R02.")
     assert (opened, harness.states) == ([], ["ready"] * 3)
 
 

@@ -16,6 +16,7 @@ Key = tuple[str, ...]  # What sort of value it is, then the value.
 
 HAS_PAYER: Key = ("payer",)
 IS_COMPLETE: Key = ("complete",)  # It tells of a payment in full, and is no correction.
+HAS_OWN_VALUES: Key = ("own values",)
 _ANY, _UNKNOWN = "*", "?"
 _MERCHANT_LETTERS = 5
 
@@ -32,6 +33,7 @@ def stored_keys(payment: Payment) -> set[Key]:
     keys |= {identical(payment), wording(payment), *id_series(payment), *payer_words(payment)}
     keys |= {HAS_PAYER} if payment.payers else set()
     keys |= set() if payment.is_follow_up else {IS_COMPLETE}
+    keys |= {HAS_OWN_VALUES} if own_values(payment) else set()
     if payment.may_have_a_letter:
         keys |= _under("has", _described(payment))
     if payment.may_be_an_account_review:
@@ -79,6 +81,13 @@ def one_value_apart(payment: Payment) -> set[Key]:
         keys |= _payments(payment.amounts, [_ANY], [merchant])
         keys |= _payments([_ANY], [_UNKNOWN if payment.last_fours else _ANY], [merchant])
     return keys
+
+
+def own_values(payment: Payment) -> set[Key]:
+    """For a complete notice of an account. Two that share none of these are tied only by an id or a thread."""
+    is_of_an_account = payment.amounts and payment.last_fours and not payment.may_be_an_account_review
+    is_complete = payment.may_have_a_letter and not payment.is_follow_up
+    return _under("has", _values(payment)) if is_of_an_account and is_complete else set()
 
 
 def in_its_thread(payment: Payment) -> set[Key]:

@@ -35,8 +35,10 @@ _IS_NO_HELD_COPY = Case.hold.is_distinct_from(Hold.POSSIBLE_DUPLICATE)
 _IS_IN_OTHER_WORDS = ~lookups.has_any("wording")
 # Rules out, in the index, those with another payer or another id. One with the same id is found by that.
 _IS_NO_OTHER_PAYMENT = ~lookups.has_any("id_series") & (~lookups.has_any("has_payer") | lookups.has_any("payer"))
+_MAY_SHARE_A_VALUE = ~lookups.has_any("has_own_values") | lookups.has_any("own_values")
+_MAY_BE_RESTATED = _MAY_SHARE_A_VALUE & _IS_IN_OTHER_WORDS & _IS_NO_OTHER_PAYMENT
 # A complete notice that came first is passed over just as it would have passed over this one, had it come second.
-_WOULD_HAVE_LOOKED = ~lookups.has_any("is_complete") | (_IS_IN_OTHER_WORDS & _IS_NO_OTHER_PAYMENT)
+_WOULD_HAVE_LOOKED = ~lookups.has_any("is_complete") | _MAY_BE_RESTATED
 
 
 @dataclass(frozen=True)
@@ -87,7 +89,7 @@ def matches(tx: Transaction, case: Case, own: Payment) -> list[Match]:
     if own.is_follow_up:
         search.add(near, _IS_ELSEWHERE)
     else:
-        search.add(near, _IS_ELSEWHERE, _IS_RECENT, _IS_IN_OTHER_WORDS, _IS_NO_OTHER_PAYMENT)
+        search.add(near, _IS_ELSEWHERE, _IS_RECENT, _MAY_BE_RESTATED)
     if own.may_have_a_letter:
         search.add(link_keys.answering(own), _IS_ELSEWHERE, _MAY_HAVE_OVERTAKEN)
         search.add(link_keys.mentioning(own), _IS_ELSEWHERE, _MAY_HAVE_OVERTAKEN, _WOULD_HAVE_LOOKED)
@@ -102,6 +104,7 @@ class _Search:
         self.found: list[Match] = []
         may_be_told_apart = not own.is_follow_up or own.identifiers.is_row
         payer = link_keys.payer_words(own) if may_be_told_apart else set()
+        values = link_keys.own_values(own)
         self._values = {
             "case": case.id,
             "notice": case.notice_id,
@@ -112,6 +115,8 @@ class _Search:
             "id_series": lookups.tokens(tx, link_keys.id_series(own) if may_be_told_apart else ()),
             "payer": lookups.tokens(tx, payer),
             "has_payer": lookups.tokens(tx, [link_keys.HAS_PAYER] if payer else ()),
+            "own_values": lookups.tokens(tx, values),
+            "has_own_values": lookups.tokens(tx, [link_keys.HAS_OWN_VALUES] if values else ()),
             "is_complete": lookups.tokens(tx, [link_keys.IS_COMPLETE]),
         }
 
