@@ -37,7 +37,7 @@ def charge(**changes):
     own = {"id": CHARGE, "object": "charge", "payment_intent": INTENT, "status": "failed", "amount": 48210}
     failure = {"failure_code": "insufficient_funds", "outcome": {"network_status": "declined_by_network"}}
     rest = {"currency": "usd", "description": "Payment for Invoice", "metadata": {"job": "Quillfeather kitchen"}}
-    return own | failure | rest | _PAYER | {"payment_method_details": _BANK} | changes
+    return own | failure | rest | _PAYER | {"payment_method_details": _BANK, "source": "ba_4Uc8ZhLw0aXv3RtP"} | changes
 
 
 def intent():

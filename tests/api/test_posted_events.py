@@ -19,6 +19,7 @@ from noticedesk.core.cases.api_tokens import Scope, TokenHolder
 from noticedesk.core.cases.people import Role
 from noticedesk.services.incoming import drafting, posted_events
 from noticedesk.services.operations import retention
+from noticedesk.services.outgoing import alerts
 from noticedesk.wiring.deployment import Deployment
 
 JSON = {"Content-Type": "application/json"}
@@ -85,6 +86,8 @@ def test_a_bad_event_is_turned_away_by_its_field_with_no_value_quoted(new_site):
     assert new_site.views() == {}
 
 
+@pytest.mark.sqlite
+@pytest.mark.postgresql
 def test_a_repeat_makes_no_second_case_and_a_changed_event_holds_both(harness):
     respaced = json.dumps(dict(reversed(json.loads(neutral()).items())), indent=4).encode()
     with ThreadPoolExecutor(4) as pool:
@@ -111,9 +114,11 @@ def test_stripes_events_about_one_failure_and_an_email_about_it_leave_one_letter
     assert take(harness) == ["ready", "needs_person", "needs_person", "possible_duplicate"]
 
 
-def test_a_review_that_closes_before_it_opens_is_put_in_order(harness):
+def test_a_review_that_closes_before_it_opens_is_put_in_order(harness, slack):
     closed = stripe("review.closed", build.review("approved"), created=CREATED + 60)
     assert take(harness, closed, stripe("review.opened", build.review())) == ["needs_person", "superseded"]
+    alerts.send_alerts(harness.desk)
+    assert slack.posts and "Lw0aXv3RtP" not in str(slack.posts)
 
 
 def test_only_stripes_fresh_signature_is_taken_and_only_live_notices_make_cases(site, monkeypatch):
@@ -160,6 +165,17 @@ def test_a_fixture_opens_one_kind_from_one_source_and_a_record_gives_what_the_ev
     (fixture,) = site.desk.pipeline().profiles.fixtures
     assert "review.opened" in person.text(f"{DESK}/categories/fixtures/{fixture.digest}")
     assert ("vouched", "acme (token 1)") in [(row["event"], row["person"]) for row in exported(site.desk)]
+
+
+def test_two_events_with_one_id_are_two_fixtures_and_only_says_less_drops_the_last_four(config):
+    def lacking(*options, **changes):
+        Path("event.json").write_bytes(neutral(last4=None, **changes))
+        noticedesk("fixtures", "add", "event.json", "--yes", *options)
+        return json.loads(noticedesk("draft", "--json", "--vouch", "event.json"))["missing"]
+
+    assert lacking() == ["last4"]
+    assert lacking("--says-less", kind="ach_return.refund") == []
+    assert noticedesk("categories").count(" open ") == 2
 
 
 def test_a_purged_event_is_not_taken_again(harness):

@@ -104,6 +104,11 @@ class Item:
     envelope: "Envelope | None" = None  # Its own, as one forward may enclose several messages.
 
     @property
+    def is_of_a_known_format(self) -> bool:
+        """Then no model is asked."""
+        return bool(self.entry or self.event)
+
+    @property
     def all_cells(self) -> tuple[Cell, ...]:
         return self.context + self.cells
 

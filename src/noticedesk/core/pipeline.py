@@ -98,8 +98,7 @@ class Pipeline:
         return replace(result, withheld=kinds_withheld(terms or ()))
 
     def _admitted(self, question: Question, terms: frozenset[Term] | None, ledger: Ledger | None) -> Result:
-        # A known format needs no model.
-        answer = None if question.item.entry or question.item.event else self._ask(question)
+        answer = None if question.item.is_of_a_known_format else self._ask(question)
         if isinstance(answer, Refusal):
             return Result(answer, terms=terms)
         proposals = self.proposals(question, answer, ledger)

@@ -71,7 +71,8 @@ class EventScrubber:
     def _value(self, key: str, value: object) -> object:
         """None for what is left out."""
         if isinstance(value, dict):
-            return self._object(value) if key in _OBJECTS else None
+            # Within Stripe's objects, a source is the id of a card or a bank account.
+            return self._object(value | {"source": None}) if key in _OBJECTS else None
         if isinstance(value, list):
             return [self._value(key, entry) for entry in value] if key in ("withhold", "documents") else None
         if key in _KEPT:

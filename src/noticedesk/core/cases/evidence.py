@@ -9,6 +9,7 @@ from typing import Self
 from pydantic import BaseModel, ConfigDict
 
 from noticedesk.core.catalog import Field
+from noticedesk.core.event import source_of
 from noticedesk.core.facts import Discarded
 from noticedesk.core.guard.terms import Term
 from noticedesk.core.notice import Cell, Span, Zone
@@ -111,6 +112,10 @@ class Evidence(Stored):
             Cell(line[:cut], line[cut + 2 :] if cut else line, Zone.MEMO if at in self.memo_lines else Zone.BODY)
             for at, (line, cut) in enumerate(zip(self.lines, lengths, strict=True), 1)
         ]
+
+    @property
+    def is_of_an_event(self) -> bool:
+        return source_of(self.sender) is not None
 
     def rival(self, name: Field, value: str) -> Found | None:
         return next((found for found in self.rivals.get(name, ()) if found.value == value), None)

@@ -48,7 +48,7 @@ def processor_of(sender: str | None) -> str:
 
 def _ids(evidence: Evidence) -> tuple[str, ...]:
     """These are shown in full, so digits alone must be labelled as the id: else they may be the merchant's account."""
-    if evidence.identifiers.event_id:
+    if evidence.is_of_an_event:
         return evidence.identifiers.merchant_ids
     lines = [cell.line for cell in evidence.cells()[evidence.row_start or 0 :] if cell.zone is not Zone.MEMO]
     labelled = [text for line in lines for text in _LABELLED_ID.findall(line)]

@@ -168,5 +168,5 @@ def _report(desk: Desk, filed: list[filing.DraftedNotice]) -> None:
     if outage := next((result.refusal for result in results if filing.is_outage(result)), None):
         health.report(desk.store, "model", f"Notices are waiting for the model. {outage.explanation}")
         raise UnreachableError(outage.explanation)
-    if any(result.facts for result in results):
+    if any(result.facts and not result.item.is_of_a_known_format for result in results):
         health.report(desk.store, "model", None)
