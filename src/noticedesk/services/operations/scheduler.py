@@ -41,7 +41,7 @@ def jobs_of(desk: Desk) -> dict[str, Job]:
         for place, inbox in enumerate(desk.settings.inbox, 1)
     }
     # Each event backs off by itself, so one that the endpoint refuses need not slow the rest for long.
-    events = {"events": Job(outbox.send_events, 1, longest_wait=30)} if desk.event_endpoint else {}
+    events = {"events": Job(outbox.send_events, 2, longest_wait=30)} if desk.event_endpoint else {}
     return {
         **polls,
         **events,

@@ -4,7 +4,6 @@ import os
 import resource
 import subprocess
 import sys
-from collections import Counter
 from contextlib import ExitStack, contextmanager, suppress
 
 import httpx2
@@ -141,19 +140,16 @@ class _Run:
         assert len(self.sink.envelopes) == 2, "no other letter went"
 
 
-def run(folder):
-    """The faults that were met, and the promises that were broken. MAIL_PASSWORD must be in the environment."""
-    faults, broken = Counter(), []
-    for database in ("SQLite", "PostgreSQL"):
-        (folder / database).mkdir()
-        with ExitStack() as stack:
-            trial = _Run(stack, folder / database, database == "PostgreSQL")
-            for fault in (trial.dead_webhook, trial.unwritable_database, trial.broken_ledger, trial.lost_database):
-                name = fault.__name__.replace("_", " ")
-                try:
-                    fault()
-                except AssertionError as error:
-                    broken.append(f"{name} on {database}: it is not so that {error}")
-                    break
-                faults[name] += 1
-    return faults, broken
+def run(folder, database, say):
+    """The promises that were broken. MAIL_PASSWORD must be in the environment."""
+    folder.mkdir()
+    with ExitStack() as stack:
+        trial = _Run(stack, folder, database == "postgresql")
+        for fault in (trial.dead_webhook, trial.unwritable_database, trial.broken_ledger, trial.lost_database):
+            name = fault.__name__.replace("_", " ")
+            try:
+                fault()
+            except AssertionError as error:
+                return [f"{name}: it is not so that {error}"]
+            say(f"Ridden out: {name}")
+    return []
