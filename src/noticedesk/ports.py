@@ -1,6 +1,6 @@
 """What a desk needs from the outside world. The `Model` port is in core/proposers/answer.py."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
@@ -41,7 +41,7 @@ class Fetched:
 
 
 class Mailbox(Protocol):
-    def fetch(self, after: Cursor | None) -> Iterator[Fetched]:
+    def fetch(self, after: Cursor | None) -> Generator[Fetched, None, None]:
         """The messages past the cursor, oldest first; all of them if the folder was made anew. Changes nothing."""
 
     def fetch_one(self, cursor: Cursor) -> Fetched | None:

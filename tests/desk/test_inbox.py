@@ -19,6 +19,7 @@ from noticedesk.services.access import RejectedError
 from noticedesk.services.incoming import intake
 from noticedesk.services.review import actions
 from noticedesk.settings.mail import OAuthSettings
+from noticedesk.store.database import DatabaseError
 from noticedesk.store.tables import StoredNotice
 from noticedesk.store.tokens import StoredTokens
 
@@ -223,3 +224,18 @@ def test_an_expired_refresh_token_says_what_to_do(oauth, web_service):
     web_service.answers.append((400, {"error": "invalid_grant"}, {}))
     with pytest.raises(UnreachableError, match="put a new one in REFRESH"):
         oauth().current()
+
+
+def test_polls_that_cannot_store_their_mail_do_not_use_up_the_accounts_connections(harness, inbox, monkeypatch):
+    def full_disk(*_):
+        raise DatabaseError("The disk is full.")
+
+    inbox(unique())
+    failures = []  # Each keeps its poll's variables alive, as one that waits for the garbage collector does.
+    with monkeypatch.context() as patch:
+        patch.setattr(intake, "_take", full_disk)
+        for _ in range(11):  # Dovecot allows ten.
+            with pytest.raises(DatabaseError) as failure:
+                harness.poll()
+            failures.append(failure)
+    assert harness.poll() == 1

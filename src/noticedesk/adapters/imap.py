@@ -2,7 +2,7 @@
 
 import difflib
 import logging
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import contextmanager, suppress
 from datetime import date
 
@@ -63,7 +63,7 @@ class ImapMailbox:
             replies = client.fetch(uids, ["BODY.PEEK[HEADER]"])
             return count, [replies[uid].get(b"BODY[HEADER]") or b"" for uid in sorted(replies)]
 
-    def fetch(self, after: Cursor | None) -> Iterator[Fetched]:
+    def fetch(self, after: Cursor | None) -> Generator[Fetched, None, None]:
         while True:
             try:
                 for fetched in self._fetch(after):

@@ -1,6 +1,6 @@
 """The demo's inbox and outbox, which are lists in memory."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Sequence
 from email import message_from_bytes, policy
 
 from fastapi import APIRouter, Response
@@ -18,7 +18,7 @@ class MemoryInbox:
     def __init__(self) -> None:
         self.messages: list[bytes] = []
 
-    def fetch(self, after: Cursor | None) -> Iterator[Fetched]:
+    def fetch(self, after: Cursor | None) -> Generator[Fetched, None, None]:
         last = after.uid if after else 0
         return (Fetched(Cursor(1, uid), raw) for uid, raw in enumerate(self.messages[last:], last + 1))
 

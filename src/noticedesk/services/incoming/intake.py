@@ -50,8 +50,8 @@ def poll(desk: Desk, inbox: str) -> int:
     """How many messages were new. Raises UnreachableError, and keeps whatever was fetched until then."""
     settings = settings_of(desk, inbox)
     cursor, new = _cursor_of(desk, inbox, settings.since if settings else None), 0
+    mail, batch_size = desk.mailboxes[inbox].fetch(cursor), 1
     try:
-        mail, batch_size = desk.mailboxes[inbox].fetch(cursor), 1
         while True:
             batch: list[tuple[Cursor, _Message | None]] = []
             try:
@@ -67,6 +67,8 @@ def poll(desk: Desk, inbox: str) -> int:
     except UnreachableError as error:
         health.report(desk.store, f"inbox {inbox}", f"The inbox {inbox} cannot be read. {error}")
         raise
+    finally:
+        mail.close()  # Else a failure would keep its connection, and a server allows only a few.
     health.report(desk.store, f"inbox {inbox}", None)
     with desk.store.bookkeeping() as tx:
         tx.one(Inbox, inbox).read_at = tx.now
