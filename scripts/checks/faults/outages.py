@@ -4,12 +4,12 @@ import os
 import resource
 import subprocess
 import sys
+import time
 from contextlib import ExitStack, contextmanager, suppress
 
 import httpx2
 import servers
 from harness import MERCHANT, DeskHarness
-from servers import wait_for
 from worker_processes import Process, desk_table, inbox_line, outgoing_line, payout, write_settings
 
 from noticedesk.services.review import approving
@@ -24,6 +24,7 @@ _LEDGER = "merchant,email,do_not_contact\nMarlow Roofing,office@marlow.example,n
 class _Run:
     def __init__(self, stack, folder, on_postgresql):
         self.stack, self.folder, self.port = stack, folder, servers.free_port()
+        self.client = stack.enter_context(httpx2.Client(base_url=f"http://127.0.0.1:{self.port}", timeout=60))
         keys = stack.enter_context(servers.certificate())
         self.dovecot = stack.enter_context(servers.dovecot(keys))
         self.sink = stack.enter_context(servers.smtp_server(keys))
@@ -61,14 +62,14 @@ class _Run:
         return subprocess.run(command, cwd=self.folder, capture_output=True).returncode
 
     def _until(self, promise, is_kept):
-        try:
-            wait_for(is_kept, _PATIENCE)
-        except AssertionError:
-            raise AssertionError(promise) from None
+        deadline = time.monotonic() + _PATIENCE
+        while not is_kept():
+            assert time.monotonic() < deadline, promise
+            time.sleep(0.5)
 
     def _page(self, path):
         with suppress(httpx2.HTTPError):
-            return httpx2.get(f"http://127.0.0.1:{self.port}{path}", timeout=60).text
+            return self.client.get(path).text
         return ""
 
     def _was_posted(self, words):
