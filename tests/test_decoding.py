@@ -26,3 +26,8 @@ def test_bytes_in_no_one_charset_keep_their_plain_text():
 
 def test_a_declared_charset_that_is_written_in_ascii_is_still_read():
     assert decoded("【Sum】US$ 394.00".encode("iso-2022-jp"), "iso-2022-jp") == "【Sum】US$ 394.00"
+
+
+@pytest.mark.parametrize("text", ["€", "·", "••••", "£ €"])
+def test_signs_alone_are_read_as_written_as_in_one_encoded_word_of_a_subject(text):
+    assert decoded(text.encode(), "utf-8") == text

@@ -41,6 +41,7 @@ def assert_parted(items, *payments):
 
 
 ONE, TWO = ("310.40", "0042", "R02"), ("1,250.00", "7718", "R01")
+PAUSED = [["7", "Birch Co", "disputes"], ["8", "Marlow Co", "volume"]]
 ODD = [
     ["Shop", "Worth", "Where to", "Why not"],
     ["Birch Co", "310.40", "x0042", "02"],
@@ -455,3 +456,32 @@ def test_a_quotation_is_the_news_only_under_a_heading_that_says_so(heading, zone
 def test_rows_with_return_codes_are_payments_though_no_heading_or_amount_is_known():
     table = "Ref,Shop,Leg,V1,V2,V3\nA1,Birch Plumbing,X,31040,0042,R02\nA2,Vale Roofing,Y,9910,7718,R01\n"
     assert column(items_of(table), "V3") == column(items_of("See the file.", csv=table), "V3") == ["R02", "R01"]
+
+
+def test_advice_that_names_a_code_does_not_make_a_reports_totals_a_payment():
+    rows = "Merchant | Account | Amount | Code\nBirch Co | x0042 | 310.40 | R02\nMarlow Co | x7718 | 1,250.00 | R01\n"
+    below = "Returned debits: $1,560.40\nIt posts to the account ending 3902.\nReminder: R01 may be presented again."
+    assert faults(items_of(f"{rows}\n{below}")) == [None, None]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        {"html": "<h2>Payouts paused</h2>" + html_table(["Case", "Business", "Signal"], *PAUSED)},
+        {
+            "html": "".join(
+                "<h2>Payouts paused</h2>" + html_table(["Case", "Business", "Signal"], row) for row in PAUSED
+            )
+        },
+        {"text": "\n".join(f"Merchant: {name}\nTheir payouts are paused for {why}.\n" for _, name, why in PAUSED)},
+    ],
+)
+def test_each_merchant_whose_payouts_are_paused_is_an_item(body):
+    assert_parted(items_of(**body), ("Birch Co", "disputes"), ("Marlow Co", "volume"))
+
+
+def test_the_letter_before_a_forms_field_is_no_part_of_its_label():
+    assert own(items_of("B. Merchant: Birch Co\nC. Amount: $310.40")[0]) == {
+        "Merchant": "Birch Co",
+        "Amount": "$310.40",
+    }

@@ -14,8 +14,8 @@ def decoded(data: bytes, charset: str | None = None) -> str:
     return str(max(from_bytes(data, cp_isolation=charsets, threshold=float("inf")), key=_rank))
 
 
-def _rank(match: CharsetMatch) -> tuple[bool, float, bool]:
-    """Most ASCII, then the declared. `best()` garbles the euro sign of a short report, which may pass for dollars."""
+def _rank(match: CharsetMatch) -> tuple[bool, int, bool]:
+    """Fewest odd characters, then the declared. `best()` garbles a short text's euro sign, which passes for dollars."""
     text = str(match)
-    share = len(text.replace("\0", "").encode("ascii", "ignore")) / (len(text) or 1)
-    return "\x1b$" not in text, share, match.encoding not in _CHARSETS  # ISO 2022 is ASCII with such escapes.
+    odd = len(text) - len(text.replace("\0", "").encode("ascii", "ignore"))
+    return "\x1b$" not in text, -odd, match.encoding not in _CHARSETS  # ISO 2022 is ASCII with such escapes.

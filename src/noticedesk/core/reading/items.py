@@ -7,6 +7,7 @@ import regex
 
 from noticedesk.core.candidates.amounts import amounts_in, is_amount_label
 from noticedesk.core.notice import Cell, Item, Zone
+from noticedesk.core.ranking import Rank, rank_of
 from noticedesk.core.reading import limits, totals
 from noticedesk.core.reading.copies import is_retold, without_copies
 from noticedesk.core.reading.documents import Document
@@ -124,6 +125,7 @@ def _has_other_sections(around: list[Cell]) -> bool:
 
 def _has_own_record(around: list[Cell], rows: list[Item]) -> bool:
     """Whether the text around a table reports, with an account and a code, a return that is none of its rows."""
+    around = [cell for cell in around if rank_of(cell) < Rank.OTHER]
     if not codes_of(around) or not accounts_of(around):
         return False
     in_rows = {figure.money for row in rows for cell in row.cells for figure in amounts_in(cell)}

@@ -6,9 +6,10 @@ from itertools import pairwise
 import regex
 
 from noticedesk.core.candidates.amounts import amounts_in, is_amount_label
+from noticedesk.core.candidates.names import party_label
 from noticedesk.core.notice import Cell, Item, Zone
 from noticedesk.core.reading.labels import is_known_label
-from noticedesk.core.reading.payments import accounts_of, codes_of, payments_in, tells_an_outcome
+from noticedesk.core.reading.payments import accounts_of, codes_of, payments_in, speaks_of_a_pause, tells_an_outcome
 from noticedesk.core.reading.sections import Run, is_title
 from noticedesk.core.reading.shapes import Shape, shape_of
 from noticedesk.core.reading.totals import stated_counts
@@ -24,7 +25,7 @@ _NAME = regex.compile(r"\p{Lu}[\p{L}'’]+(?: (?:& )?\p{Lu}[\p{L}'’]+)+")
 
 def listed(cells: list[Cell], breaks: list[Break]) -> list[Cell | Run] | None:
     """The cells with each payment's gathered into an item, if they list several. `breaks` stand before the cells."""
-    spans = _entries(cells, breaks) or _blocks(cells, breaks)
+    spans = _entries(cells, breaks) or _blocks(cells, breaks) or _paused_merchants(cells, breaks)
     if len(spans) < 2 or _is_told_twice([cells[slice(*span)] for span in spans]):
         return None
     parts: list[Cell | Run] = []
@@ -75,7 +76,7 @@ def _entries(cells: list[Cell], breaks: list[Break]) -> list[_Span]:
 def _is_a_pause(cells: list[Cell], heading: list[Cell]) -> bool:
     """An entry with no amount, about all of one merchant's payouts."""
     told = (cell for cell in (*cells, *filter(is_title, heading[-1:])) if cell.zone is Zone.BODY)
-    return any(mentions("layout.pause", plain(cell.line)) for cell in told) and bool(_names(cells))
+    return speaks_of_a_pause(told) and bool(_names(cells))
 
 
 def _names(cells: list[Cell]) -> list[str]:
@@ -129,26 +130,42 @@ def _is_amount_field(cell: Cell) -> bool:
 
 def _blocks(cells: list[Cell], breaks: list[Break]) -> list[_Span]:
     """A report may repeat one block of fields for each payment."""
-    keys = [cell.label if cell.zone is Zone.BODY else "" for cell in cells]
+    keys = _labels(cells)
     counts = Counter(filter(None, keys))
     amounts = Counter(cell.label for cell in cells if _is_amount_field(cell))
     repeated = {key for key, count in counts.items() if count > 1}
     if len(repeated) < 2 or not repeated & amounts.keys():
         return []
     key = max((own for own in amounts if own in repeated), key=amounts.__getitem__)
-    anchors = [at for at, own in enumerate(keys) if own == key]
-    # The first field of a block is the earliest that comes once before each amount.
-    opener = next(own for own in keys if own in repeated and _alternates(keys, own, anchors))
+    spans = _around([at for at, own in enumerate(keys) if own == key], cells, breaks)
+    # Two fields given twice may be a conflict, unless their accounts differ too.
+    accounts = {frozenset(accounts_of(cells[slice(*span)])) for span in spans}
+    return spans if len(repeated) > 2 or (all(accounts) and len(accounts) == len(spans)) else []
+
+
+def _paused_merchants(cells: list[Cell], breaks: list[Break]) -> list[_Span]:
+    named = [at for at, cell in enumerate(cells) if cell.zone is Zone.BODY and party_label(cell) == "merchant"]
+    anchors = [at for at in named if cells[at].label == cells[named[0]].label]
+    has_several = len({cells[at].text for at in anchors} - {""}) > 1
+    return _around(anchors, cells, breaks) if has_several and speaks_of_a_pause(cells) else []
+
+
+def _labels(cells: list[Cell]) -> list[str]:
+    return [cell.label if cell.zone is Zone.BODY else "" for cell in cells]
+
+
+def _around(anchors: list[int], cells: list[Cell], breaks: list[Break]) -> list[_Span]:
+    """The block that each of these fields stands in."""
+    keys = _labels(cells)
+    # The first field of a block is the earliest that comes once before each anchor.
+    opener = next(own for own in keys if own and _alternates(keys, own, anchors))
     starts = [max(at for at in range(anchor + 1) if keys[at] == opener) for anchor in anchors]
     starts = _widened(starts, anchors, cells, breaks)
     stops = [_end(cells, breaks, anchor, stop) for anchor, stop in zip(anchors, [*starts[1:], len(cells)], strict=True)]
     if starts[0] and is_title(cells[starts[0] - 1]):
         stops[:-1] = (stop - _is_a_sections_title(cells[stop - 1]) for stop in stops[:-1])
     stops[-1] = _last_end(cells, breaks, anchors[-1], stops[-1], list(zip(starts[:-1], stops, strict=False)))
-    spans = list(zip(starts, stops, strict=True))
-    # Two fields given twice may be a conflict, unless their accounts differ too.
-    accounts = {frozenset(accounts_of(cells[slice(*span)])) for span in spans}
-    return spans if len(repeated) > 2 or (all(accounts) and len(accounts) == len(spans)) else []
+    return list(zip(starts, stops, strict=True))
 
 
 def _is_a_sections_title(cell: Cell) -> bool:

@@ -1,5 +1,6 @@
 """Which amounts in a text are payments that it reports, as against fees, totals and background."""
 
+from collections.abc import Iterable
 from functools import lru_cache
 
 import regex
@@ -46,3 +47,8 @@ def tells_an_outcome(cells: list[Cell] | tuple[Cell, ...]) -> bool:
     return any(
         cell.is_current and (CODE.search(cell.text) or mentions("layout.outcome", plain(cell.line))) for cell in cells
     )
+
+
+def speaks_of_a_pause(cells: Iterable[Cell]) -> bool:
+    """Of all of a merchant's payouts, which has no amount by which to tell one merchant's from the next."""
+    return any(cell.is_current and mentions("layout.pause", plain(cell.line)) for cell in cells)

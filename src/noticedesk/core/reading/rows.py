@@ -8,6 +8,7 @@ from noticedesk.core.candidates.codes import CODE
 from noticedesk.core.notice import Cell, Item, Zone
 from noticedesk.core.reading.blocks import Grid, Pair
 from noticedesk.core.reading.labels import is_bare_value
+from noticedesk.core.reading.payments import speaks_of_a_pause
 from noticedesk.core.reading.shapes import Shape, is_account, is_figure, shape_of
 from noticedesk.core.reading.zones import Part, Table, field_cell
 from noticedesk.core.reasons import Reason, Refusal
@@ -124,4 +125,13 @@ def payment_tables(parts: list[Part]) -> set[Table]:
     for part in parts:
         if isinstance(part, Table) and part.zone is Zone.BODY:
             alike.setdefault(part.grid.header, []).append(part)
-    return {table for tables in alike.values() if lists_payments(tables) for table in tables}
+    is_a_pause = speaks_of_a_pause(part for part in parts if isinstance(part, Cell))
+    listing = (
+        tables for tables in alike.values() if lists_payments(tables) or (is_a_pause and _lists_merchants(tables))
+    )
+    return {table for tables in listing for table in tables}
+
+
+def _lists_merchants(tables: list[Table]) -> bool:
+    has_names = any(is_exactly("labels.merchant", plain_label(name)) for name in tables[0].grid.header)
+    return has_names and sum(len(table.grid.rows) for table in tables) > 1

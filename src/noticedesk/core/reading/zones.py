@@ -24,6 +24,7 @@ _SENTENCE_END = regex.compile(
     (?<! \.\. ) [ ] (?= \S )
     | (?<= \b (?: Inc|Co|Corp|Ltd ) \. ) [ ] (?= (?: The|We|It|They|Their|This|Our|Please|I|No|If|A ) \b )"""
 )
+_LETTERED = regex.compile(r"^[A-Z][.)] (?=\p{L}{2})")  # On a form, where "C. Amount" is no credit.
 _FIGURES = regex.compile(
     r"\$ ?[0-9]|[0-9]\.[0-9]{2}\b|\bR[0-9]{2}\b|(?i:account|routing)\D{0,12}[0-9]{4}|[*•x][0-9]{4}\b"
 )
@@ -95,6 +96,7 @@ def _has_no_news(parts: list[Part]) -> bool:
 
 
 def field_cell(label: str, value: str, zone: Zone) -> Cell:
+    label = _LETTERED.sub("", label)
     return Cell(label, value, Zone.MEMO if is_memo_label(label) else zone)
 
 
