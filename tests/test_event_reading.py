@@ -154,6 +154,8 @@ def test_an_event_reads_the_same_however_it_was_saved_and_a_faulty_one_says_why(
     for raw, cause in ((text.encode("cp1252"), "UTF-8"), (text[:-9].encode(), "JSON"), (neutral(amount=1.5), "amount")):
         refusal = drafted(raw).refusal
         assert refusal.reason == "unreadable" and cause in refusal.explanation
+    assert "JSON" in drafted(f"```json\n{text}\n```".encode()).refusal.explanation
+    assert read(b'{"id": "r1", "kind": "RETURN", "amount": "5.00"}').items[0].cells
 
 
 def test_no_mail_is_an_event_and_no_file_vouches_for_itself():

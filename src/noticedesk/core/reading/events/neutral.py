@@ -17,7 +17,7 @@ from noticedesk.core.values import Money, ReturnCode
 
 LARGEST_AMOUNT = Money(99_999_999_99)  # An ACH entry has ten digits for it.
 _MOST_TERMS = 100
-_KINDS = (*Kind, *OutOfScope)
+KINDS = (*Kind, *OutOfScope)
 _DOLLARS = "USD"
 
 
@@ -60,10 +60,10 @@ class NeutralEvent(BaseModel):
         pattern=r"^[A-Za-z0-9][A-Za-z0-9 ._@+-]{0,99}$", description="the processor's name, as the token has it"
     )
     id: Annotated[_Text, StringConstraints(min_length=1)] = Described(
-        description="the source's id of this event, as a string of up to 200 characters"
+        description="the source's id of this event, a string of up to 200 printable characters"
     )
-    kind: Annotated[str, _checked(_KINDS.index)] = Described(
-        description=f"one of {', '.join(_KINDS)}", json_schema_extra={"enum": [*map(str, _KINDS)]}
+    kind: Annotated[str, _checked(KINDS.index)] = Described(
+        description=f"one of {', '.join(KINDS)}", json_schema_extra={"enum": [*map(str, KINDS)]}
     )
     amount: Annotated[str, StringConstraints(pattern=r"^[0-9]{1,8}\.[0-9]{2}$"), _checked(_amount)] | None = Described(
         None, description=f'a string with two decimals, from "0.01" to "{LARGEST_AMOUNT}"'
@@ -86,13 +86,17 @@ class NeutralEvent(BaseModel):
     occurred_at: Annotated[str, _checked(_time)] | None = Described(
         None, description="a time with its offset, like 2026-11-13T17:00:00Z. It orders events that overtake each other"
     )
-    reference: _Text | None = Described(None, description="the payment's id, as a string of up to 200 characters")
-    merchant_name: _Text | None = Described(None, description="a name of up to 200 characters")
-    merchant_id: _Text | None = Described(None, description="the merchant's id, as a string of up to 200 characters")
+    reference: _Text | None = Described(
+        None, description="the payment's id, a string of up to 200 printable characters"
+    )
+    merchant_name: _Text | None = Described(None, description="a name of up to 200 printable characters")
+    merchant_id: _Text | None = Described(
+        None, description="the merchant's id, a string of up to 200 printable characters"
+    )
     withhold: list[_Text] | None = Described(
         None,
         max_length=_MOST_TERMS,
-        description=f"a list of up to {_MOST_TERMS} terms that no letter may hold, each of up to 200 characters",
+        description=f"a list of up to {_MOST_TERMS} terms for the denylist, each of up to 200 printable characters",
     )
 
 

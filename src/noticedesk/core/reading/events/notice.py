@@ -5,14 +5,14 @@ import regex
 from noticedesk.core.event import MERCHANT_LABEL, REFERENCE_LABEL, TYPE_LABEL, VALUE_LABELS, Event
 from noticedesk.core.notice import Cell, Envelope, Item, Notice, Zone
 from noticedesk.core.reading.events.document import BadEventError, document_in
-from noticedesk.core.reading.events.neutral import neutral_event
+from noticedesk.core.reading.events.neutral import KINDS, neutral_event
 from noticedesk.core.reading.events.stripe import stripe_event
 from noticedesk.core.values import Money
 
 _HEAD = 4000  # bytes
-_OBJECT = regex.compile(rb"(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff)?\s*+\{")
-_KEYS = frozenset({"source", "id", "kind"})
-_BROKEN_EVENT = regex.compile(rb'"kind"\s*:|"object"\s*:\s*"event"')
+# A pasted one may follow a comment or a code fence, and is then refused as bad JSON.
+_OBJECT = regex.compile(rb"(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff)?\s*+(?:(?://|```).*+\s*+)?\{")
+_BROKEN_EVENT = regex.compile(rb'"kind"\s*:\s*"(?:ach_return|review)\.|"object"\s*:\s*"event"')
 
 
 def event_in(raw: bytes) -> Event | None:
@@ -28,7 +28,9 @@ def event_in(raw: bytes) -> Event | None:
         return None
     if document.get("object") in ("event", "v2.core.event"):
         return stripe_event(document)
-    return neutral_event(document) if len(_KEYS & document.keys()) > 1 else None
+    # A processor's own JSON may well have an id and a kind, and is read as any other text is.
+    is_neutral = document.get("kind") in KINDS or {"source", "id", "kind"} <= document.keys()
+    return neutral_event(document) if is_neutral else None
 
 
 def is_event(raw: bytes) -> bool:
