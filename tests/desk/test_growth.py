@@ -15,7 +15,9 @@ from noticedesk.services.queries import queue
 from noticedesk.services.review import approving
 
 GROWING = "notices|cases|versions|approvals|sends|links|lookups|audit|comments|visits|replies"
-WHOLE_DESK = re.compile(rf"SCAN ({GROWING})\b|SEARCH ({GROWING})\b.*\(desk_id=\?( AND \w+<\?| AND action=\?)?\)")
+WHOLE_DESK = re.compile(
+    rf"SCAN ({GROWING})\b|SEARCH ({GROWING})\b.*\(desk_id=\?( AND \w+<\?| AND opened_at>\?| AND action=\?)?\)"
+)
 PARTIAL = re.compile(r"INDEX cases_(waiting|overdue|reminding)\b")  # These hold only the cases that are asked for.
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from datetime import date
 
-from sqlalchemy import bindparam, select
+from sqlalchemy import ColumnElement, bindparam, select
 
 from noticedesk.core.cases.authors import author_of
 from noticedesk.core.cases.case_events import EventType
@@ -139,6 +139,11 @@ def vouch_for(tx: Transaction, notice: StoredNotice, name: str) -> None:
     for case in tx.all(select(Case).where(Case.notice_id == notice.id, Case.state == State.REFUSED)):
         if not case.is_trusted and case.reason is not Reason.OUT_OF_SCOPE:
             move(tx, case, State.RECEIVED)
+
+
+def opened_after(parameter: str) -> ColumnElement[bool]:
+    """For cases that are found by other means. Given the bare comparison, SQLite walks through all since that time."""
+    return (Case.opened_at > bindparam(parameter)).is_(True)
 
 
 def links_of(tx: Transaction, case: Case) -> list[Link]:

@@ -15,7 +15,7 @@ from noticedesk.core.cases.payment import Comparison, Payment
 from noticedesk.core.cases.relations import Relation, is_later, relation_of
 from noticedesk.core.cases.states import UNSENT
 from noticedesk.store import lookups
-from noticedesk.store.cases import version_of
+from noticedesk.store.cases import opened_after, version_of
 from noticedesk.store.tables import Case, Link, Lookup
 from noticedesk.store.transaction import Transaction
 
@@ -27,8 +27,8 @@ _MOST_PER_REFERENCE = 10  # An id on more cases than this is a batch's or the pl
 
 # What a search may ask of another case. `_Search` gives the values.
 _IS_UNSENT = or_(*(Case.state == state for state in sorted(UNSENT)))
-_IS_RECENT = or_(Case.opened_at > bindparam("mention_window"), _IS_UNSENT)
-_MAY_HAVE_OVERTAKEN = Case.opened_at > bindparam("overtaking")
+_IS_RECENT = or_(opened_after("mention_window"), _IS_UNSENT)
+_MAY_HAVE_OVERTAKEN = opened_after("overtaking")
 _IS_ELSEWHERE = Case.notice_id != bindparam("notice")
 # A copy that is held cannot go until someone accepts it, and it is linked again then.
 _IS_NO_HELD_COPY = Case.hold.is_distinct_from(Hold.POSSIBLE_DUPLICATE)
@@ -144,7 +144,7 @@ class _Search:
 @cache
 def _query(*conditions: ColumnElement[bool]) -> Select[Case]:
     found = Case.id.in_(lookups.CASES_WITH_TOKENS.where(Lookup.case_id != bindparam("case")))
-    is_within = or_(Case.opened_at > bindparam("window"), _IS_UNSENT)
+    is_within = or_(opened_after("window"), _IS_UNSENT)
     return (
         select(Case)
         .where(Case.is_trusted, ~Case.is_scheduled_reminder, is_within, found, *conditions)

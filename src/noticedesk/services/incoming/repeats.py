@@ -12,6 +12,7 @@ from noticedesk.core.values import Attempt
 from noticedesk.services.incoming.attempts import RETRY_WINDOW
 from noticedesk.services.incoming.matching import payment_of
 from noticedesk.store import lookups
+from noticedesk.store.cases import opened_after
 from noticedesk.store.tables import Case, Link, Lookup
 from noticedesk.store.transaction import Transaction
 
@@ -29,7 +30,7 @@ _EARLIER = (
     select(Case)
     # The bound goes on the lookups. On the cases, SQLite would walk through every earlier one.
     .where(Case.id.in_(lookups.CASES_WITH_TOKENS.where(Lookup.case_id < bindparam("case"))))
-    .where(Case.opened_at > bindparam("since"), IS_COUNTED)
+    .where(opened_after("since"), IS_COUNTED)
     .order_by(Case.id.desc())
     .limit(_MOST_COUNTED)
 )
