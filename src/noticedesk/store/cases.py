@@ -178,7 +178,7 @@ def add_version(tx: Transaction, case: Case, version: Version, asked_for: Iterab
     stops_payouts = version.template is not None and version.template.stops_payouts
     case.urgency = case.due_on.toordinal() if case.due_on else _PAYOUT if stops_payouts else _USUAL
     touch(tx, case)
-    tx.add(row, content=version)
+    tx.add_unflushed(row, content=version)
     lookups.index(tx, case, version)
     for finding in hits:
         about = {"rule": finding.rule, "template": case.template, "version": case.version}

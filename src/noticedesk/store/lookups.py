@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 
-from sqlalchemy import ColumnElement, Select, bindparam, delete, exists, func, insert, select
+from sqlalchemy import ColumnElement, Select, bindparam, delete, exists, func, select
 from sqlalchemy.orm import aliased
 
 from noticedesk.core.cases import link_keys, search_keys
@@ -23,7 +23,6 @@ CASES_WITH_TOKENS = select(Lookup.case_id).where(Lookup.token.in_(bindparam("tok
 
 # These run on the connection, which spares the session a flush. So each names the desk itself.
 _OF_DESK = Lookup.desk_id == bindparam("desk")
-_ADD = insert(Lookup)
 _REMOVE = delete(Lookup).where(_OF_DESK, Lookup.case_id == bindparam("case"))
 _WITH_TOKEN = select(Lookup.case_id).where(_OF_DESK, Lookup.token == bindparam("token")).limit(bindparam("most"))
 _COUNT = select(func.count()).select_from(_WITH_TOKEN.subquery())
@@ -46,8 +45,10 @@ def index(tx: Transaction, case: Case, version: Version) -> None:
     connection = tx.session.connection()
     connection.execute(_REMOVE, {"desk": tx.desk_id, "case": case.id})
     if keys:
-        rows = [{"desk_id": tx.desk_id, "token": token, "case_id": case.id} for token in tokens(tx, keys)]
-        connection.execute(_ADD, rows)
+        # A case has a hundred, and SQLAlchemy takes as long to pass each on as the database does to store it.
+        marks = "?, ?, ?" if connection.dialect.name == "sqlite" else "%s, %s, %s"
+        rows = [(tx.desk_id, token, case.id) for token in tokens(tx, keys)]
+        connection.exec_driver_sql(f"INSERT INTO lookups (desk_id, token, case_id) VALUES ({marks})", rows)
 
 
 def tokens(tx: Transaction, keys: Iterable[Key]) -> list[str]:

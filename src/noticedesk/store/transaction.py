@@ -80,12 +80,14 @@ class Transaction:
 
     def add(self, row: R, **sealed: Any) -> R:
         """`sealed` are the row's sealed values, which can be set only once it is in the transaction."""
+        if self.session.new:  # It may refer to one of those, and a flush does not order its tables by that.
+            self.session.flush()
         self.add_unflushed(row, **sealed)
         self.session.flush()
         return row
 
     def add_unflushed(self, row: R, **sealed: Any) -> R:
-        """For several rows in one statement. Until the next flush it lacks its defaults, and no row may refer to it."""
+        """To be written with the next flush. Until then it lacks its defaults."""
         row.desk_id = self.desk_id
         self.session.add(row)
         for name, value in sealed.items():

@@ -66,6 +66,8 @@ class ReplyHeaders:
 def reply_headers(raw: bytes, trust: Trust) -> ReplyHeaders | None:
     """None for mail that answers nothing, for a report on a delivery, and for a processor's own, which is a notice."""
     message = BytesHeaderParser().parsebytes(raw[:_HEADER_BYTES].lstrip())
+    if "References" not in message and "In-Reply-To" not in message:  # As most mail, which needs no envelope then.
+        return None
     envelope = envelope_of(message)
     if not envelope.thread or _is_about_delivery(message, envelope) or distrust(envelope, trust) is None:
         return None

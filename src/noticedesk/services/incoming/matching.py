@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import timedelta
-from functools import cache
+from functools import cache, cached_property
 
 from sqlalchemy import ColumnElement, Select, bindparam, or_, select
 
@@ -102,10 +102,14 @@ class _Search:
         self._tx, self._case, self._own = tx, case, own
         self._seen: set[int] = set()
         self.found: list[Match] = []
+
+    @cached_property
+    def _values(self) -> dict[str, object]:
+        tx, case, own = self._tx, self._case, self._own
         may_be_told_apart = not own.is_follow_up or own.identifiers.is_row
         payer = link_keys.payer_words(own) if may_be_told_apart else set()
         values = link_keys.own_values(own)
-        self._values = {
+        return {
             "case": case.id,
             "notice": case.notice_id,
             "window": case.opened_at - WINDOW,
