@@ -16,9 +16,11 @@ from noticedesk.core.catalog import Field, Kind
 from noticedesk.core.ledger.rows import ledger_of
 from noticedesk.services.fixtures import adding
 from noticedesk.services.fixtures.from_case import CaseFixtures
+from noticedesk.services.incoming import intake
 from noticedesk.services.queries import case_detail
 from noticedesk.services.queries.json_lines import case_line
 from noticedesk.services.review import approving, editing
+from noticedesk.services.review.confirmations import UnconfirmedError
 from noticedesk.services.review.editing import Edit
 from noticedesk.settings.desk import RecordSettings
 
@@ -169,6 +171,32 @@ def test_a_review_event_takes_its_amount_from_the_record_with_its_reference():
     from_stripe = events.stripe("review.opened", events.review())
     assert amounts(from_stripe, reference=events.CHARGE, merchant_id=events.ACCOUNT) == "1250.00"
     assert amounts(from_stripe, reference=events.ACCOUNT, merchant_id=events.ACCOUNT) is None
+    assert amounts(from_stripe, reference=events.CHARGE, merchant_id="acct_9Zz8Yy7Xx6") is None
+    assert amounts(from_stripe, reference=events.CHARGE, merchant_id="1042") == "1250.00"
+    rows = {"reference": events.CHARGE, "merchant_id": "1042"}, {"merchant_id": events.ACCOUNT}
+    assert real_pipeline().draft(from_stripe, vouched=True, ledger=ledger_with(*rows))[0].draft is None
+
+
+def test_an_events_merchant_is_known_by_its_id_and_gets_nothing_of_anothers_record(harness, ledger, tmp_path):
+    def posted(**event):
+        intake.import_message(harness.desk, SUPERVISOR, events.neutral(**event), "event.json", "Sam")
+        harness.draft()
+        return harness.views[-1]
+
+    ledger({}, {"merchant": "Harbor Cafe", "merchant_id": "mer_99Zz", "email": "", "reference": "", "amount": ""})
+    # The same values as Birch & Vale's payment, by chance.
+    view = posted(amount="1250.00", merchant_id="mer_99Zz")
+    assert {claim.standing for claim in view.version.check.claims} == {"absent"}
+    assert view.case.state == "ready" and not view.version.check.merchant
+    with pytest.raises(UnconfirmedError) as asked:
+        harness.do(approving.approve, MERCHANT)
+    assert any(concern.needs_reason for concern in asked.value.concerns)
+
+    view = posted(id="e2", amount="1250.00", merchant_id="mer_55Aa", reference=ID)
+    assert [claim.what for claim in view.version.check.claims if claim.standing == "contradicts"] == ["merchant_name"]
+
+    (tmp_path / "ledger.csv").write_text("merchant,merchant_id,do_not_contact\nQuiet Co,mer_31Qq,yes\n")
+    assert posted(id="e3", last4="7001", merchant_id="mer_31Qq").version.check.do_not_contact
 
 
 def test_the_value_names_its_record_wherever_it_is_shown_and_confirms_nothing(harness, ledger, smtp):

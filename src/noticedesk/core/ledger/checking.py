@@ -42,6 +42,20 @@ class LedgerComparison:
         return self.evidence.merchant.text if self.evidence.merchant else ""
 
     @cached_property
+    def _merchant_ids(self) -> tuple[str, ...]:
+        """An event's. Most of Stripe's give no name, and an id in a mail may be the platform's own."""
+        return self.evidence.identifiers.merchant_ids if self.evidence.is_of_an_event else ()
+
+    @property
+    def _stated_merchant(self) -> str:
+        return self._named_merchant or "".join(self._merchant_ids)
+
+    def _without_other_merchants(self, records: list[Record]) -> list[Record]:
+        ledger = self.source.ledger
+        others = ledger.other_merchants(records, self._merchant_ids) if ledger else set()
+        return [record for record in records if record.owner not in others]
+
+    @cached_property
     def payments(self) -> list[Record]:
         """The records of the payment that the letter may be about."""
         if (ledger := self.source.ledger) is None:
@@ -50,11 +64,16 @@ class LedgerComparison:
             return ledger.with_reference(record.reference)
         facts = self.version.facts
         amount, last4 = (facts[name].value if name in facts else "" for name in (Field.AMOUNT, Field.LAST4))
-        return ledger.payments(self.evidence.references, self._named_merchant, amount, last4)
+        found = ledger.payments(self.evidence.references, self._named_merchant, amount, last4)
+        # Another merchant's record with this reference is a contradiction. With only the same values, it is chance.
+        is_referred_to = any(map(ledger.with_reference, self.evidence.references))
+        return self._without_other_merchants(found) or (found if is_referred_to else [])
 
     @cached_property
     def _names_another_merchant(self) -> bool:
         """The records give the payment to another merchant than the notice names."""
+        if self.payments and not self._without_other_merchants(self.payments):
+            return True
         names = {record.merchant for record in self.payments}
         return bool(self._named_merchant and names) and not any(same_name(name, self._named_merchant) for name in names)
 
@@ -63,6 +82,12 @@ class LedgerComparison:
         """Every record of the merchant that the letter is for."""
         if (ledger := self.source.ledger) is None:
             return []
+        if by_id := ledger.of_owners(self._merchant_ids):  # Its rows that have no id are found by the payment.
+            own = () if self._names_another_merchant else self.payments
+            return by_id + ledger.of_owners({record.owner for record in own} - {*self._merchant_ids})
+        return self._without_other_merchants(self._likely_merchants(ledger))
+
+    def _likely_merchants(self, ledger: Ledger) -> list[Record]:
         if self.version.is_account_review and (by_name_or_id := self._merchants_by_name_or_id(ledger)):
             return by_name_or_id
         found = (
@@ -115,7 +140,7 @@ class LedgerComparison:
         template = self.version.template
         still_made = {
             *made,
-            (Field.MERCHANT_NAME, self._named_merchant, False),
+            (Field.MERCHANT_NAME, self._stated_merchant, False),
             (TEMPLATE, template.kind if template else "", False),
         }
         for claim in earlier.claims_with(MatchStatus.CONTRADICTS):
@@ -134,7 +159,7 @@ class LedgerComparison:
         if self._names_another_merchant:
             names = tuple(sorted({record.merchant for record in self.payments}))[:_MOST_SHOWN]
             yield Claim(
-                what=Field.MERCHANT_NAME, value=self._named_merchant, standing=MatchStatus.CONTRADICTS, recorded=names
+                what=Field.MERCHANT_NAME, value=self._stated_merchant, standing=MatchStatus.CONTRADICTS, recorded=names
             )
         elif self.version.is_account_review and self._named_merchant:
             yield Claim(what=Field.MERCHANT_NAME, value=self._named_merchant, standing=self._merchant_status())

@@ -8,22 +8,22 @@ from noticedesk.core.candidates.days import days_in
 from noticedesk.core.candidates.names import same_name
 from noticedesk.core.candidates.parties import Parties
 from noticedesk.core.catalog import Field
-from noticedesk.core.ledger.records import Record
+from noticedesk.core.ledger.records import Ledger, Record
 from noticedesk.core.notice import Cell
 from noticedesk.core.vocabulary import is_exactly, mentions, plain
 
 
-def contradiction(record: Record, cells: list[Cell], parties: Parties, sent_on: date | None) -> str:
+def contradiction(ledger: Ledger, record: Record, cells: list[Cell], parties: Parties, sent_on: date | None) -> str:
     """In words that follow "as". Empty when there is none."""
     if not record.is_dollars or any(not figure.is_dollars for cell in cells for figure in amounts_in(cell)):
         return "another currency is involved"
     if parties.is_labelled and any(not same_name(name.text, record.merchant) for name in parties.merchants[:1]):
         return "it is another merchant's"
-    labelled_ids = {cell.text for cell in cells if _is_merchant_id_label(cell.key)}
+    if ledger.other_merchants([record], {cell.text for cell in cells if _is_merchant_id_label(cell.key)}):
+        return "it has another merchant id than the notice"
     days = (days_in(cell, sent_on) for cell in cells if is_exactly("references.payment_date", cell.key))
     invoices = (cell.text.removeprefix("#") for cell in cells if is_exactly("references.invoice", cell.key))
     for what, recorded, given in (
-        ("merchant id", record.merchant_id, labelled_ids),
         ("amount", record.amount, _amounts(cells)),
         ("account", record.last4, _accounts(cells)),
         ("date", record.paid_on, {str(day.value) for some in days for day in some}),

@@ -1,10 +1,12 @@
 """The team's own records of merchants and payments, and finding a notice's payment in them."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from datetime import date
 from functools import lru_cache
 from typing import NamedTuple
+
+import regex
 
 from noticedesk.core.candidates.names import bare_name
 from noticedesk.core.catalog import DEBITS, KINDS, RETURNS, Field, Kind
@@ -17,6 +19,7 @@ TYPES = {
     for words in {KINDS[kind].ledger_type for kind in RETURNS}
 }
 _DEBIT_TYPES = frozenset(KINDS[kind].ledger_type for kind in DEBITS)
+_ID_PREFIX = regex.compile(r"[A-Za-z]+(?=[_-])")
 
 
 class Record(NamedTuple):
@@ -91,6 +94,16 @@ class Ledger:
     def of_owners(self, owners: Iterable[str]) -> list[Record]:
         return [record for owner in owners for record in self._with(self._owners, owner) if record.owner == owner]
 
+    def other_merchants(self, records: Iterable[Record], ids: Collection[str]) -> set[str]:
+        """The owners of those records whose id shows that they are not the merchant with one of a notice's `ids`.
+
+        A team may number its merchants in its own way, and its 1042 says nothing against a processor's acct_9Kd.
+        """
+        others = {record.merchant_id for record in records} - {"", *ids}
+        if others and self.of_owners(ids):
+            return others
+        return {other for other in others if _prefix(other) in map(_prefix, ids)}
+
     def with_address(self, email: str) -> list[Record]:
         return [record for record in self._with(self._emails, email.lower()) if email.lower() in record.emails]
 
@@ -116,3 +129,7 @@ class Ledger:
         for row in sorted({row for key in keys for row in index.rows(key)}):
             record = Record._make(self._rows[row])
             yield record._replace(paid_on=self.days.get(record.paid_on, record.paid_on))
+
+
+def _prefix(merchant_id: str) -> str:
+    return found[0].casefold() if (found := _ID_PREFIX.match(merchant_id)) else ""

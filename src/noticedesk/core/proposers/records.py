@@ -16,7 +16,7 @@ _MOST_PAIRS = 100
 
 
 def propose(question: Question, ledger: Ledger) -> Proposal:
-    kinds = _kinds(question, ledger)
+    kinds = None if question.item.event else _kinds(question, ledger)  # An event says whose account it was.
     clues = (Clue(kinds, Rank.OTHER),) if kinds else ()
     return Proposal(Proposer.RECORDS, clues=clues, referenced=_referenced(question, ledger))
 
@@ -34,7 +34,7 @@ def _referenced(question: Question, ledger: Ledger) -> ReferencedRecord | None:
     elif reference.text in question.shared_ids:
         obstacle = "several payments in the message have that reference"
     else:
-        obstacle = contradiction(record, cells, question.parties, question.envelope.sent_on)
+        obstacle = contradiction(ledger, record, cells, question.parties, question.envelope.sent_on)
     fits = _fits(reference, record)
     return ReferencedRecord(
         ledger.name, record, reference.span, reference.is_labelled, fits, mentioned_in(cells), obstacle
