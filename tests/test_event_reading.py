@@ -35,6 +35,12 @@ def failed_charge(**changes):
     return stripe("charge.failed", build.charge(**changes))
 
 
+def intent_with_no_charge(**changes):
+    intent = build.intent()
+    del intent["last_payment_error"]["charge"]
+    return stripe("payment_intent.payment_failed", intent | changes)
+
+
 def disputed(*arguments, **changes):
     return stripe("charge.dispute.created", build.dispute(*arguments, **changes))
 
@@ -84,6 +90,8 @@ STRIPE = [
     ),
     (failed_charge(payment_method_details={"type": "card", "card": {"last4": "4242"}}), "not_a_notice"),
     (stripe("payment_intent.payment_failed", build.intent()), f"{CUSTOMER} 482.10 6789 insufficient_funds"),
+    (intent_with_no_charge(), f"{CUSTOMER} 482.10 6789 insufficient_funds"),
+    (intent_with_no_charge(latest_charge=None), f"unsupported {CUSTOMER} 482.10 6789 insufficient_funds"),
     (disputed("us_bank_account", "debit_not_authorized"), f"missing_field {UNAUTHORIZED} 482.10 debit_not_authorized"),
     (disputed(None, "insufficient_funds"), f"missing_field {CUSTOMER} 482.10 insufficient_funds"),
     (disputed("us_bank_account", "incorrect_account_details"), f"missing_field {CUSTOMER} 482.10"),
@@ -119,6 +127,11 @@ STRIPE = [
 @pytest.mark.parametrize("table", [NEUTRAL, STRIPE], ids=["neutral", "stripe"])
 def test_an_event_gives_only_what_it_states(table):
     assert [summary(raw) for raw, _ in table] == [expected for _, expected in table]
+
+
+def test_a_charge_for_no_connected_account_says_that_it_may_be_the_platforms_own():
+    assert not read(failed_charge()).remarks
+    assert "of your own" in read(stripe("charge.failed", build.charge(), account=None)).remarks[0]
 
 
 def test_scrubbing_keeps_how_every_notice_is_read_and_none_of_its_names_or_numbers():

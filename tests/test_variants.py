@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 from builders import DESK, SENDER, answer, customer_return, message, pipeline, registry_from, returned
+from event_builders import neutral
 
 from noticedesk import bundled, wiring
 from noticedesk.core.cases.composing import composed
@@ -61,6 +62,14 @@ BY_BOTH = f'when = {{ codes = ["R09"], senders = ["{SENDER}"] }}'
 def test_language_filters_first_and_then_the_narrowest_match_wins(tmp_path, code, sender, language, chosen):
     files = variants(general="", code=BY_CODE, sender=BY_SENDER, both=BY_BOTH, spanish='language = "es"')
     assert registry_from(tmp_path, files).choose(KIND, ReturnCode(code), sender, language).id == chosen
+
+
+@pytest.mark.parametrize("source", ["Acme", "event:acme"])
+def test_a_variant_may_be_for_an_events_source(tmp_path, source):
+    registry = registry_from(tmp_path, variants(general="", own=f'when = {{ senders = ["{source}"] }}'))
+    for name, chosen in (("acme", "own"), ("other", "general")):
+        (result,) = pipeline(registry=registry).draft(neutral(source=name, kind=KIND), vouched=True)
+        assert result.template == chosen
 
 
 def test_the_model_picks_only_the_kind(tmp_path):

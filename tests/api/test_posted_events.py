@@ -1,10 +1,14 @@
 """Events as a program and Stripe post them: one case for each thing that happened, and a gate for each source."""
 
+import asyncio
 import json
 import runpy
 import sys
+import threading
+from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from types import SimpleNamespace
 
 import event_builders as build
 import pytest
@@ -12,14 +16,18 @@ from api_site import API, client_with_token
 from builders import SAMPLES, returned
 from demo_site import DESK, Site
 from event_builders import CREATED, neutral, signature, stripe
-from harness import exported
+from harness import SUPERVISOR, exported
 from released.reading import noticedesk
+from structlog.testing import capture_logs
 
 from noticedesk.core.cases.api_tokens import Scope, TokenHolder
 from noticedesk.core.cases.people import Role
-from noticedesk.services.incoming import drafting, posted_events
+from noticedesk.services.incoming import drafting, intake, posted_events
 from noticedesk.services.operations import retention
 from noticedesk.services.outgoing import alerts
+from noticedesk.store import health
+from noticedesk.web.api import limits
+from noticedesk.web.api.app import create_api
 from noticedesk.wiring.deployment import Deployment
 
 JSON = {"Content-Type": "application/json"}
@@ -81,7 +89,7 @@ def test_a_bad_event_is_turned_away_by_its_field_with_no_value_quoted(new_site):
         *((body, 422, None) for body in (b"", b'{"id": 777', b"[777]", b"\xff777", b"[" * 100_000, b"7" * 5000)),
     ]:
         response = client.post(f"{API}/notices", content=body, headers=JSON)
-        assert (response.status_code, response.json()["field"] or None) == (status, field), body[:200]
+        assert (response.status_code, response.json()["field"]) == (status, field), body[:200]
         assert "777" not in response.text
     assert new_site.views() == {}
 
@@ -114,6 +122,34 @@ def test_stripes_events_about_one_failure_and_an_email_about_it_leave_one_letter
     assert take(harness) == ["ready", "needs_person", "needs_person", "possible_duplicate"]
 
 
+def test_an_event_is_one_notice_whether_it_is_posted_or_imported(harness):
+    def imported(raw):
+        return intake.import_message(harness.desk, SUPERVISOR, raw, "event.json", "Sam")
+
+    payout = stripe("payout.failed", build.payout())
+    take(harness, neutral())
+    assert [imported(neutral()), imported(payout)] == [(1, False), (2, True)]
+    assert posted_events.post_stripe_event(harness.desk, payout) == (2, False)
+    assert [imported(stripe("customer.created", {})) for _ in range(2)] == [(3, True), (4, True)]
+
+
+def test_a_retry_that_fails_is_another_return_and_no_correction(harness):
+    take(harness, stripe("charge.failed", build.charge()))
+    harness.send()
+    retry = build.charge(id="py_3Zz9Yy8Xx7Ww6Vv5", failure_code="account_closed")
+    assert take(harness, stripe("charge.failed", retry, created=CREATED + 86400)) == ["sent", "ready"]
+    assert not harness.view(2).version.is_correction
+
+
+def test_resumed_payouts_hold_no_return_and_a_namesakes_pause_holds_nothing(harness):
+    def changed(to, **account):
+        return stripe("account.updated", build.account(to) | account, {"payouts_enabled": not to})
+
+    events = stripe("charge.failed", build.charge()), changed(True), changed(False, id="acct_9Zz8Yy7Xx6")
+    assert take(harness, *events) == ["ready", "ready", "needs_supervisor"]
+    assert take(harness, changed(False))[:3] == ["superseded", "superseded", "needs_supervisor"]
+
+
 def test_a_review_that_closes_before_it_opens_is_put_in_order(harness, slack):
     closed = stripe("review.closed", build.review("approved"), created=CREATED + 60)
     assert take(harness, closed, stripe("review.opened", build.review())) == ["needs_person", "superseded"]
@@ -137,8 +173,34 @@ def test_only_stripes_fresh_signature_is_taken_and_only_live_notices_make_cases(
     assert post_stripe(site, body).json() == {"notice": 1, "repeat": False, "ignored": None}
     assert post_stripe(site, body).json()["repeat"] and site.case(1).state == "received"
     monkeypatch.setitem(sys.modules, "stripe", None)
-    response = post_stripe(site, body)
-    assert response.status_code == 503 and "`api` extra" in response.json()["error"]
+    with capture_logs() as logs:
+        response = post_stripe(site, body)
+    assert response.status_code == 503 and "`api` extra" in response.json()["error"] and len(logs) == 1
+    assert [problem.part for problem in health.problems(site.desk.store)] == ["stripe"]
+
+
+def test_a_missing_stripe_secret_shows_in_health_before_any_event_is_lost(site, monkeypatch):
+    with monkeypatch.context() as unset:
+        unset.delenv("STRIPE_SECRET")
+        create_api(site.deployment)
+    (problem,) = health.problems(site.desk.store)
+    assert "STRIPE_SECRET" in problem.explanation
+    create_api(site.deployment)
+    assert health.problems(site.desk.store) == []
+
+
+def test_an_event_does_not_wait_for_the_messages_before_it():
+    app = SimpleNamespace(state=SimpleNamespace(turns=defaultdict(asyncio.Lock)))
+    is_stored = threading.Event()
+
+    def posted(media_type, store):
+        return limits.in_turn(SimpleNamespace(app=app, headers={"Content-Type": media_type}), "payments", store)
+
+    async def both():
+        message = posted("message/rfc822", lambda: is_stored.wait(10))
+        return await asyncio.gather(message, posted("application/json", is_stored.set))
+
+    assert asyncio.run(both())[0]
 
 
 def test_a_fixture_opens_one_kind_from_one_source_and_a_record_gives_what_the_event_lacks(site):

@@ -310,6 +310,7 @@ def test_a_reply_reaches_every_case_that_waits_for_it(harness, smtp):
     harness.receive(f"From: {MERCHANT}\nIn-Reply-To: {smtp.letters[0]['Message-ID']}\n\nHere they are.".encode())
     assert [view.case.has_new_reply for view in harness.views] == [True] * 2
     assert [view.replies for view in harness.views] == [1, 1]
+    assert [entry["case"] for entry in harness.entries("replied")] == [1, 2]
     harness.do(answering.mark_read)
     harness.change(retention_days=1)
     harness.clock.advance(days=2)

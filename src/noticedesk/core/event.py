@@ -45,7 +45,7 @@ class Event:
     objection: Refusal | None = None  # Why it gets no letter by itself.
     values: Mapping[Field, Value] = field(default_factory=dict, hash=False)
     occurred_at: datetime | None = None
-    references: tuple[str, ...] = ()  # The ids of its payment.
+    references: tuple[str, ...] = ()  # The ids of its payment, the most exact first.
     merchant_name: str = ""
     merchant_id: str = ""
     payer_name: str = ""
@@ -63,11 +63,20 @@ class Event:
     @property
     def sender(self) -> str:
         """Stands where a mail's From address does: on the case, in a fixture and in a category."""
-        return _SENDER_PREFIX + self.source
+        return sender_for(self.source)
+
+    @property
+    def identity(self) -> bytes:
+        """The same for a repeat, however it is spelt and whichever way it came. Only a notice has one of its own."""
+        return f"{self.source}\n{self.fingerprint}".encode()
 
     @property
     def ids(self) -> tuple[str, ...]:
         return tuple(filter(None, (self.id, self.merchant_id, *self.references, *self.other_ids)))
+
+
+def sender_for(source: str) -> str:
+    return _SENDER_PREFIX + source
 
 
 def source_of(sender: str | None) -> str | None:

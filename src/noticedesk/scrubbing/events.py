@@ -66,7 +66,9 @@ class EventScrubber:
 
     def _object(self, members: Document) -> Document:
         scrubbed = ((key, self._value(key, value)) for key, value in members.items())
-        return {key: value for key, value in scrubbed if value is not None}
+        no_charge = {"latest_charge": None}  # The one null that says something.
+        kept = no_charge if no_charge.items() <= members.items() else {}
+        return {key: value for key, value in scrubbed if value is not None} | kept
 
     def _value(self, key: str, value: object) -> object:
         """None for what is left out."""

@@ -202,13 +202,29 @@ class Comparison:
         is_one_a_refund = len(kinds) == 2 and Kind.REFUND in kinds
         return is_one_a_refund or {self.later.is_return, self.earlier.is_return} == {True, False}
 
+    @property
+    def _are_events_of_one_source(self) -> bool:
+        return self.later.evidence.is_of_an_event and self.later.evidence.sender == self.earlier.evidence.sender
+
     def _compare_ids(self) -> bool | None:
         own, theirs = self.later.identifiers.payment_ids, self.earlier.identifiers.payment_ids
+        if self._are_events_of_one_source:
+            # The first is the payment's own. Stripe's retry is another charge, under the same payment intent.
+            firsts = {
+                text.casefold() for each in (self.later, self.earlier) for text in each.identifiers.references[:1]
+            }
+            if len(firsts) == 2 and any(
+                firsts <= {*own[series], *theirs[series]} for series in own.keys() & theirs.keys()
+            ):
+                return False
         by_series = [_overlap(set(own[series]), set(theirs[series])) for series in own.keys() & theirs.keys()]
         return any(by_series) if by_series else _overlap(self.later.references, self.earlier.references) or None
 
     def _compare_merchants(self) -> bool | None:
         later, own, theirs = self.later, self.later.identifiers.merchant, self.earlier.identifiers.merchant
+        by_id = _overlap(set(later.identifiers.merchant_ids), set(self.earlier.identifiers.merchant_ids))
+        if self._are_events_of_one_source and by_id is not None:  # Two of its merchants may have one name.
+            return by_id
         if own and theirs and (same_name(own, theirs) or is_named(own, theirs)):
             return True
         is_settled = own and later.identifiers.is_labelled and not later.is_follow_up

@@ -9,7 +9,7 @@ from enum import StrEnum
 
 from noticedesk.core.cases.holds import Hold
 from noticedesk.core.cases.payment import Comparison, Payment
-from noticedesk.core.catalog import KINDS, Field
+from noticedesk.core.catalog import KINDS, Field, Kind
 
 _ONE_DAY = timedelta(days=1)
 
@@ -187,6 +187,8 @@ def _of_account_reviews(pair: Comparison) -> Relation | None:
     """Pauses and resumptions alternate, so each is the usual sequel to the other."""
     later, earlier = pair.later, pair.earlier
     if not (later.may_be_an_account_review and earlier.may_be_an_account_review and _may_be_one_merchant(pair)):
+        if later.identifiers.event_id and later.kind is Kind.PAYOUTS_RESUMED:
+            return None  # An event says no more than that, and it makes no letter about a payment untrue.
         is_of_a_payment = later.is_complete and later.identifiers.is_labelled
         return Relation.MENTIONS if pair.is_in_thread or (pair.merchant and not is_of_a_payment) else None
     if later.evidence.is_correction:

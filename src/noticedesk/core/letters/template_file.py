@@ -20,6 +20,7 @@ from noticedesk.core.catalog import (
     recorded_fields,
     retry_fields,
 )
+from noticedesk.core.event import sender_for, source_of
 from noticedesk.core.letter import PARAGRAPH_BREAK, Correction, OwnKind, Template, When
 from noticedesk.core.phrasebook import ENGLISH, language_code
 from noticedesk.core.reasons import Reason
@@ -36,7 +37,12 @@ _JINJA_WORDS = frozenset({"true", "false", "none", "self"})
 _SET_FOR = {BlankType.FEE: RETURNS, BlankType.RETURNED_MONEY: CUSTOMER_RETURNS}
 
 _Code = Annotated[str, AfterValidator(lambda text: ReturnCode(text.upper() if len(text) == 3 else text).code)]
-_Sender = Annotated[str, StringConstraints(strip_whitespace=True, to_lower=True, min_length=1)]
+_Sender = Annotated[
+    str,
+    StringConstraints(strip_whitespace=True, to_lower=True, min_length=1),
+    # What is no address is an event's source, which may be written as the token has it or as the pages show it.
+    AfterValidator(lambda text: text if "@" in text or source_of(text) else sender_for(text)),
+]
 
 
 class _WhenTable(BaseModel):

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from itertools import count, islice
@@ -13,6 +14,9 @@ from noticedesk.core.admission.sender import distrust
 from noticedesk.core.cases.people import Person, Right
 from noticedesk.core.cases.states import State
 from noticedesk.core.deduplication import content_of
+from noticedesk.core.event import Event
+from noticedesk.core.reading.events.document import BadEventError
+from noticedesk.core.reading.events.notice import event_in
 from noticedesk.core.reading.message import envelope_in
 from noticedesk.core.reasons import Reason, Refusal
 from noticedesk.ports import NOT_SERVED, Cursor, Fetched, UnreachableError
@@ -80,7 +84,7 @@ def import_message(desk: Desk, person: Person, raw: bytes, origin: str, vouched_
     require(desk, person, Right.SUPERVISE)
     answer = replies.answer_in(desk.store, raw, desk.settings.trust())
     with desk.store.writing(person.name) as tx:
-        digest = digest_of(tx, raw)
+        digest = _digest_of_file(tx, raw)
         known = notice_with(tx, digest)
         notice = tx.one(StoredNotice, known) if known else store_notice(tx, raw, digest, origin, answer=answer)
         if answer is None and notice.vouched_by is None and notice.purged_at is None:
@@ -177,6 +181,18 @@ def placeholder_for(inbox: str, cursor: Cursor) -> bytes:
 
 def digest_of(tx: Transaction, raw: bytes) -> str:
     return tx.key.mac("notice", tx.desk_id.encode() + b"\n" + content_of(raw))
+
+
+def digest_of_event(tx: Transaction, event: Event) -> str:
+    return tx.key.mac("event", tx.desk_id.encode() + b"\n" + event.identity)
+
+
+def _digest_of_file(tx: Transaction, raw: bytes) -> str:
+    """An event that someone imports may also have been posted, or be posted later."""
+    with suppress(BadEventError):
+        if (event := event_in(raw)) and event.is_notice:
+            return digest_of_event(tx, event)
+    return digest_of(tx, raw)
 
 
 def notice_with(tx: Transaction, digest: str) -> int | None:

@@ -9,6 +9,8 @@ from noticedesk.core.reasons import NOT_A_NOTICE, Refusal
 from noticedesk.services.access import ForbiddenError, RejectedError
 from noticedesk.services.desk import Desk
 from noticedesk.services.incoming import intake
+from noticedesk.settings import SettingsError
+from noticedesk.store import health
 from noticedesk.store.audit import Action, record
 from noticedesk.store.cases import first_case_of
 
@@ -35,10 +37,14 @@ def post_stripe_event(desk: Desk, raw: bytes) -> tuple[int, bool] | Refusal:
     return _store(desk, event, raw, _STRIPE) if event.is_notice else event.objection or NOT_A_NOTICE
 
 
+def report_stripe_health(desk: Desk, error: SettingsError | None) -> None:
+    health.report(desk.store, "stripe", f"Stripe's events are being turned away. {error}" if error else None)
+
+
 def _store(desk: Desk, event: Event, raw: bytes, poster: str) -> tuple[int, bool]:
     """An id that comes again with other content gets a case of its own, which is linked to the first and holds it."""
     with desk.store.writing(poster) as tx:
-        digest = tx.key.mac("event", f"{desk.name}\n{event.source}\n{event.fingerprint}".encode())
+        digest = intake.digest_of_event(tx, event)
         if known := intake.notice_with(tx, digest):
             return known, False
         notice = intake.store_notice(tx, raw, digest, f"an event posted by {poster}")

@@ -67,9 +67,10 @@ def join(tx: Transaction, notice: StoredNotice, answer: Answer, own_case: Case |
     reply = Reply(notice_id=notice.id, case_id=case.id, approval_id=answer.approval_id, is_automatic=is_automatic)
     reply.had_a_case = own_case is not None
     tx.add(reply, content=answer.headers.content)
-    record(tx, Action.AUTO_REPLIED if is_automatic else Action.REPLIED, case, notice=notice.id)
+    others = _others_in_letter(tx, answer)
+    for each in (case, *others):
+        record(tx, Action.AUTO_REPLIED if is_automatic else Action.REPLIED, each, notice=notice.id)
     if not (is_automatic or was_read):
-        others = _others_in_letter(tx, answer)
         for each in (case, *others):
             outbox.note(tx, each, EventType.REPLIED)
         # Nothing tells which sections of a grouped letter it answers, so none that waits is reminded unread.

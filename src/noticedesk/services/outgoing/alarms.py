@@ -9,6 +9,7 @@ from sqlalchemy import select
 
 from noticedesk.ports import UnreachableError
 from noticedesk.services.desk import Desk
+from noticedesk.services.incoming import posted_events
 from noticedesk.services.outgoing import alerts, case_alarms, outbox
 from noticedesk.services.queries.queue import waiting_since
 from noticedesk.store import health
@@ -28,6 +29,8 @@ def send_alarms(desk: Desk, database_grace: timedelta = _DATABASE_GRACE) -> None
         _report_delays(desk)
     if desk.event_endpoint is None:  # It may have left the settings while it was failing.
         health.report(desk.store, outbox.PART, None)
+    if desk.settings.stripe is None:
+        posted_events.report_stripe_health(desk, None)
     if desk.notifier is None:
         health.report(desk.store, "alerts", None)
         return

@@ -45,4 +45,6 @@ def create_api(deployment: Deployment) -> FastAPI:
     for routes in (notices, stripe, cases, report):
         api.include_router(routes.router, prefix=ROOT + "/desks/{desk}", responses=refusals)
     errors.install(api)
+    for desk in deployment.desks().values():
+        stripe.check_settings(desk)
     return api

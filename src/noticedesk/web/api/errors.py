@@ -44,7 +44,7 @@ def described(*statuses: int) -> dict[int | str, dict[str, Any]]:
 def error_response(
     status: int, text: str, field: str | None = None, headers: Mapping[str, str] | None = None
 ) -> Response:
-    field = field and field[:_LONGEST_FIELD].encode(errors="replace").decode()
+    field = (field or "")[:_LONGEST_FIELD].encode(errors="replace").decode() or None
     return JSONResponse(Error(error=text, field=field).model_dump(), status, headers)
 
 

@@ -15,6 +15,7 @@ from noticedesk.web.visitor import deployment_of
 
 T = TypeVar("T")
 LARGEST_EVENT = 256_000  # bytes
+MESSAGE_TYPE = "message/rfc822"
 
 
 class RateLimiter:
@@ -44,9 +45,12 @@ def count_request(request: Request, desk: str, caller: str) -> None:
 
 
 async def in_turn(request: Request, desk: str, store: Callable[[], T]) -> T:
-    """One at a time for each desk, in order. Else a burst would take all the pages' threads, to wait for one lock."""
-    turns: defaultdict[str, asyncio.Lock] = request.app.state.turns
-    async with turns[desk]:
+    """One at a time for each desk, in order. Else a burst would take all the pages' threads, to wait for one lock.
+
+    Messages have a queue of their own, as an event's sender gives up long before a backlog of large ones is stored.
+    """
+    turns: defaultdict[tuple[str, bool], asyncio.Lock] = request.app.state.turns
+    async with turns[desk, media_type(request) == MESSAGE_TYPE]:
         return await run_in_threadpool(store)
 
 

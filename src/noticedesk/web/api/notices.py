@@ -27,7 +27,7 @@ class _BodyType:
 
 
 _BODY_TYPES = {
-    "message/rfc822": _BodyType(posting.post_message, MESSAGE_BYTES, {"type": "string", "format": "binary"}),
+    limits.MESSAGE_TYPE: _BodyType(posting.post_message, MESSAGE_BYTES, {"type": "string", "format": "binary"}),
     "application/json": _BodyType(posted_events.post_event, limits.LARGEST_EVENT, NeutralEvent.model_json_schema()),
 }
 _REQUEST_BODY = {"required": True, "content": {name: {"schema": each.schema} for name, each in _BODY_TYPES.items()}}

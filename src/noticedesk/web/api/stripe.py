@@ -82,4 +82,16 @@ def _is_from_stripe(desk: Desk, body: bytes, signature: str) -> bool:
         return settings is not None and is_signed(body, signature, signing_secrets(settings.secret_env))
     except SettingsError as error:  # Stripe's dashboard shows the answer, to whoever is setting this up.
         _log.error("cannot take Stripe's events", desk=desk.name, why=str(error))
+        posted_events.report_stripe_health(desk, error)
         raise HTTPException(503, str(error)) from None
+
+
+def check_settings(desk: Desk) -> None:
+    """At the start, since only a restart brings a secret or the library. A worker needs neither, so it is no job."""
+    if settings := desk.settings.stripe:
+        try:
+            is_signed(b"", "", signing_secrets(settings.secret_env))
+        except SettingsError as error:
+            posted_events.report_stripe_health(desk, error)
+        else:
+            posted_events.report_stripe_health(desk, None)

@@ -46,6 +46,7 @@ _NEVER_SENT = Refusal(Reason.UNSUPPORTED, "Stripe stopped the payment before it 
 _REJECTED = Refusal(Reason.UNSUPPORTED, "Stripe has rejected the account, which is more than a pause for a review.")
 _MAY_NOT_BE_ACH = Refusal(Reason.UNSURE, "The event does not say whether the refund went by ACH. Look in Stripe.")
 _NO_OUTCOME = Refusal(Reason.UNSURE, "The review was closed with neither an approval nor a refund. Look in Stripe.")
+_MAY_BE_OWN = "The event names no connected account. Check whose payment it was, as it may be a charge of your own."
 _MAY_BE_NEW = "Stripe sends the same event when it first enables a new account's payouts. Check that they were paused."
 
 
@@ -60,6 +61,10 @@ class _Object:
         for key in path.split("."):
             found = found.get(key) if isinstance(found, dict) else None
         return found
+
+    def has(self, key: str) -> bool:
+        """Even as null."""
+        return isinstance(self.members, dict) and key in self.members
 
     def text(self, *paths: str) -> str:
         """The first that there is."""
@@ -92,7 +97,11 @@ def stripe_event(document: Document) -> Event:
     reader, subject = _READERS.get(bare.type), _Object(envelope["data.object"])
     event = replace(bare, merchant_id=envelope.text("account"))
     found = reader and reader(event, subject, _Object(envelope["data.previous_attributes"]))
-    return replace(found, fingerprint=_fingerprint(found)) if found else replace(bare, objection=_OF_NO_CONCERN)
+    if not found:
+        return replace(bare, objection=_OF_NO_CONCERN)
+    if found.kinds and not (found.merchant_id or found.objection):
+        found = replace(found, remarks=(*found.remarks, _MAY_BE_OWN))
+    return replace(found, fingerprint=_fingerprint(found))
 
 
 def _fingerprint(event: Event) -> str:
@@ -139,9 +148,11 @@ def _failed_intent(event: Event, intent: _Object, _: _Object) -> Event | None:
         return None
     charge = error.ids("charge") or intent.ids("latest_charge")
     word = next(filter(_worded, map(error.text, ("code", "decline_code"))), error.text("code"))
+    # Older versions of the API have no latest_charge, and then only a bank's reason shows that there was a charge.
+    was_sent = charge or (_worded(word) and not intent.has("latest_charge"))
     event = replace(
         _of_a_customer(event, intent, method),
-        objection=None if charge or _worded(word) else _NEVER_SENT,  # As when the account could not be verified.
+        objection=None if was_sent else _NEVER_SENT,  # As when the account could not be verified, or was blocked.
         references=(*charge, *intent.ids("id")),
     )
     event = _with_reason(event, error.text("network_decline_code"), word, error.text("message"))
