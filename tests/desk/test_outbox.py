@@ -183,13 +183,13 @@ def test_bad_settings_are_named_without_their_values_and_lose_no_event(harness, 
 def test_a_failure_shows_in_doctor_and_metrics_until_a_poll_delivers(new_site, config, receiver):
     config.write_text(f"{SETTINGS}{EVENTS_LINE}\n")
     config.with_name("notice.eml").write_bytes(unique("Join our webinar next week.", headers=["From: a@b.example"]))
-    desk, client = new_site.deployment.desk("payments"), new_site.client()
+    client = new_site.client()
     receiver.answers.append((503, {}))
     imported = CliRunner().invoke(app, ["import", "notice.eml", "--vouched-by", "Priya Nair"])
     assert (imported.exit_code, "put an event off (503)" in imported.stderr) == (1, True)
     assert 'noticedesk_events_waiting{desk="payments"} 1' in client.get("/metrics").text
-    with pytest.raises(UnreachableError, match=r"\(503\)\. Events in the outbox: 1"):
-        dict(doctor._trials(new_site.deployment.settings, desk))["events"]()
+    diagnosis = next(each for each in doctor.examine(config, None) if each.part == "payments: events")
+    assert diagnosis.error and diagnosis.finding.endswith("(503). Events in the outbox: 1.")
     assert CliRunner().invoke(app, ["poll", "--once"]).exit_code == 0
     assert [event["type"] for event in receiver.taken.values()] == ["case.created"]
     assert 'noticedesk_events_waiting{desk="payments"} 0' in client.get("/metrics").text
