@@ -147,6 +147,8 @@ def test_resumed_payouts_hold_no_return_and_a_namesakes_pause_holds_nothing(harn
 
     events = stripe("charge.failed", build.charge()), changed(True), changed(False, id="acct_9Zz8Yy7Xx6")
     assert take(harness, *events) == ["ready", "ready", "needs_supervisor"]
+    bank_change = stripe("account.external_account.created", {"id": "ba_7Yy6Xx5Ww4"})
+    assert take(harness, bank_change) == ["ready", "ready", "needs_supervisor", "refused"]
     assert take(harness, changed(False))[:3] == ["superseded", "superseded", "needs_supervisor"]
 
 

@@ -223,8 +223,8 @@ class Comparison:
     def _compare_merchants(self) -> bool | None:
         later, own, theirs = self.later, self.later.identifiers.merchant, self.earlier.identifiers.merchant
         by_id = _overlap(set(later.identifiers.merchant_ids), set(self.earlier.identifiers.merchant_ids))
-        if self._are_events_of_one_source and by_id is not None:  # Two of its merchants may have one name.
-            return by_id
+        if self._are_events_of_one_source and by_id is False:  # Two of its merchants may have one name.
+            return False
         if own and theirs and (same_name(own, theirs) or is_named(own, theirs)):
             return True
         is_settled = own and later.identifiers.is_labelled and not later.is_follow_up
