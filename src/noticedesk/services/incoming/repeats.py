@@ -41,6 +41,8 @@ def repeat_remark(tx: Transaction, case: Case, own: Payment) -> str | None:
     if not (last4 and own.value(Field.RETURN_CODE)):
         return None
     tokens = lookups.tokens(tx, link_keys.same_account(own))
+    if not lookups.is_shared(tx, case, tokens):
+        return None
     others = tx.all(_EARLIER, tokens=tokens, case=case.id, since=case.opened_at - RETRY_WINDOW)
     payments = (payment_of(tx, other) for other in others)
     earlier = [each for each in payments if each.value(Field.RETURN_CODE) and is_same_account(Comparison(own, each))]
