@@ -71,6 +71,7 @@ def without_shared_references(tx: Transaction, own: Payment) -> Evidence:
 
 
 def matches(tx: Transaction, case: Case, own: Payment) -> list[Match]:
+    """Changes to other cases must have been flushed. Those to this one can wait, which saves a write."""
     search = _Search(tx, case, own)
     plainly = [] if own.is_follow_up else [_IS_NO_HELD_COPY]
     is_of_a_payment = {link_keys.identical(own)} if own.amounts and own.is_about_a_payment else set()
@@ -149,11 +150,8 @@ class _Search:
 def _query(*conditions: ColumnElement[bool]) -> Select[Case]:
     found = Case.id.in_(lookups.CASES_WITH_TOKENS.where(Lookup.case_id != bindparam("case")))
     is_within = or_(opened_after("window"), _IS_UNSENT)
-    return (
-        select(Case)
-        .where(Case.is_trusted, ~Case.is_scheduled_reminder, is_within, found, *conditions)
-        .order_by(Case.id)
-    )
+    query = select(Case).where(Case.is_trusted, ~Case.is_scheduled_reminder, is_within, found, *conditions)
+    return query.order_by(Case.id).execution_options(autoflush=False)
 
 
 def _closest(earlier: list[Match]) -> list[Match]:

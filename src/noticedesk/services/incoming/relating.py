@@ -32,6 +32,7 @@ def relate(tx: Transaction, case: Case) -> bool:
         return False
     links = {link.other_than(case.id): link for link in links_of(tx, case)}
     kept = [_revise(tx, case, link) for link in links.values()]
+    tx.session.flush()
     return add_links(tx, case, payment_of(tx, case), links) or any(kept)
 
 
