@@ -178,3 +178,8 @@ def test_no_mail_is_an_event_and_no_file_vouches_for_itself():
             raw = message(neutral().decode(), headers=[STAMP, sender, f"Content-Type: {content_type}"])
             notice = read(raw)
             assert not notice.items[0].event and "event" not in str(notice.envelope.sender)
+
+
+def test_scrubbing_ends_and_keeps_no_name_that_stands_where_digits_or_a_status_should():
+    for raw in (failed_payout(destination={"last4": "Okafor"}), failed_payout(status="Dana Okafor")):
+        assert b"Okafor" not in EventScrubber(raw, "seed").message

@@ -485,3 +485,34 @@ def test_the_letter_before_a_forms_field_is_no_part_of_its_label():
         "Merchant": "Birch Co",
         "Amount": "$310.40",
     }
+
+
+@pytest.mark.parametrize("lacking", [0, 1, 2])
+@pytest.mark.parametrize("between", ["\n\n", "\nReturn {}\n", "\n----------\nItem {}:\n"])
+def test_a_block_that_lacks_its_opening_account_takes_no_other_blocks(between, lacking):
+    payments = [ONE, TWO, ("99.10", "5150", "R03")]
+    text = "Returns:"
+    for at, (amount, last4, code) in enumerate(payments):
+        account = "" if at == lacking else f"Account: x{last4}\n"
+        text += f"{between.format(at + 1)}{account}Amount: ${amount}\nReference: 77{at}\nReturn code: {code}"
+    payments[lacking] = payments[lacking][::2]
+    items = items_of(text)
+    assert_parted(items, *payments)
+    assert "Account" not in said(items[0].context)
+
+
+def test_an_account_between_two_blocks_that_run_together_holds_both():
+    fields = "Amount: ${}\nReference: 7{}\nReturn code: {}\n"
+    text = f"{fields.format(*ONE)}Account: x5150\n{fields.format(*TWO)}"
+    assert faults(items_of(text)) == ["unsure", "unsure"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Acct   Code  Amount\nx0042        310.40 USD\n       R01   1,250.00 USD",
+        "1. Acct: ...0042; Amount: 310.40 USD; Date: 11/13/2026\n2. Acct: ...7718; Amount: 1,250.00 USD; Code: R01",
+    ],
+)
+def test_a_payment_with_a_blank_is_still_an_item_of_its_own(text):
+    assert_parted(items_of(text), ("310.40", "0042"), ("1,250.00", "R01"))

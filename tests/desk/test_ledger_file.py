@@ -39,6 +39,7 @@ def read(text):
         ({5: 'Bob,bob@mail.example,",no', 6: 'Vale,vale@mail.example,",yes'}, 300),  # Ditto marks.
         ({5: 'Bob,bob@mail.example,,"no', 6: 'Pipes 6",vale@mail.example,,yes'}, 300),
         ({5: '"Bob,bob@mail.example,"call, or write",yes'}, 300),
+        ({5: '"Bob,"bob@mail.example, vale@mail.example",,yes'}, 4),  # It has the right number of cells.
         ({5: "Bob, Inc,bob@mail.example,,yes"}, 300),
     ],
 )

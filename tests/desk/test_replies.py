@@ -10,6 +10,7 @@ from harness import MERCHANT, REVIEWER, SUPERVISOR, review, run_sql
 from sqlalchemy import select
 
 from noticedesk.core.cases import replies as reading
+from noticedesk.core.cases.bounces import bounce_in
 from noticedesk.core.cases.states import Lane
 from noticedesk.core.cases.version import Letter
 from noticedesk.core.cases.waiting import reminder_day
@@ -285,3 +286,7 @@ def test_a_pause_waits_with_no_deadline_until_payouts_resume(harness):
             days_later(harness, 30)
             assert lanes(harness) == [Lane.WAITING]
     assert harness.case().lane is Lane.SENT
+
+
+def test_a_bounce_gives_no_id_that_the_database_cannot_look_up():
+    assert bounce_in(b"From: postmaster@mx.example\n\n<1@a\0b> <2@c>").message_ids == {"<2@c>"}

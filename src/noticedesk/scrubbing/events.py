@@ -34,6 +34,7 @@ _OBJECTS = {
     *("requirements", "business_profile", "company", "settings", "dashboard", *_IDS),
 }
 _STRIPE_PREFIX = regex.compile(r"(?:(?:evt|acct|po|py|ch|pi|pm|ba|re|pyr|d[pu]|pdp|prv|cus|card)_)?")
+_STRIPE_WORD = regex.compile(r"[a-z0-9_.]{0,80}|[A-Z0-9]{1,4}")
 _WORD = regex.compile(r"[\p{L}\p{M}]+|\p{N}+")
 
 
@@ -50,6 +51,7 @@ class EventScrubber:
 
     def __init__(self, raw: bytes, seed: str) -> None:
         document = document_in(raw)
+        self._is_stripes = "object" in document
         self._random = Random(seed)
         self._fakes = Fakes(self._random, _WORD.findall(folded(_written(document))), ())
         self._replaced: dict[tuple[str, str], str] = {}
@@ -78,6 +80,8 @@ class EventScrubber:
         if isinstance(value, list):
             return [self._value(key, entry) for entry in value] if key in ("withhold", "documents") else None
         if key in _KEPT:
+            if self._is_stripes and isinstance(value, str) and not _STRIPE_WORD.fullmatch(one_line(value)):
+                value = "other"  # Only the neutral format's values have been checked.
             self._kept.append(str(value))
             return value
         if key == "amount":
@@ -86,7 +90,8 @@ class EventScrubber:
         if kind is None or not isinstance(value, str) or not (text := one_line(value)):
             return None
         if (kind, text) not in self._replaced:
-            fake = self._name if kind == "name" else self._fakes.number if key == "last4" else self._id
+            is_last4 = key == "last4" and regex.fullmatch("[0-9]{4}", text)
+            fake = self._name if kind == "name" else self._fakes.number if is_last4 else self._id
             self._replaced[kind, text] = fake(text)
         return self._replaced[kind, text]
 

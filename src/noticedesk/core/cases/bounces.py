@@ -9,7 +9,7 @@ from noticedesk.core.cases.outgoing import Addressing
 from noticedesk.core.reading import mime
 from noticedesk.core.reading.limits import TooLargeError
 
-_MESSAGE_ID = regex.compile(rb"<[^<>\s@]{1,200}@[^<>\s]{1,200}>")
+_MESSAGE_ID = regex.compile(rb"<[^<>\s\0@]{1,200}@[^<>\s\0]{1,200}>")  # PostgreSQL cannot look up a NUL.
 MAIL_SERVER = regex.compile(r"(?i)\b(?:mailer-daemon|postmaster)\b")
 _DELAYED = regex.compile(r"(?i)delay|warning|not yet|still being retried")
 _MOST_IDS = 100

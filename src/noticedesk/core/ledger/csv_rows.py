@@ -31,7 +31,9 @@ def rows_in(blocks: Iterable[str]) -> Iterator[Sequence[str]]:
     try:
         for row in csv.reader(source(), delimiter=delimiter, skipinitialspace=True):
             width = width or len(row)
-            if (len(lines) > 1 or len(row) != width) and (fault := _fault(row, lines, delimiter, width)):
+            # A stray quote can join two cells and part another, which leaves the count right.
+            is_shifted = lines[0].count('"') % 2 and not _is_well_quoted(lines, delimiter)
+            if (len(lines) > 1 or len(row) != width or is_shifted) and (fault := _fault(row, lines, delimiter, width)):
                 raise LedgerError(f"line {number:,} {fault}")
             yield row
             number += len(lines)

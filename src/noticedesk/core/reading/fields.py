@@ -130,7 +130,10 @@ def _leader(line: str) -> list[Line | Pair]:
     value, *others = _SEPARATOR.split(found[3], maxsplit=1)
     if others and len(line) < 400 and _LEADER.fullmatch(others[1]):
         return [Pair(found[1], undelimited(value)), *_leader(others[1])]
-    return [Pair(found[1].rstrip(":"), undelimited(found[3]))]
+    label = found[1].rstrip(":")
+    if others and len(line) < 400 and not is_memo_label(label) and _COLON.match(others[1]) and has_fields(others[1]):
+        return [Pair(label, undelimited(value)), *split_fields(others[1])]
+    return [Pair(label, undelimited(found[3]))]
 
 
 def _delimited(line: str) -> list[Line | Pair]:

@@ -250,7 +250,8 @@ class _Scan:
         if not regex.search("[0-9]", line) or (_LABELLED.match(line) and likeness <= _ALIKE):
             return False
         has_money, cells = MONEY.search(line) is not None, len(chunks(line))
-        if has_money and cells > 2 and (CODE.search(line) or (len(self._models) == 1 and 2 * cells > self._width)):
+        is_filled = cells > 2 or cells == self._width - 1 > 1  # Even of three columns, one may be blank.
+        if has_money and is_filled and (CODE.search(line) or (len(self._models) == 1 and 2 * cells > self._width)):
             return likeness >= _ALIKE or indent(line) <= self._margin + 2 or cells >= self._width - 1
         has_figures = sum(map(is_figure, line.split())) > (not is_next)
         return likeness >= _ALIKE and cells > 1 and (has_money or has_figures)

@@ -19,21 +19,24 @@ from noticedesk.core.vocabulary import mentions, plain
 
 _Span = tuple[int, int]
 _UNNAMED = Refusal(Reason.UNSURE, "No heading names this row's values, so its account is not certain.")
+_RUN_TOGETHER = Refusal(Reason.UNSURE, "Nothing shows where one payment ends, so an account or code may be another's.")
 _NUMBER = regex.compile(r"(?<![0-9.,/-])[0-9]{4,17}(?![0-9./-])")
 _NAME = regex.compile(r"\p{Lu}[\p{L}'’]+(?: (?:& )?\p{Lu}[\p{L}'’]+)+")
 
 
 def listed(cells: list[Cell], breaks: list[Break]) -> list[Cell | Run] | None:
     """The cells with each payment's gathered into an item, if they list several. `breaks` stand before the cells."""
-    spans = _entries(cells, breaks) or _blocks(cells, breaks) or _paused_merchants(cells, breaks)
+    entries = _entries(cells, breaks)
+    spans = entries or _blocks(cells, breaks) or _paused_merchants(cells, breaks)
     if len(spans) < 2 or _is_told_twice([cells[slice(*span)] for span in spans]):
         return None
     parts: list[Cell | Run] = []
-    position = 0
+    position, doubts = 0, set() if entries else _in_doubt(spans, cells, breaks)
     for start, stop in spans:
         parts += cells[position:start]
         own, position = cells[start:stop], stop
-        item = Item(tuple(own), fault=_UNNAMED if breaks[start] < Break.ENTRY and _is_an_unnamed_row(own) else None)
+        is_unnamed = breaks[start] < Break.ENTRY and _is_an_unnamed_row(own)
+        item = Item(tuple(own), fault=_RUN_TOGETHER if start in doubts else _UNNAMED if is_unnamed else None)
         if parts and isinstance(parts[-1], list):
             parts[-1].append(item)
         else:
@@ -160,7 +163,7 @@ def _around(anchors: list[int], cells: list[Cell], breaks: list[Break]) -> list[
     # The first field of a block is the earliest that comes once before each anchor.
     opener = next(own for own in keys if own and _alternates(keys, own, anchors))
     starts = [max(at for at in range(anchor + 1) if keys[at] == opener) for anchor in anchors]
-    starts = _widened(starts, anchors, cells, breaks)
+    starts = _widened(_with_leading_values(starts, anchors, cells, breaks), anchors, cells, breaks)
     stops = [_end(cells, breaks, anchor, stop) for anchor, stop in zip(anchors, [*starts[1:], len(cells)], strict=True)]
     if starts[0] and is_title(cells[starts[0] - 1]):
         stops[:-1] = (stop - _is_a_sections_title(cells[stop - 1]) for stop in stops[:-1])
@@ -176,6 +179,40 @@ def _alternates(keys: list[str], key: str, anchors: list[int]) -> bool:
     stretches = [keys[start + 1 : stop + 1] for start, stop in pairwise([-1, *anchors])]
     is_a_trailer_too = key in keys[anchors[-1] + 1 :]  # Then the first is the report's own, as "Date" may be.
     return all(key in stretch for stretch in stretches) and (not is_a_trailer_too or key == keys[anchors[0]])
+
+
+def _with_leading_values(starts: list[int], anchors: list[int], cells: list[Cell], breaks: list[Break]) -> list[int]:
+    """An account or code that only some blocks open with is their own, and not that of the block above."""
+    trailing = {cell.label for cell in cells[anchors[-1] : _run_end(cells, breaks, anchors[-1])]}
+    moved = []
+    for floor, start in zip([-1, *anchors], starts, strict=False):
+        top = start
+        while top > floor + 1 and breaks[top] <= Break.LINE and cells[top - 1].label and cells[top - 1].text:
+            top -= 1
+        is_set_apart = floor < 0 or breaks[top] > Break.LINE or is_title(cells[top - 1])
+        own = (at for at in range(top, start) if cells[at].label not in trailing and _has_account_or_code(cells[at]))
+        moved.append(next(own, start) if is_set_apart else start)
+    return moved
+
+
+def _run_end(cells: list[Cell], breaks: list[Break], start: int) -> int:
+    return next((at for at in range(start + 1, len(cells)) if breaks[at] > Break.LINE), len(cells))
+
+
+def _has_account_or_code(cell: Cell) -> bool:
+    return bool(accounts_of([cell]) or codes_of([cell]))
+
+
+def _in_doubt(spans: list[_Span], cells: list[Cell], breaks: list[Break]) -> set[int]:
+    """The starts of blocks that run together at an account or code which could end one or open the next."""
+    last = {cell.label for cell in cells[slice(*spans[-1])]}
+    doubts = set()
+    for (start, stop), (following, _) in pairwise(spans):
+        seam = cells[stop - 1]
+        is_run_on = stop == following and breaks[stop] <= Break.LINE and not is_title(cells[stop])
+        if is_run_on and seam.label and seam.label not in last and _has_account_or_code(seam):
+            doubts |= {start, following}
+    return doubts
 
 
 def _widened(starts: list[int], anchors: list[int], cells: list[Cell], breaks: list[Break]) -> list[int]:
