@@ -1,21 +1,40 @@
-"""Fuzzes one reader with atheris until its time is up or a promise breaks. `scripts/fuzz` runs it."""
+"""Fuzzes one target with atheris until its time is up or a promise breaks. `scripts/fuzz` runs it.
+
+A target is a module with `check(data)`, and the size of its `LONGEST` input. If it has `seeds()`, its inputs are
+messages. If not, they are the `Choices` from which it builds one.
+"""
 
 import sys
 import tempfile
 from importlib import import_module
 from pathlib import Path
+from random import Random
 
 import atheris
+from choices import Choices
+from damage import with_a_slip
 
 SLOW = 10  # seconds for one input, with the cost of tracing
+SOURCE = Path(__file__).resolve().parents[2] / "src"
+TRACED = ["core/reading/**/*", "core/admission/*", "core/ledger/*rows", "core/cases/bounces", "core/cases/replies"]
+TRACED += ["core/decoding", "scrubbing/events"]
 
 
 def main(name, seconds, findings):
-    with atheris.instrument_imports(include=["noticedesk", name]):
+    paths = (path.relative_to(SOURCE) for pattern in TRACED for path in SOURCE.glob(f"noticedesk/{pattern}.py"))
+    with atheris.instrument_imports(include=[name, *(".".join(path.with_suffix("").parts) for path in paths)]):
         target = import_module(name)
     corpus = Path(tempfile.mkdtemp(dir=findings))
     for number, seed in enumerate(getattr(target, "seeds", list)()):
         (corpus / str(number)).write_bytes(seed)
+
+    def mutate(data, longest, seed):
+        chance = Random(seed)
+        if data and chance.random() < 0.5:
+            return atheris.Mutate(data, longest)
+        fresh = chance.randbytes(longest)
+        return with_a_slip(data, Choices(fresh))[:longest] if hasattr(target, "seeds") else fresh
+
     options = {
         "max_total_time": seconds,
         "timeout": SLOW,
@@ -23,11 +42,8 @@ def main(name, seconds, findings):
         "len_control": 0,
         "artifact_prefix": f"{findings}/{name}-",
     }
-    atheris.Setup(
-        [name, str(corpus), *(f"-{option}={value}" for option, value in options.items())],
-        target.check,
-        custom_mutator=getattr(target, "mutate", None),
-    )
+    arguments = [name, str(corpus), *(f"-{option}={value}" for option, value in options.items())]
+    atheris.Setup(arguments, target.check, custom_mutator=mutate)
     atheris.Fuzz()
 
 

@@ -5,7 +5,11 @@ class Choices:
         self._bytes = iter(data)
 
     def below(self, count):
-        return next(self._bytes, 0) % count
+        number = next(self._bytes, 0)
+        return (number if count <= 256 else number + 256 * self.below(count // 256 + 1)) % count
+
+    def one_in(self, count):
+        return self.below(count) == count - 1
 
     def of(self, options):
         return options[self.below(len(options))]

@@ -5,9 +5,9 @@ import mailbox
 import random
 from pathlib import Path
 
-import atheris
 from builders import SAMPLES, headed, message, returned
 from choices import Choices
+from damage import HEADING
 from file_builders import batch, nacha, ole, outlook_storage
 from pages import Page
 
@@ -17,17 +17,6 @@ from noticedesk.core.reading.repairs import with_sound_headers
 LONGEST = 6000
 
 CSV = 'Merchant,Account,Last 4,Amount,Return code\nBirch,****0042,42,"1,250.00",R02\nMarlow,x7718,7718,310.4,R03\n'
-HEADING = "---------- Forwarded message ---------\nFrom: a@b.example\nDate: Nov 13, 2026\nSubject: Return\n\n"
-PIECES = [
-    *"\n\r\t\0\x0b\x1c\x85\u2028\ufeff\u202e²٣É|,;:\"'=>*[]{}()<$-",
-    *("\n\n", "  ", "\n> ", "Total", "Amount", "Memo:", "R01", "1.2E+99", "9" * 30, "Feb 30, 0000", "~~", "```"),
-    *("<table>", "<tr>", "<td>", "<pre>", "<dd>", "<sup>", "<blockquote>", "<frameset>", "<svg>", "<style>", "&#0;"),
-    *('{"a": [', "\\ud800", "=?utf-7?q?+2AA-?=", "=?x?b?=?=", "=?utf-8?q?a?= \\u12", "; name*=x''%", "; name*0*=a"),
-    *(f"; charset={name}" for name in ("utf-7", "hex", "rot13", "undefined", "iso-2022-jp", "é")),
-    *(f"\nContent-Type: {kind}\n" for kind in ("multipart/mixed", "message/rfc822", "text/html", "text/csv")),
-    *(f"\nContent-Transfer-Encoding: {name}\n" for name in ("base64", "quoted-printable", "uuencode")),
-    HEADING,
-]
 
 
 def seeds():
@@ -43,21 +32,6 @@ def seeds():
         yield Page(Choices(random.Random(number).randbytes(60))).markup.encode()
 
 
-def mutate(data, longest, seed):
-    """Half of the changes are to whole lines and meaningful pieces, which changes to bytes seldom find."""
-    chance = random.Random(seed)
-    if not data or chance.random() < 0.5:
-        return atheris.Mutate(data, longest)
-    lines = data.splitlines(keepends=True)
-    at = chance.randrange(len(lines))
-    line, cut = lines[at], chance.randrange(len(lines[at]) + 1)
-    piece = chance.choice(PIECES).encode() * chance.choice([1, 1, 1, 2, 300])
-    lines[at] = chance.choice(
-        [b"", line * 2, chance.choice(lines), line[:cut] + b"\n", piece + line, line[:cut] + piece + line[cut:]]
-    )
-    return b"".join(lines)[:longest]
-
-
 def _stops_the_mail_parser(data):
     try:
         email.message_from_bytes(with_sound_headers(data))
@@ -66,7 +40,7 @@ def _stops_the_mail_parser(data):
     return False
 
 
-def check(data):
+def checked(data):
     notice = read(data)
     assert notice.items, "a message gave no item"
     for text in (notice.envelope.subject, *(cell.line for item in notice.items for cell in item.all_cells)):
@@ -74,3 +48,8 @@ def check(data):
     # `read` takes some errors for the mail parser's, so one of our own would pass for damaged mail.
     is_damaged = any(item.fault and "too damaged" in item.fault.explanation for item in notice.items)
     assert not is_damaged or _stops_the_mail_parser(data), "a reader raised"
+    return notice
+
+
+def check(data):
+    checked(data)

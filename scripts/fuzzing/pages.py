@@ -28,7 +28,7 @@ def _classes(names):
 
 # Each is markup around a `|`.
 INLINE = [
-    *_tags("span b a font nobr o:p"),
+    *_tags("span b em font o:p"),
     *_classes("paper here back"),
     *_styled("opacity:0.9", "margin-left:-100px;padding-left:100px", "display:none;display:inline", "line-height:0"),
     '<span style="font-size:0"><span style="font-size:14px">|</span></span>',
@@ -74,6 +74,12 @@ RAISED = [*_tags("sup sub"), *_styled("vertical-align:super;font-size:60%")]
 BETWEEN = [" ", "&nbsp;", "\n", " Amount: $", " and ", "<img width=9 height=9>", "<s>or</s>", "<input>"]
 
 
+# From the weakest to the strongest. Each finds the span in `<q id="q?"><wbr><span class="?" lang="?">`.
+SELECTORS = ["[lang=?]", "span.?", "q > wbr + .?", "q span.?[lang]", "#q? span", "#q? wbr ~ .?"]
+AROUND_A_RULE = ["|", "/* } */ |", "@media screen {|}", "@media print, all {|}", "</style><style>|", "<!-- | -->"]
+NEVER = ["@media print {|}", "/* | */", '</style><style media="print">|</style><style>', ".absent |", "q.absent > |"]
+
+
 class Page:
     """Each number is written once, in three digits, so that one which is read can be traced."""
 
@@ -81,7 +87,21 @@ class Page:
         self._choices = choices
         self._last = 100
         self.shown, self.unseen = set(), set()
-        self.markup = f"<!doctype html>{SHEET}<body>{self._content(0, self.shown)}"
+        self._rules = []
+        body = self._content(0, self.shown) + "".join(self._cascade() for _ in range(choices.below(3)))
+        self.markup = f"<!doctype html>{SHEET}<style>{' '.join(self._rules)}</style><body>{body}"
+
+    def _cascade(self):
+        """A number on which several rules disagree. The last of the important ones with the strongest selector wins."""
+        name, ranked = f"n{self._last}", [(False, -1, 0, "inline")]
+        for order in range(1 + self._choices.below(4)):
+            strength, is_important = self._choices.below(len(SELECTORS)), self._choices.one_in(4)
+            display, around = self._choices.of(["none", "inline"]), self._choices.of(AROUND_A_RULE + NEVER)
+            rule = f"{SELECTORS[strength].replace('?', name)} {{display: {display}{' !important' * is_important}}}"
+            self._rules.append(around.replace("|", rule))
+            ranked += [] if around in NEVER else [(is_important, strength, order, display)]
+        number = self._number(self.unseen if max(ranked)[-1] == "none" else self.shown)
+        return f' and <q id="q{name}"><wbr><span class="{name}" lang="{name}">{number}</span></q> and '
 
     def _number(self, numbers):
         self._last += 1
