@@ -80,7 +80,8 @@ class Gate:
 
     def categories(self) -> list[Category]:
         """Every template from each listed sender, and from any other that has fixtures."""
-        senders = {*self.pipeline.trust.senders, *(fixture.sender for fixture in self.pipeline.profiles.fixtures)}
+        fixtures = (*self.pipeline.profiles.fixtures, *self.demo_fixtures)
+        senders = {*self.pipeline.trust.senders, *(fixture.sender for fixture in fixtures)}
         return [category for sender in sorted(senders, key=str) for category in self.categories_of(sender)]
 
     def categories_of(self, sender: str | None) -> list[Category]:

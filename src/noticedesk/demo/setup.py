@@ -13,18 +13,19 @@ from fastapi import FastAPI
 
 from noticedesk import bundled
 from noticedesk.adapters.folders import fixture_at
+from noticedesk.core.cases.api_tokens import Scope
 from noticedesk.core.cases.people import Person, Role
 from noticedesk.core.fixture import Fixture
 from noticedesk.core.gate import Gate
-from noticedesk.demo import mail
+from noticedesk.demo import events, mail
 from noticedesk.demo.history import past_returns
 from noticedesk.demo.samples import Handling, Sample, reply_to, samples_by_desk
 from noticedesk.ports import Mailbox, MailTransport
 from noticedesk.services.access import SeenCase
 from noticedesk.services.desk import Desk
-from noticedesk.services.incoming import drafting, intake
+from noticedesk.services.incoming import drafting, intake, posted_events
 from noticedesk.services.outgoing import delivery
-from noticedesk.services.people import members
+from noticedesk.services.people import api_tokens, members
 from noticedesk.services.people.accounts import Purpose
 from noticedesk.services.queries import case_views
 from noticedesk.services.review import approving, editing
@@ -46,7 +47,7 @@ _FIXTURES = {
 @cache
 def _fixtures() -> list[Fixture]:
     names = (f"{sender}-{number}.eml" for sender, numbers in _FIXTURES.items() for number in numbers)
-    return [fixture_at(bundled.FIXTURES / name) for name in names]
+    return [*(fixture_at(bundled.FIXTURES / name) for name in names), *events.FIXTURES]
 
 
 class DemoDeployment(Deployment):
@@ -82,6 +83,7 @@ def running_demo(port: int) -> Iterator[tuple[FastAPI, str]]:
     with tempfile.TemporaryDirectory(prefix="noticedesk-demo-", ignore_cleanup_errors=True) as folder:
         deployment = seed_demo(Path(folder), port)
         seed_history(deployment)
+        seed_events(deployment)
         token = deployment.accounts.issue(VISITOR, Purpose.SIGN_IN)
         with working(deployment):
             yield demo_app(deployment), f"{deployment.settings.web.url}/sign-in/{token}"
@@ -122,6 +124,16 @@ def seed_history(deployment: DemoDeployment) -> None:
     deployment.set_back = timedelta(0)
     for inbox in desk.mailboxes:  # Else it would seem to have gone unread since then.
         intake.poll(desk, inbox)
+
+
+def seed_events(deployment: DemoDeployment) -> None:
+    desk = deployment.desk("payments")
+    _, secret = api_tokens.add(desk, Person(_COLLEAGUE, desk.name, frozenset(Role)), events.SOURCE, Scope.INTAKE)
+    holder = api_tokens.holder_of(desk.store, secret)
+    assert holder is not None
+    for event in events.EVENTS:
+        posted_events.post_event(desk, holder, event)
+    drafting.draft_waiting(desk)
 
 
 def _load_sample(deployment: DemoDeployment, desk: Desk, colleague: Person, sample: Sample) -> None:
