@@ -80,3 +80,12 @@ def test_a_choice_of_letter_says_which_and_in_place_of_what(site):
     chosen, changed = (row["what_they_did"] for row in exported(site.desk) if row["person"] == "rita")
     assert "chose “Returned payout”, ach_return.payout" in chosen
     assert "ach_return.merchant_debit, in place of “Returned payout”" in changed
+
+
+def test_one_file_can_be_downloaded_straight_after_the_other(visit):
+    page = visit(AUDIT, "audrey", Role.AUDITOR)
+    page.clock.set_fixed_time("2026-12-01")  # No time passes between the clicks.
+    for kind in ("CSV", "XLSX"):
+        with page.expect_download() as download:
+            page.get_by_role("button", name=f"Download the {kind}").click()
+        assert download.value.suggested_filename.endswith(kind.lower())

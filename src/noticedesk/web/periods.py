@@ -36,5 +36,6 @@ def period_page(
     visitor: Visitor, template: str, period: Period, error: RejectedError | None
 ) -> Callable[..., Response]:
     end = visitor.desk.today().replace(day=1) - timedelta(days=1)
-    context = {"period": period, "last_month": Period(end.replace(day=1), end), "error": error}
+    context: dict[str, object] = {"period": period, "last_month": Period(end.replace(day=1), end), "error": error}
+    context["asked"] = dict(visitor.request.query_params) if error and error.field in ("first", "last") else {}
     return partial(render, visitor.request, template, 422 if error else 200, **context)

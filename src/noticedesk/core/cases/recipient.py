@@ -62,7 +62,7 @@ def _address(text: str) -> str:
         raise ValueError("Type exactly one address, with no name beside it.")
     # An encoded word would be decoded into header text; `%` and `!` make some servers relay to another address.
     if any(mark in typed for mark in ("=?", "%", "!")) or not typed.isprintable():
-        raise ValueError("The address holds characters that are not allowed.")
+        raise ValueError("The address holds characters that are not allowed. If you pasted it, type it instead.")
     try:
         checked = validate_email(typed, check_deliverability=False, allow_smtputf8=False)
     except EmailNotValidError as error:

@@ -58,11 +58,13 @@ function showTheTemplatesFields(select) {
   show();
 }
 
+// Against a double click. Another button is meant, as when both of the audit's files are downloaded.
 function sendOnlyOnce(form) {
   let sentAt = 0;
+  let sentBy;
   form.addEventListener("submit", (event) => {
-    if (Date.now() - sentAt < 1500) event.preventDefault();
-    else sentAt = Date.now();
+    if (event.submitter === sentBy && Date.now() - sentAt < 1500) event.preventDefault();
+    else [sentAt, sentBy] = [Date.now(), event.submitter];
   });
 }
 
