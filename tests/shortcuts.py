@@ -22,7 +22,8 @@ def _load_templates_once(desk, **how):
     """The guard scans every letter of a folder as it is loaded. A fault names its file, so it is not kept."""
     if desk.brand:
         return load_templates(desk, **how)
-    key = desk.model_dump_json(exclude=_NOT_IN_LETTERS), *template_files(desk.templates or bundled.TEMPLATES).values()
+    settings = desk.model_dump_json(exclude=_NOT_IN_LETTERS, warnings=False)
+    key = settings, *template_files(desk.templates or bundled.TEMPLATES).values()
     loaded = _sound_templates.get(key) or load_templates(desk, **how)
     if not loaded.faults and not loaded.registry.switched_off:
         _sound_templates[key] = loaded

@@ -263,6 +263,7 @@ print(json.dumps({file.name: read(file.read_bytes()).items[0].fault.reason for f
 """
 
 
+@pytest.mark.long
 @pytest.mark.skipif(sys.platform != "linux", reason="the cap is Linux's")
 def test_hostile_files_are_refused_under_a_memory_cap(tmp_path):
     too_large = {

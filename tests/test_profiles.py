@@ -43,6 +43,7 @@ def outcome(pipeline, raw):
     return "held" if result.refusal else result.template
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("name", ["ferrule", "wrenfield", "gridley", "holdfast", "lattice"])
 def test_one_fixture_for_each_template_teaches_a_layout_and_nothing_more(unlearnt, name):
     tally = Counter((trial, verdict) for trial, verdict, _ in trials(unlearnt, name, TUNED[name], seed=0, each=1))

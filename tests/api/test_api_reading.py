@@ -3,6 +3,7 @@
 import json
 
 import hypothesis
+import pytest
 import schemathesis
 from api_site import API, client_with_token, post_message
 from builders import SENDER, message, returned
@@ -109,6 +110,7 @@ def try_generated_requests(requests, client, statuses, data):
     statuses.add(response.status_code)
 
 
+@pytest.mark.long
 def test_every_route_keeps_to_its_description(new_site, monkeypatch):
     # A generated body cannot be signed. test_posted_events.py tries the real check.
     monkeypatch.setattr("noticedesk.web.api.stripe._is_from_stripe", lambda desk, body, header: header == "signed")

@@ -231,6 +231,7 @@ def test_serve_goes_from_the_inbox_to_one_letter_and_no_marker_gets_out(desk, sm
         assert value.lower().encode() not in stored.lower()
 
 
+@pytest.mark.long
 def test_the_demo_prints_a_link_that_leads_to_the_queue_and_leaves_nothing_behind(config, tmp_path, monkeypatch):
     (tmp_path / "temp").mkdir()
     monkeypatch.setenv("TMPDIR", str(tmp_path / "temp"))

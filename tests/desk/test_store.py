@@ -37,13 +37,13 @@ def test_the_desk_is_in_every_key():
             assert "desk_id" in key.columns, key
 
 
-@pytest.mark.parametrize("table", ["versions", "approvals", "audit", "row_digests"])
-@pytest.mark.parametrize("change", ["UPDATE {} SET desk_id = desk_id", "DELETE FROM {}"])
-def test_versions_approvals_and_the_audit_are_insert_only(harness, table, change):
+def test_versions_approvals_and_the_audit_are_insert_only(harness):
     harness.receive()
     harness.send()
-    with pytest.raises(UnreachableError, match=r"insert-only|permission denied"):
-        run_sql(harness.desk.store, change.format(table))
+    for table in ("versions", "approvals", "audit", "row_digests"):
+        for change in ("UPDATE {} SET desk_id = desk_id", "DELETE FROM {}"):
+            with pytest.raises(UnreachableError, match=r"insert-only|permission denied"):
+                run_sql(harness.desk.store, change.format(table))
 
 
 def test_a_sealed_value_opens_only_in_its_own_row(harness):
