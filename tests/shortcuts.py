@@ -1,8 +1,10 @@
 """Work that the tests are spared: what a service does once in its life, and what is slow on purpose."""
 
 import gc
-from functools import partial
+import os
+from functools import cache, partial
 
+import httpcore2
 import pytest
 from argon2 import PasswordHasher, profiles
 from sqlalchemy import create_engine
@@ -37,6 +39,13 @@ def _share_compiled_sql(patch):
     patch.setattr(database, "create_engine", partial(create_engine, execution_options={"compiled_cache": {}}))
 
 
+def _share_certificates(patch):
+    """Each HTTP client would read all of the system's certificates again."""
+    make = httpcore2.default_ssl_context
+    known = cache(lambda _file, **options: make(**options))
+    patch.setattr(httpcore2, "default_ssl_context", lambda **options: known(os.getenv("SSL_CERT_FILE"), **options))
+
+
 def _prepare_without_fsync(connection, record, prepare=database._prepare_sqlite):
     """Only a power cut would show the difference."""
     prepare(connection, record)
@@ -49,6 +58,7 @@ def shortcuts():
     gc.set_threshold(20_000)
     with pytest.MonkeyPatch.context() as patch:
         _share_compiled_sql(patch)
+        _share_certificates(patch)
         patch.setattr(database, "_prepare_sqlite", _prepare_without_fsync)
         patch.setattr(wiring, "load_templates", _load_templates_once)
         patch.setattr(accounts, "_HASHER", PasswordHasher.from_parameters(profiles.CHEAPEST))
