@@ -17,7 +17,7 @@ from sqlalchemy import MetaData, create_engine, insert, select, text
 from typer.testing import CliRunner
 
 from noticedesk.cli.app import app
-from noticedesk.core.cases.states import UNSENT
+from noticedesk.core.cases.states import UNSENT, State
 from noticedesk.demo import setup
 from noticedesk.services.incoming import drafting, intake
 from noticedesk.store import isolation
@@ -25,6 +25,7 @@ from noticedesk.store.database import Database
 from noticedesk.store.tokens import StoredTokens
 
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/said.json"))
+OF_THE_FIRST = pytest.mark.parametrize("said", RELEASES[:1], indirect=True, ids=["0.1.0"])
 NOTICE = SAMPLES / "1-returned-payout.eml"  # The one that was scrubbed into the kept fixture.
 
 
@@ -59,8 +60,9 @@ def assert_all_is_as(said):
         assert without_additions(now, then) == then
 
 
-def test_the_first_release_is_kept_with_a_row_in_every_table(tmp_path):
-    with closing(sqlite3.connect(shutil.copy(RELEASES[0] / "noticedesk.db", tmp_path))) as database:
+@pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
+def test_a_release_is_kept_with_a_row_in_every_table(release, tmp_path):
+    with closing(sqlite3.connect(shutil.copy(release / "noticedesk.db", tmp_path))) as database:
         tables = [name for (name,) in database.execute("SELECT name FROM sqlite_master WHERE type = 'table'")]
         assert [name for name in tables if not database.execute(f"SELECT 1 FROM {name}").fetchone()] == []
         assert database.execute("SELECT count(DISTINCT state) FROM cases").fetchone() == (11,)
@@ -71,6 +73,7 @@ def test_every_case_letter_source_and_audit_entry_reads_as_it_did(said):
     assert_all_is_as(said)
 
 
+@OF_THE_FIRST
 def test_the_audit_covers_what_was_stored_from_the_upgrade_on_and_says_so(said):
     noticedesk("db", "upgrade")
     with closing(sqlite3.connect("noticedesk.db")) as database, database:
@@ -109,7 +112,7 @@ def test_it_is_upgraded_in_place_on_postgresql(said, postgresql, monkeypatch):
     monkeypatch.setenv("OWNER", postgresql.url(name, "owner"))
     noticedesk("db", "upgrade", "--owner-env", "OWNER")
     assert postgresql.sql("SELECT count(password_hash) FROM accounts", name) == [(3,)]
-    assert postgresql.sql("SELECT count(*) FROM row_digests", name) == [(len(said["desks"]),)]
+    assert postgresql.sql("SELECT count(DISTINCT desk_id) FROM row_digests", name) == [(len(said["desks"]),)]
     assert_all_is_as(said)
 
 
@@ -129,6 +132,7 @@ def test_people_sign_in_and_find_and_open_every_case(site):
         assert "Hearthside Chimney Sweep" in client.text(f"/desks/payments?q={search}")
 
 
+@OF_THE_FIRST
 def test_someone_whom_that_release_removed_loses_the_password_and_session_that_it_left_them(said):
     with closing(sqlite3.connect("noticedesk.db")) as database, database:
         database.execute("DELETE FROM memberships WHERE person = 'ana'")
@@ -142,7 +146,8 @@ def test_someone_whom_that_release_removed_loses_the_password_and_session_that_i
 
 
 def test_the_waiting_work_is_done_and_nothing_is_done_again(site):
-    assert drafting.draft_waiting(site.desk) == 1
+    waiting = [view for view in site.views().values() if view.case.state is State.RECEIVED]
+    assert drafting.draft_waiting(site.desk) == len(waiting) > 0
     site.pass_time(minutes=1)
     (letter,) = site.outbox
     assert b"To: hello@fourwinds.example" in letter
@@ -153,7 +158,8 @@ def test_the_waiting_work_is_done_and_nothing_is_done_again(site):
 
 def test_the_fixture_opens_its_category_and_its_real_values_are_still_looked_for(said):
     lines = map(json.loads, noticedesk("categories", "--json", "--desk", "payments").splitlines())
-    assert [line["template"] for line in lines if line["open"]] == ["ach_return.payout"]
+    fixtures = list(Path("fixtures").glob("*.json"))
+    assert [line["template"] for line in lines if line["open"]] == ["ach_return.payout"] * len(fixtures)
     noticedesk("fixtures", "check", "--desk", "payments")
     shutil.copy(NOTICE, "fixtures")
     noticedesk("fixtures", "check", "--desk", "payments", status=3)
