@@ -6,7 +6,7 @@ from email import message_from_bytes, policy
 import pytest
 from browsing import press, recipients, send
 from builders import returned
-from demo_site import CONTRADICTED, DESK, DOCUMENTS, FEE, FROM_REPORT, PAYOUT, SENSITIVE, SENT, act
+from demo_site import CONTRADICTED, DESK, DOCUMENTS, FEE, FROM_REPORT, PAYOUT, REPLIED, SENSITIVE, SENT, act
 from playwright.sync_api import expect
 from selectolax.lexbor import LexborHTMLParser
 
@@ -200,3 +200,11 @@ class TestInChromium:
         site.pass_time(minutes=1)
         expect(page.locator("#sends summary")).to_have_text("2 more, 2 failed")
         expect(page.locator("#sends > p")).to_contain_text("was not delivered")
+
+
+def test_a_button_takes_its_own_comment_and_leaves_what_was_typed_for_another(site):
+    client, path = site.client("you"), f"{DESK}/cases/{REPLIED}"
+    typed = inputs_of(client.get(path)) | {"comment": "Rang them.", "outcome": "Passed the invoice on."}
+    kept = inputs_of(client.submit(f"{path}/recovery-note", **typed))
+    assert (kept["comment"], kept["outcome"]) == ("", "Passed the invoice on.")
+    assert "Rang them." in client.text(path)

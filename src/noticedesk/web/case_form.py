@@ -46,9 +46,17 @@ class CaseForm:
         pointed = {name: self.posted[f"pointed-{name}"] for name in values}
         return Edit(changes.get(TEMPLATE), values, self.posted["source"], pointed=pointed, **words)
 
-    def kept(self, *, with_changes: bool, with_comments: bool) -> PostedForm:
+    @property
+    def has_comments(self) -> bool:
+        return any(self.posted[name].strip() for name in COMMENTS)
+
+    def without(self, name: str) -> "CaseForm":
+        """Less the comment that a button has recorded."""
+        return CaseForm(self.posted.without(name))
+
+    def kept(self, *, with_changes: bool) -> PostedForm:
         """What the next page puts back into its inputs."""
-        names = ["recipient", *(_BESIDE_A_VALUE if with_changes else ()), *(_OF_AN_ACTION if with_comments else ())]
+        names = ["recipient", *(_BESIDE_A_VALUE if with_changes else ()), *_OF_AN_ACTION]
         typed = {name: self.posted[name] for name in names if self.posted[name]}
         return PostedForm(FormData({"form": NAME, **typed, **(self.changes if with_changes else {})}))
 

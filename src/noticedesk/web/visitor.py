@@ -73,6 +73,9 @@ class PostedForm:
     def all(self, name: str) -> list[str]:
         return [value for value in self.data.getlist(name) if isinstance(value, str)]
 
+    def without(self, name: str) -> "PostedForm":
+        return PostedForm(FormData([pair for pair in self.data.multi_items() if pair[0] != name]))
+
     def files(self, name: str) -> list[bytes]:
         return [value.file.read() for value in self.data.getlist(name) if isinstance(value, UploadFile)]
 

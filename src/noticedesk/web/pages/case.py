@@ -49,17 +49,16 @@ def case_page(
     status: int = 200,
     *,
     form: CaseForm | None = None,
-    is_done: bool = False,
     **more: Any,
 ) -> Response:
-    """`form` is what was posted, to be shown again. Once its button's work `is_done`, its comment is dropped."""
+    """`form` is what was posted, to be shown again."""
     detail = case_detail.open_detail(visitor.desk, visitor.person, case_id)
     pipeline = None
     with suppress(SettingsError):  # A case can be read while the desk is off.
         pipeline = visitor.desk.with_denylist(visitor.desk.pipeline())
     version, evidence = detail.view.version, detail.view.evidence
     choices = LetterChoices(pipeline.registry if pipeline else Registry(), version)
-    templates, typed = choices.templates, _typed(visitor, detail.view, form, with_comments=not is_done)
+    templates, typed = choices.templates, _typed(visitor, detail.view, form)
     signed = typed["shown"]
     if pipeline and typed["can_be_edited"] and visitor.person.may(Right.REVIEW):
         signed = signed_by(visitor.desk, visitor.person, signed, evidence, pipeline)
@@ -99,7 +98,7 @@ def case_page(
     return render(visitor.request, template, status, **context | more)
 
 
-def _typed(visitor: Visitor, view: CaseView, form: CaseForm | None, *, with_comments: bool) -> dict[str, Any]:
+def _typed(visitor: Visitor, view: CaseView, form: CaseForm | None) -> dict[str, Any]:
     """The form's inputs, and the letter as they would make it."""
     preview = None
     if form and form.changes and visitor.person.may(Right.REVIEW):
@@ -110,7 +109,7 @@ def _typed(visitor: Visitor, view: CaseView, form: CaseForm | None, *, with_comm
     shown, saved = preview.version if preview and preview.version else view.version, _saved(view)
     is_own_release = visitor.desk.needs_another_sender(view.case, visitor.person.name)
     return {
-        "typed": form and form.kept(with_changes=preview is not None or not form.changes, with_comments=with_comments),
+        "typed": form and form.kept(with_changes=preview is not None or not form.changes),
         "saved": saved,
         "inputs": saved | (form.changes if form and preview else {}),
         "preview": preview,

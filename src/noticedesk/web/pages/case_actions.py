@@ -1,6 +1,7 @@
 """What the buttons of the case page do. Whatever the result, the next page keeps what was typed."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
 from fastapi import APIRouter, Response
@@ -30,8 +31,13 @@ def _without_input(service: Callable[..., None]) -> CaseAction:
     return lambda visitor, seen, form: service(visitor.desk, visitor.person, seen)
 
 
-def _with_input(service: Callable[..., None], field: str = "comment") -> CaseAction:
-    return lambda visitor, seen, form: service(visitor.desk, visitor.person, seen, form[field])
+@dataclass(frozen=True)
+class _WithComment:
+    service: Callable[..., None]
+    field: str = "comment"
+
+    def __call__(self, visitor: Visitor, seen: SeenCase, form: PostedForm) -> None:
+        self.service(visitor.desk, visitor.person, seen, form[self.field])
 
 
 def _edit(visitor: Visitor, seen: SeenCase, form: PostedForm) -> None:
@@ -88,25 +94,25 @@ ACTIONS: dict[str, tuple[CaseAction, str | None]] = {
     "send": (_send, None),
     "undo": (_without_input(approving.undo), "undone"),
     "edit": (_edit, "saved"),
-    "override": (_with_input(editing.waive), "overridden"),
-    "overrule": (_with_input(editing.overrule), "overridden"),
+    "override": (_WithComment(editing.waive), "overridden"),
+    "overrule": (_WithComment(editing.overrule), "overridden"),
     "accept": (_without_input(actions.accept), None),
     "correction": (_correction, "saved"),
     "release": (_release, "released"),
-    "vouch": (_with_input(actions.vouch), None),
+    "vouch": (_WithComment(actions.vouch), None),
     "fetch-again": (_without_input(refetching.fetch_again), "fetched"),
     "check-senders": (_check_senders, "rechecked"),
     "check-records": (_without_input(editing.check_records), "records_read"),
     "is-a-notice": (_without_input(actions.mark_as_notice), None),
     "step-in": (_without_input(actions.step_in), None),
-    "hand-back": (_with_input(actions.hand_back, "hole"), None),
+    "hand-back": (_WithComment(actions.hand_back, "hole"), None),
     "close": (_close, "closed"),
     "reopen": (_without_input(actions.reopen), None),
     "decide": (_decide, "saved"),
-    "reply-read": (_with_input(answering.mark_read, "outcome"), "reply_read"),
-    "stop-waiting": (_with_input(answering.stop_waiting, "outcome"), "wait_ended"),
-    "resolve-fault": (_with_input(spot_checks.resolve_fault, "remedy"), "fault_resolved"),
-    "recovery-note": (_with_input(actions.add_recovery_note), "noted"),
+    "reply-read": (_WithComment(answering.mark_read, "outcome"), "reply_read"),
+    "stop-waiting": (_WithComment(answering.stop_waiting, "outcome"), "wait_ended"),
+    "resolve-fault": (_WithComment(spot_checks.resolve_fault, "remedy"), "fault_resolved"),
+    "recovery-note": (_WithComment(actions.add_recovery_note), "noted"),
 }
 
 
@@ -147,10 +153,13 @@ def act(visitor: AtDesk, case_id: int, name: str, form: Form) -> Response:
         action(visitor, typed.seen(case_id), form)
         if name == "send":
             return to_the_next_letter(visitor)
-        is_unsaved = form["recipient"] or (typed.changes and name not in ("edit", "release"))
+        rest = typed.without(
+            action.field if isinstance(action, _WithComment) else "comment" if name == "decide" else ""
+        )
+        is_unsaved = form["recipient"] or rest.has_comments or (typed.changes and name not in ("edit", "release"))
         if typed.is_from_the_page and is_unsaved and name != "close":
             # A redirect could keep it only in its URL, and then any link could fill in a recipient.
-            return case_page(visitor, case_id, form=typed, done=wording.DONE.get(done or ""), is_done=True)
+            return case_page(visitor, case_id, form=rest, done=wording.DONE.get(done or ""))
         return redirect(visitor.path(f"/cases/{case_id}"), done)
 
     return _or_show_error(attempt, visitor, case_id, typed, name)
