@@ -181,5 +181,10 @@ def test_no_mail_is_an_event_and_no_file_vouches_for_itself():
 
 
 def test_scrubbing_ends_and_keeps_no_name_that_stands_where_digits_or_a_status_should():
-    for raw in (failed_payout(destination={"last4": "Okafor"}), failed_payout(status="Dana Okafor")):
+    deep = failed_payout(data="?").replace(b'"?"', b'{"data":' * 500 + b'"Okafor"' + b"}" * 500)
+    for raw in (failed_payout(destination={"last4": "Okafor"}), failed_payout(status="Dana Okafor"), deep):
         assert b"Okafor" not in EventScrubber(raw, "seed").message
+
+
+def test_an_event_with_an_empty_term_to_withhold_is_still_an_event_when_scrubbed():
+    assert read(EventScrubber(neutral(withhold=["", "Okafor"]), "seed").message).items[0].event

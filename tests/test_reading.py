@@ -336,3 +336,8 @@ def test_each_span_points_at_its_value():
         "last4": ("Bank account", "0042"),
         "return_code": ("Return code", "R02"),
     }
+
+
+def test_a_selector_that_escapes_no_character_does_not_stop_the_reading():
+    raw = message(html=r"<style>.\d800 b {color: red}</style><p>Amount: $5.00")
+    assert fields(cells(raw)) == {"Amount": "$5.00"}

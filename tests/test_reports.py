@@ -511,8 +511,16 @@ def test_an_account_between_two_blocks_that_run_together_holds_both():
     "text",
     [
         "Acct   Code  Amount\nx0042        310.40 USD\n       R01   1,250.00 USD",
+        "RETURNED ITEMS REPORT        PAGE 1\nBusiness               AMT   Account    Reason\n"
+        "Page One Books      310.40   ****0042   R02\n7 Hills Cafe      1,250.00              R01",
+        "Merchant    Acct   Code  Amount\nAccount Co  x0042  R02   310.40\nMarlow      x7718  R01   1,250.00",
         "1. Acct: ...0042; Amount: 310.40 USD; Date: 11/13/2026\n2. Acct: ...7718; Amount: 1,250.00 USD; Code: R01",
     ],
 )
-def test_a_payment_with_a_blank_is_still_an_item_of_its_own(text):
+def test_a_payment_with_a_blank_or_a_misleading_name_is_still_an_item_of_its_own(text):
     assert_parted(items_of(text), ("310.40", "0042"), ("1,250.00", "R01"))
+
+
+def test_a_narrow_table_lists_payments_though_most_of_its_codes_are_blank():
+    text = "Account,Amount,Code\nx0042,310.40,R02\nx7718,88.00,\nx5150,99.10,"
+    assert_parted(items_of(text), ONE, ("88.00", "7718"), ("99.10", "5150"))

@@ -16,13 +16,19 @@ from damage import with_a_slip
 
 SLOW = 10  # seconds for one input, with the cost of tracing
 SOURCE = Path(__file__).resolve().parents[2] / "src"
-TRACED = ["core/reading/**/*", "core/admission/*", "core/ledger/*rows", "core/cases/bounces", "core/cases/replies"]
-TRACED += ["core/decoding", "scrubbing/events"]
+TRACED = ("reading", "admission", "decoding", "ledger", "bounces", "replies", "events")  # modules and packages
+
+
+def _untraced():
+    """atheris takes a whole package, less the modules that it is given."""
+    for path in SOURCE.rglob("*.py"):
+        parts = path.relative_to(SOURCE).with_suffix("").parts
+        if set(parts).isdisjoint(TRACED):
+            yield ".".join(parts).removesuffix(".__init__")
 
 
 def main(name, seconds, findings):
-    paths = (path.relative_to(SOURCE) for pattern in TRACED for path in SOURCE.glob(f"noticedesk/{pattern}.py"))
-    with atheris.instrument_imports(include=[name, *(".".join(path.with_suffix("").parts) for path in paths)]):
+    with atheris.instrument_imports(include=["noticedesk", name], exclude=list(_untraced())):
         target = import_module(name)
     corpus = Path(tempfile.mkdtemp(dir=findings))
     for number, seed in enumerate(getattr(target, "seeds", list)()):

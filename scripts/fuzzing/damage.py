@@ -11,6 +11,7 @@ PIECES = [
     *(f"; charset={name}" for name in ("utf-7", "hex", "rot13", "undefined", "iso-2022-jp", "é")),
     *(f"\nContent-Type: {kind}\n" for kind in ("multipart/mixed", "message/rfc822", "text/html", "text/csv")),
     *(f"\nContent-Transfer-Encoding: {name}\n" for name in ("base64", "quoted-printable", "uuencode")),
+    *("\\d800 ", "\\0 ", "@media all{", ":not(", "!important"),
     HEADING,
 ]
 

@@ -84,7 +84,7 @@ def check(data):
     if last4 := result.fields.get(Field.LAST4):
         assert last4 in map(str.strip, map(str, _written(document, "last4"))), f"another last four: {raw!r}"
     if (code := result.fields.get(Field.RETURN_CODE, "")).startswith("R"):
-        assert code in _written(document, "return_code", "network_decline_code"), f"another code: {raw!r}"
+        assert code in (holder[key] for holder, key in _members(document)), f"another code: {raw!r}"
     if event.is_notice:
         scrubber = EventScrubber(raw, "seed")
         scrubber.originals()

@@ -52,4 +52,4 @@ def checked(data):
 
 
 def check(data):
-    checked(data)
+    checked(data)  # libFuzzer wants no result.

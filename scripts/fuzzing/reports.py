@@ -1,6 +1,6 @@
 """Reports of several payments, as fixed-width and delimited text, lists, blocks, HTML and PDF.
 
-Unless it is held as a fault, an item has the values of one payment only, and every payment is in an item.
+Unless it is held, an item has the values of one payment only, and every payment is in an item.
 """
 
 import csv
@@ -100,6 +100,11 @@ def _report(choices, header, rows):
     return headed(b"Content-Type: text/plain; charset=utf-8\n\n" + text.encode()), text
 
 
+def _is_held(item):
+    """Two amounts under one label are rivals, which a person settles."""
+    return item.fault or sum(cell.label in LABELS["amount"] for cell in item.cells) > 1
+
+
 def check(data):
     choices = Choices(data)
     style = {
@@ -114,7 +119,7 @@ def check(data):
     raw, shown = _report(choices, header, rows)
     items = checked(raw).items
     marks = [{each["account"][-4:], each["amount"].strip("$ USD"), each["code"][:3]} - {""} for each in payments]
-    texts = [" ".join(cell.line for cell in item.cells if cell.is_current) for item in items if not item.fault]
+    texts = [" ".join(cell.line for cell in item.cells if cell.is_current) for item in items if not _is_held(item)]
     for text in texts:
         owners = [own for own in marks if any(mark in text for mark in own)]
         assert len(owners) < 2, f"payments were mixed:\n{shown}\ngave {text!r}"

@@ -40,6 +40,8 @@ def read(text):
         ({5: 'Bob,bob@mail.example,,"no', 6: 'Pipes 6",vale@mail.example,,yes'}, 300),
         ({5: '"Bob,bob@mail.example,"call, or write",yes'}, 300),
         ({5: '"Bob,"bob@mail.example, vale@mail.example",,yes'}, 4),  # It has the right number of cells.
+        ({5: '"Bob,",bob@mail.example",,yes'}, 4),
+        ({5: 'call first",bob@mail.example,"or\nwrite"'}, 4),  # The end of a cell whose start was closed early.
         ({5: "Bob, Inc,bob@mail.example,,yes"}, 300),
     ],
 )

@@ -33,6 +33,7 @@ _OBJECTS = {
     *("payment_method_details", "destination_details", "us_bank_account", "ach_debit", "evidence", "evidence_details"),
     *("requirements", "business_profile", "company", "settings", "dashboard", *_IDS),
 }
+_DEEPEST_KEY = 10  # None that is read stands deeper.
 _STRIPE_PREFIX = regex.compile(r"(?:(?:evt|acct|po|py|ch|pi|pm|ba|re|pyr|d[pu]|pdp|prv|cus|card)_)?")
 _STRIPE_WORD = regex.compile(r"[a-z0-9_.]{0,80}|[A-Z0-9]{1,4}")
 _WORD = regex.compile(r"[\p{L}\p{M}]+|\p{N}+")
@@ -66,19 +67,22 @@ class EventScrubber:
         names = {name for entry in self.replacements if entry.kind == "name" for name in _distinctive(entry.old)}
         return {text for text in ids | names if not kept.holds(text)}
 
-    def _object(self, members: Document) -> Document:
-        scrubbed = ((key, self._value(key, value)) for key, value in members.items())
+    def _object(self, members: Document, depth: int = 0) -> Document:
+        scrubbed = ((key, self._value(key, value, depth + 1)) for key, value in members.items())
         no_charge = {"latest_charge": None}  # The one null that says something.
         kept = no_charge if no_charge.items() <= members.items() else {}
         return {key: value for key, value in scrubbed if value is not None} | kept
 
-    def _value(self, key: str, value: object) -> object:
+    def _value(self, key: str, value: object, depth: int) -> object:
         """None for what is left out."""
+        if depth > _DEEPEST_KEY:
+            return None
         if isinstance(value, dict):
             # Within Stripe's objects, a source is the id of a card or a bank account.
-            return self._object(value | {"source": None}) if key in _OBJECTS else None
+            return self._object(value | {"source": None}, depth) if key in _OBJECTS else None
         if isinstance(value, list):
-            return [self._value(key, entry) for entry in value] if key in ("withhold", "documents") else None
+            entries = (self._value(key, entry, depth + 1) for entry in value)
+            return list(filter(None, entries)) if key in ("withhold", "documents") else None
         if key in _KEPT:
             if self._is_stripes and isinstance(value, str) and not _STRIPE_WORD.fullmatch(one_line(value)):
                 value = "other"  # Only the neutral format's values have been checked.

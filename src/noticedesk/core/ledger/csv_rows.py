@@ -31,9 +31,9 @@ def rows_in(blocks: Iterable[str]) -> Iterator[Sequence[str]]:
     try:
         for row in csv.reader(source(), delimiter=delimiter, skipinitialspace=True):
             width = width or len(row)
-            # A stray quote can join two cells and part another, which leaves the count right.
-            is_shifted = lines[0].count('"') % 2 and not _is_well_quoted(lines, delimiter)
-            if (len(lines) > 1 or len(row) != width or is_shifted) and (fault := _fault(row, lines, delimiter, width)):
+            if "".join(lines).count('"') % 2 and _is_shifted(row, lines, delimiter):
+                raise LedgerError(f"line {number:,} {_OPEN_QUOTE}")
+            if (len(lines) > 1 or len(row) != width) and (fault := _fault(row, lines, delimiter, width)):
                 raise LedgerError(f"line {number:,} {fault}")
             yield row
             number += len(lines)
@@ -63,11 +63,16 @@ def _fault(row: list[str], lines: list[str], delimiter: str, width: int) -> str 
             inside -= sum(cell.count(f"{delimiter} ") for cell in cells)
         if inside >= width - 1 or len(row) > width or (inside and len(row) < width):
             return _OPEN_QUOTE
-    if len(lines) == 1 and lines[0].count('"') % 2 and any(cell.endswith('"') for cell in row):
+    if len(row) != width and "".join(lines).count('"') % 2 and any(cell.endswith('"') for cell in row):
         return 'has a closing quote (") that was never opened. Open it or remove it'
     if any(map(str.strip, row[width:])) and not is_total(row[0]):
         return f"has more cells than the heading. Put quotes around a value that has a {delimiter!r} in it"
     return None
+
+
+def _is_shifted(row: list[str], lines: list[str], delimiter: str) -> bool:
+    """A stray quote, closed by a later cell's opening one, joins two cells and parts another. The count stays."""
+    return not _is_well_quoted(lines, delimiter) or any(cell.rstrip(' "').endswith(delimiter) for cell in row)
 
 
 def _is_well_quoted(lines: list[str], delimiter: str) -> bool:

@@ -7,7 +7,7 @@ from email.mime.multipart import MIMEMultipart
 
 from noticedesk.core.reading import limits, mime
 from noticedesk.core.reading.files.archives import Archive
-from noticedesk.core.reading.files.formats import FileError, Format, UnreadableError, format_of
+from noticedesk.core.reading.files.formats import CONTAINERS, FileError, Format, UnreadableError, format_of
 from noticedesk.core.reading.files.signed import signed_content
 from noticedesk.core.reading.files.tnef import Winmail
 
@@ -51,7 +51,7 @@ class Unpacker:
         """None for a file that is no container. Beside a body, rich text is only a poorer copy of that."""
         found = format_of(data)
         archive = Archive(data) if found is Format.ZIP else None
-        if found not in (Format.ZIP, Format.TNEF, Format.SMIME) or (archive and archive.is_document):
+        if found not in CONTAINERS or (archive and archive.is_document):
             return None
         limits.check(depth + 1, _NESTING, "archives and other containers inside one another")
         if archive:

@@ -35,7 +35,8 @@ class StyleSheet:
             try:
                 for node in self._matches(selector):
                     self._declared.setdefault(node.mem_id, {}).update(declarations)
-            except SelectolaxError:  # Such as `::before`, which may still paint behind a text.
+            except (SelectolaxError, UnicodeEncodeError):
+                # Such as `::before`, which may still paint behind a text, or an escape that is no character.
                 self.has_unknown_backgrounds |= any(name.startswith("background") for name, _ in declarations)
 
     def declarations_for(self, node: LexborNode) -> Declarations:

@@ -26,6 +26,7 @@ _AFTER_A_MEANING = regex.compile(r"(?<=\w{3}\.) (?=\p{Lu})")
 _QUOTED_VALUE = regex.compile(r'"((?:[^"\\]|\\.)*+)"')
 _JSON_MEMBER = regex.compile(r'"([\w. -]{1,60})"\s*:\s*(?:"((?:[^"\\]|\\.)*+)"|([^\s,{}\[\]]+)|\[([^\[\]{}]*+)\])')
 _LEADER = regex.compile(r"(.{1,60}?)(?<![. _·…]) ?([._·…](?: ?[._·…]){2,}+) ?:?\s*(.*)")
+_DOTTED_MASK = regex.compile(r"\.{3,4}[0-9]{4}(?![0-9]|[.,][0-9])")
 _COLON = regex.compile(r"([^:]{1,60}?)\s*+:(?:\s+|$|(?=[$A-Z*]))(.*)")
 _NEXT_LABEL = regex.compile(r"(?<=[^\s|·•/;]),? ((?:[A-Za-z#/]+ ){0,2}[A-Za-z#/]+4?):(?= )")
 _SPACED_COLON = regex.compile(r"(?<!\s)\s++:")
@@ -127,13 +128,12 @@ def _leader(line: str) -> list[Line | Pair]:
     # Three dots may be an ellipsis or a mask; more are a leader.
     if not found or ":" in found[1][:-1] or (len(found[2].replace(" ", "")) < 5 and not is_known_label(found[1])):
         return []
+    if found[1].endswith(":") and _DOTTED_MASK.match(line, found.start(2)):
+        return []
     value, *others = _SEPARATOR.split(found[3], maxsplit=1)
     if others and len(line) < 400 and _LEADER.fullmatch(others[1]):
         return [Pair(found[1], undelimited(value)), *_leader(others[1])]
-    label = found[1].rstrip(":")
-    if others and len(line) < 400 and not is_memo_label(label) and _COLON.match(others[1]) and has_fields(others[1]):
-        return [Pair(label, undelimited(value)), *split_fields(others[1])]
-    return [Pair(label, undelimited(found[3]))]
+    return [Pair(found[1].rstrip(":"), undelimited(found[3]))]
 
 
 def _delimited(line: str) -> list[Line | Pair]:

@@ -82,6 +82,8 @@ def _heading(lines: list[str], start: int) -> list[str]:
     """The lines that name the columns. A title just above them stands over no column of its own, and is left out."""
     if "  " not in lines[start] or not _is_heading_line(lines[start]):
         return []
+    if mentions("layout.page_turn", plain(lines[start])) and not is_header(chunks(lines[start])):
+        return []
     heading = [lines[start]]
     for line in lines[start + 1 : start + _TALLEST_HEADING]:
         if not _is_heading_line(line) or not (is_unit_row(chunks(line)) or _stands_in_columns(line, heading)):
@@ -133,6 +135,8 @@ def _are_fields(names: list[str], lines: list[str]) -> bool:
     rows = [row for row in rows if len(row) > 1 and not _LABELLED.match(row[0])]
     if not rows or len(names) > 6:
         return False
+    if all(len(row) == len(names) > 3 and regex.search("[0-9]{2}", row[2]) for row in rows):
+        return False  # A figure stands where the second label would.
     if len(names) <= 4:
         labels = [regex.sub(r" \S*[0-9].*", "", row[0]) for row in rows]  # A long one is one space from its value.
         return 2 * sum(map(is_known_label, labels)) >= len(rows) or all(are_fields(names, row) for row in rows)

@@ -14,7 +14,7 @@ from noticedesk.core.reading.assembly import notice_of
 from noticedesk.core.reading.containers import Unpacker
 from noticedesk.core.reading.documents import Document, document_of, file_documents, refusal_for, text_document
 from noticedesk.core.reading.events.notice import event_in, notice_from
-from noticedesk.core.reading.files.formats import BLANK_LINE, Format, UnreadableError, format_of
+from noticedesk.core.reading.files.formats import BLANK_LINE, CONTAINERS, Format, UnreadableError, format_of
 from noticedesk.core.reading.files.outlook import outlook_message
 from noticedesk.core.reading.forwards import forward_in, is_called_a_forward, may_be_by_hand
 from noticedesk.core.reading.headers import envelope_of
@@ -59,7 +59,7 @@ def envelope_in(raw: bytes) -> Envelope:
 
 def _lone_file(data: bytes) -> Notice:
     """It has no envelope, whatever it holds."""
-    if format_of(data) in (Format.ZIP, Format.TNEF, Format.SMIME):
+    if format_of(data) in CONTAINERS:
         return _notice(MIMEApplication(data), Envelope(), 0, Unpacker())
     return notice_of(Envelope(), [], file_documents(data, is_attached=False))
 

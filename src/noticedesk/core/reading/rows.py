@@ -42,6 +42,8 @@ def lists_payments(tables: list[Table]) -> bool:
         return False
     if not has_account and any(mentions("layout.count_label", key) for key in keys):
         return False
+    if has_account and coded > 0:
+        return True
     has_outcome = any(mentions("layout.outcome", plain(cell)) for row in rows[:200] for cell in row)
     return coded >= max(1, len(rows) - 1) or (len(keys) > 3 and (has_account or has_outcome or coded > 0))
 

@@ -6,6 +6,9 @@ from typing import Any
 
 from noticedesk.core.reading.files.formats import UnreadableError
 
+# What olefile raises on a damaged file.
+DAMAGE = (OSError, ValueError, LookupError, OverflowError, RecursionError, struct.error)
+
 
 def compound_file(data: bytes) -> Any:
     """As olefile opens it, with no stream larger than the file."""
@@ -18,6 +21,6 @@ def compound_file(data: bytes) -> Any:
         file = olefile.OleFileIO(BytesIO(data))
         if max(file.root.size, sum(map(file.get_size, file.listdir()))) > len(data):
             raise ValueError
-    except (OSError, ValueError, LookupError, OverflowError, RecursionError, struct.error):
+    except DAMAGE:
         raise UnreadableError("The Outlook or Excel file is damaged. Save it again, or ask for it again.") from None
     return file

@@ -20,6 +20,9 @@ class Format(Enum):
     OTHER = auto()
 
 
+CONTAINERS = (Format.ZIP, Format.TNEF, Format.SMIME)
+
+
 class UnreadableError(Exception):
     """A file that cannot be opened. Its text is our own, and says what to do."""
 

@@ -13,7 +13,7 @@ from typing import Any
 from noticedesk.core.decoding import decoded
 from noticedesk.core.reading import limits, mime
 from noticedesk.core.reading.files import mapi
-from noticedesk.core.reading.files.compound import compound_file
+from noticedesk.core.reading.files.compound import DAMAGE, compound_file
 from noticedesk.core.reading.files.formats import UnreadableError
 
 _SUBMIT_TIME = struct.pack("<HH", 0x0040, 0x0039)
@@ -28,7 +28,7 @@ def outlook_message(data: bytes) -> Message | None:
     limits.check(sum(path[-1] == _PROPERTIES for path in file.listdir()), 5 * limits.PARTS, "parts")
     try:
         return _Storage(file, file.root, []).message()
-    except (OSError, ValueError, LookupError, OverflowError, RecursionError, struct.error):
+    except DAMAGE:
         raise UnreadableError("The Outlook file is damaged. Save the message again, or as .eml.") from None
 
 

@@ -109,13 +109,9 @@ def _check_streams(reader: Any) -> int:
 
 
 def _character_maps(page: Any) -> int:
-    fonts = _fonts(page)
+    fonts = _entry(_entry(page, "/Resources"), "/Font")
     maps = (_entry(fonts[name], "/ToUnicode") for name in fonts)
     return sum(len(found.get_data()) for found in maps if hasattr(found, "get_data"))
-
-
-def _fonts(page: Any) -> Any:
-    return _entry(_entry(page, "/Resources"), "/Font")
 
 
 def _entry(holder: Any, key: str) -> Any:
