@@ -513,7 +513,8 @@ def test_an_account_between_two_blocks_that_run_together_holds_both():
         "Acct   Code  Amount\nx0042        310.40 USD\n       R01   1,250.00 USD",
         "RETURNED ITEMS REPORT        PAGE 1\nBusiness               AMT   Account    Reason\n"
         "Page One Books      310.40   ****0042   R02\n7 Hills Cafe      1,250.00              R01",
-        "Merchant    Acct   Code  Amount\nAccount Co  x0042  R02   310.40\nMarlow      x7718  R01   1,250.00",
+        "Merchant    Acct   Code  Amount\nAccount Co  x0042  R02   310.40\n            x7718  R01   1,250.00",
+        "- The Account Co - $310.40 - ****0042\n- Marlow - $1,250.00 - ****7718 - R01",
         "1. Acct: ...0042; Amount: 310.40 USD; Date: 11/13/2026\n2. Acct: ...7718; Amount: 1,250.00 USD; Code: R01",
     ],
 )

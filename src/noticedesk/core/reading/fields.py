@@ -201,6 +201,8 @@ def _colons(line: str) -> list[Line | Pair]:
 
 def _dashed(line: str) -> list[Line | Pair]:
     found = _DASH.fullmatch(line)
+    if found and " - " in found[2] and MONEY.search(found[2]) and MASKED.search(found[2]):
+        return []  # A payment's row, which starts with a name that only reads like a label.
     if found and is_known_label(found[1]) and not mentions("labels.heading", plain_label(found[1])):
         return [Pair(found[1], undelimited(found[2]))]
     return []
