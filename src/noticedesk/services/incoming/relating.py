@@ -24,6 +24,7 @@ from noticedesk.store.tables import Case, Link, StoredVersion
 from noticedesk.store.transaction import Transaction
 
 _MOST_UNREAD = 200  # With more, every letter waits.
+_UNDRAFTED = select(Case).where(Case.state == State.RECEIVED, ~Case.is_from_stranger).order_by(Case.id.desc())
 
 
 def relate(tx: Transaction, case: Case) -> bool:
@@ -94,12 +95,16 @@ def corrects_a_sent_letter(tx: Transaction, case: Case, version: Version) -> boo
     )
 
 
+def is_behind(tx: Transaction) -> bool:
+    """Whether mail is stored of which nothing is known yet, so that it might withdraw any letter."""
+    return tx.first(_UNDRAFTED.where(Case.reason.is_distinct_from(Reason.MODEL_UNAVAILABLE))) is not None
+
+
 def may_be_overtaken(tx: Transaction, case: Case) -> bool:
     """Whether mail that is stored but not drafted yet might withdraw this letter, as after a pause or an outage."""
-    waiting = select(Case).where(Case.state == State.RECEIVED, ~Case.is_from_stranger).order_by(Case.id.desc())
-    if tx.first(waiting.where(Case.reason.is_distinct_from(Reason.MODEL_UNAVAILABLE))):
-        return True  # Nothing is known of it yet.
-    unread, own = tx.all(waiting.limit(_MOST_UNREAD)), payment_of(tx, case)
+    if is_behind(tx):
+        return True
+    unread, own = tx.all(_UNDRAFTED.limit(_MOST_UNREAD)), payment_of(tx, case)
     return len(unread) == _MOST_UNREAD or any(relation_of(Comparison(payment_of(tx, other), own)) for other in unread)
 
 

@@ -18,7 +18,7 @@ from noticedesk.secret_key import BrokenSealError
 from noticedesk.services.access import RejectedError
 from noticedesk.services.desk import Desk
 from noticedesk.services.incoming import waits
-from noticedesk.services.incoming.relating import may_be_overtaken
+from noticedesk.services.incoming.relating import is_behind, may_be_overtaken
 from noticedesk.services.review import records
 from noticedesk.services.review.approval_checks import addressing_for, digest_of, recipient_for, still_holds
 from noticedesk.services.review.confirmations import Sending, has_new_concern
@@ -43,9 +43,10 @@ _TRIES_TO_RECORD = 120
 
 
 def due(desk: Desk) -> list[int]:
+    """None during a backlog, when each would only take the writer's turn to find that it must wait."""
     with desk.store.reading() as tx:
         query = select(Case.id).where(Case.state == State.APPROVED, Case.send_at <= tx.now).order_by(Case.send_at)
-        return [] if tx.desk.paused_at else list(tx.all(query))
+        return [] if tx.desk.paused_at or is_behind(tx) else list(tx.all(query))
 
 
 def deliver_due(desk: Desk) -> None:
