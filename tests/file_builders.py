@@ -1,5 +1,6 @@
 """Builders of the files that banks and mail programs write."""
 
+import random
 import struct
 import zlib
 from email.message import EmailMessage
@@ -126,3 +127,14 @@ def ole(storage):
     chains = table([0xFFFFFFFD, end, end, *range(4, 3 + sectors), end])
     parts = [header.ljust(512, b"\xff").ljust(4096, b"\0"), chains, folder.ljust(4096, b"\0"), table(mini_table)]
     return b"".join([*parts, mini.ljust(4096 * sectors, b"\0")])
+
+
+def damaged_copies(raw):
+    """Forty, each with three bytes changed that are not padding."""
+    chance = random.Random(6)
+    places = [at for at, byte in enumerate(raw) if byte not in (0, 255)]
+    for _ in range(40):
+        damaged = bytearray(raw)
+        for at in chance.sample(places, 3):
+            damaged[at] = chance.randrange(256)
+        yield bytes(damaged)

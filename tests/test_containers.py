@@ -1,14 +1,13 @@
 """A notice gives the same lines however it is wrapped, and what cannot be unwrapped is never lost from sight."""
 
 import base64
-import random
 import zipfile
 
 import pytest
 from builders import FROM, STAMP, answer, headed, message, pipeline, reason_of, result_of, returned
 from compressed_rtf import compress
 from container_builders import encrypted, excel_xml, signed, signed_in_pieces, winmail, xls, zipped
-from file_builders import batch, nacha, ole, outlook_storage, with_files, xlsx
+from file_builders import batch, damaged_copies, nacha, ole, outlook_storage, with_files, xlsx
 
 from noticedesk.core.reading.message import read
 
@@ -153,10 +152,5 @@ def test_rich_text_with_struck_words_gives_no_letter():
     ids=["xls", "xml", "zip", "p7m", "tnef"],
 )
 def test_damage_anywhere_in_a_container_is_never_an_internal_error(raw):
-    chance = random.Random(6)
-    places = [at for at, byte in enumerate(raw) if byte not in (0, 255)]
-    for _ in range(40):
-        damaged = bytearray(raw)
-        for at in chance.sample(places, 3):
-            damaged[at] = chance.randrange(256)
-        assert "internal_error" not in map(reason_of, pipeline().draft(bytes(damaged), vouched=True))
+    for damaged in damaged_copies(raw):
+        assert "internal_error" not in map(reason_of, pipeline().draft(damaged, vouched=True))

@@ -1,5 +1,4 @@
 import json
-import random
 import subprocess
 import sys
 import zipfile
@@ -9,7 +8,7 @@ import pypdf
 import pytest
 from builders import FROM, STAMP, VALUES, answer, message, pipeline, reason_of, result_of, returned, values_of
 from container_builders import excel_xml, xls, zipped
-from file_builders import batch, drawn, nacha, ole, outlook_storage, pdf, with_files, xlsx
+from file_builders import batch, damaged_copies, drawn, nacha, ole, outlook_storage, pdf, with_files, xlsx
 
 from noticedesk.core.reading.message import read
 
@@ -232,13 +231,8 @@ def test_an_attached_outlook_file_is_a_forward(raw):
     "raw", [REPORTS["xlsx"], REPORTS["pdf"], MSG, nacha(batch())], ids=["xlsx", "pdf", "msg", "ach"]
 )
 def test_damage_anywhere_in_a_file_is_never_an_internal_error(raw):
-    chance = random.Random(6)
-    places = [at for at, byte in enumerate(raw) if byte not in (0, 255)]
-    for _ in range(40):
-        damaged = bytearray(raw)
-        for at in chance.sample(places, 3):
-            damaged[at] = chance.randrange(256)
-        assert "internal_error" not in map(reason_of, pipeline().draft(bytes(damaged), vouched=True))
+    for damaged in damaged_copies(raw):
+        assert "internal_error" not in map(reason_of, pipeline().draft(damaged, vouched=True))
 
 
 def with_sheet(rows):

@@ -10,16 +10,15 @@ from pathlib import Path
 from benchmarks.measuring import ROOT, Figure
 
 _PEERS = ["scrubadub==2.0.1", "presidio-analyzer==2.2.366"]
-_SHARED = ROOT.parent / "shared" / "guard" / "cases.jsonl"
+_CASES = ROOT / "tests" / "guard" / "cases.jsonl"
 
 
 def measure(folder, size):
-    cases = _SHARED if _SHARED.exists() else ROOT / "tests" / "guard" / "cases.jsonl"
-    race = [_python_with_peers(), "-m", "benchmarks.guard_peers", cases, folder]
+    race = [_python_with_peers(), "-m", "benchmarks.guard_peers", _CASES, folder]
     paths = os.pathsep.join(map(str, (ROOT / "scripts", ROOT / "src")))
     found = json.loads(subprocess.check_output(race, env=os.environ | {"PYTHONPATH": paths}))
     ours = found.pop("guard")
-    yield Figure(f"the guard on {os.path.relpath(cases, ROOT)}", _told(ours))
+    yield Figure(f"the guard on {_CASES.relative_to(ROOT)}", _told(ours))
     for name, theirs in found.items():
         yield Figure(name, _told(theirs), "the guard is faster", ours["seconds"] < theirs["seconds"])
 

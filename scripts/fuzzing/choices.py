@@ -1,3 +1,6 @@
+"""How a target builds its input from the bytes that the fuzzer gives it."""
+
+
 class Choices:
     """The fuzzer's bytes as a run of decisions. Past their end, each takes its first option."""
 

@@ -1,7 +1,6 @@
 """Serves a GGUF model on loopback and scores drafting through it. scripts/try-llama runs this."""
 
 import argparse
-import json
 import socket
 import subprocess
 import sys
@@ -11,9 +10,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import httpx2
-from scoring import NOTICES, UNSAFE, pipeline_for_sets, verdicts
+from scoring import NOTICES, UNSAFE, cases_in, pipeline_for_sets, verdicts
 
-from noticedesk.adapters.mail_files import messages_in
 from noticedesk.core.reasons import Reason
 from noticedesk.models.language.model import LanguageModel
 from noticedesk.settings.model import ModelSettings
@@ -47,9 +45,7 @@ def is_ready(url):
 
 
 def evenly_spaced(count):
-    labels = map(json.loads, (NOTICES / "tuned.jsonl").read_text(encoding="utf-8").splitlines())
-    cases = zip(messages_in(str(NOTICES / "tuned.mbox")), labels, strict=True)
-    single = [(mail.raw, labels) for mail, labels in cases if len(labels["items"]) == 1]
+    single = [(raw, labels) for raw, labels in cases_in(NOTICES / "tuned.mbox") if len(labels["items"]) == 1]
     return single[:: max(1, len(single) // count)][:count]
 
 
@@ -78,9 +74,8 @@ def measure(url, count):
         f"{sum(call.output_tokens for call in calls)} out",
         sep="\n",
     )
-    return not any(tally[name] for name in UNSAFE) and not {Reason.MODEL_UNAVAILABLE, Reason.INTERNAL_ERROR} & {
-        *reasons
-    }
+    has_failed = Reason.MODEL_UNAVAILABLE in reasons or Reason.INTERNAL_ERROR in reasons
+    return not has_failed and not any(tally[name] for name in UNSAFE)
 
 
 if __name__ == "__main__":

@@ -64,6 +64,10 @@ class Span:
     start: int
     end: int
 
+    @classmethod
+    def whole(cls, cell: Cell) -> "Span":
+        return cls(cell, 0, len(cell.text))
+
     @property
     def text(self) -> str:
         return self.cell.text[self.start : self.end]

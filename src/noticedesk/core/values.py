@@ -46,6 +46,9 @@ class Money:
         return f"${self.cents // 100:,}.{self.cents % 100:02}"
 
 
+LARGEST_AMOUNT = Money(99_999_999_99)  # An ACH entry has ten digits for it.
+
+
 @dataclass(frozen=True)
 class LastFour:
     digits: str

@@ -36,7 +36,6 @@ from noticedesk.wiring.deployment import Deployment
 from noticedesk.wiring.service import working
 
 VISITOR = "you"
-_COLLEAGUE = "demo"
 # Just enough to open the categories of the demo's senders, as a visitor waits while each is tried.
 _FIXTURES = {
     "harbor": ("002", "003"),
@@ -104,7 +103,7 @@ def seed_demo(folder: Path, port: int) -> DemoDeployment:
     deployment = DemoDeployment(config)
     deployment.accounts.ensure(VISITOR)
     for name, samples in samples_by_desk().items():
-        desk, colleague = deployment.desk(name), Person(_COLLEAGUE, name, frozenset(Role))
+        desk, colleague = deployment.desk(name), _colleague_at(name)
         deployment.set_back = timedelta(hours=samples[0].hours_ago)
         members.set_roles(desk, colleague, VISITOR, Role)
         for sample in samples:
@@ -119,7 +118,7 @@ def seed_history(deployment: DemoDeployment) -> None:
     outbox = deployment.outboxes[desk.name].messages
     kept = len(outbox)
     for sample in past_returns():
-        _load_sample(deployment, desk, Person(_COLLEAGUE, desk.name, frozenset(Role)), sample)
+        _load_sample(deployment, desk, _colleague_at(desk.name), sample)
     del outbox[kept:]
     deployment.set_back = timedelta(0)
     for inbox in desk.mailboxes:  # Else it would seem to have gone unread since then.
@@ -128,12 +127,16 @@ def seed_history(deployment: DemoDeployment) -> None:
 
 def seed_events(deployment: DemoDeployment) -> None:
     desk = deployment.desk("payments")
-    _, secret = api_tokens.add(desk, Person(_COLLEAGUE, desk.name, frozenset(Role)), events.SOURCE, Scope.INTAKE)
+    _, secret = api_tokens.add(desk, _colleague_at(desk.name), events.SOURCE, Scope.INTAKE)
     holder = api_tokens.holder_of(desk.store, secret)
     assert holder is not None
     for event in events.EVENTS:
         posted_events.post_event(desk, holder, event)
     drafting.draft_waiting(desk)
+
+
+def _colleague_at(desk_name: str) -> Person:
+    return Person("demo", desk_name, frozenset(Role))
 
 
 def _load_sample(deployment: DemoDeployment, desk: Desk, colleague: Person, sample: Sample) -> None:

@@ -8,7 +8,7 @@ from random import Random
 import regex
 
 from noticedesk.core.decoding import decoded
-from noticedesk.core.reading.events.document import BadEventError, Document, document_in, one_line
+from noticedesk.core.reading.events.document import BadEventError, JsonObject, document_in, one_line
 from noticedesk.core.values import Money
 from noticedesk.scrubbing.fakes import Fakes
 from noticedesk.scrubbing.jitter import AmountLine, jittered
@@ -67,7 +67,7 @@ class EventScrubber:
         names = {name for entry in self.replacements if entry.kind == "name" for name in _distinctive(entry.old)}
         return {text for text in ids | names if not kept.holds(text)}
 
-    def _object(self, members: Document, depth: int = 0) -> Document:
+    def _object(self, members: JsonObject, depth: int = 0) -> JsonObject:
         scrubbed = ((key, self._value(key, value, depth + 1)) for key, value in members.items())
         no_charge = {"latest_charge": None}  # The one null that says something.
         kept = no_charge if no_charge.items() <= members.items() else {}
@@ -132,5 +132,5 @@ def _distinctive(name: str) -> Iterator[str]:
         yield name
 
 
-def _written(document: Document) -> str:
+def _written(document: JsonObject) -> str:
     return json.dumps(document, indent=2, ensure_ascii=False).encode(errors="replace").decode()

@@ -1,11 +1,10 @@
 """Account and card numbers, of which only the last four digits are kept."""
 
-from datetime import date
 from functools import lru_cache
 
 import regex
 
-from noticedesk.core.candidates.days import days_in
+from noticedesk.core.candidates.days import ANY_YEAR, days_in
 from noticedesk.core.facts import Sourced
 from noticedesk.core.notice import Cell, Span
 from noticedesk.core.values import LastFour
@@ -39,7 +38,7 @@ _DIGITS_ALONE = regex.compile(r"""(?:[0-9]{9} ?[/|] ?|['"]|[\p{L} ]+\()?([0-9]{4
 def accounts_in(cell: Cell) -> tuple[Sourced, ...]:
     """A masked number, or a whole one that is called an account or card."""
     found = [*_MASKED.finditer(cell.text), *_NAMED.finditer(cell.text)]
-    if not found and is_account_label(cell.key) and not days_in(cell, date(2000, 1, 1)):
+    if not found and is_account_label(cell.key) and not days_in(cell, ANY_YEAR):
         found += filter(None, [_WHOLE_FIELD.match(cell.text)])
     found = [match for match in found if not _MASK_FOLLOWS.match(cell.text, match.end())]
     digits = {match.span(): regex.sub("[ -]", "", match[0]) for match in found}
@@ -48,7 +47,7 @@ def accounts_in(cell: Cell) -> tuple[Sourced, ...]:
 
 def numbers_in(cell: Cell) -> tuple[Sourced, ...]:
     """A field of digits alone, under any label. Only the label can tell whether it is an account."""
-    found = _DIGITS_ALONE.fullmatch(cell.text) if cell.label and not days_in(cell, date(2000, 1, 1)) else None
+    found = _DIGITS_ALONE.fullmatch(cell.text) if cell.label and not days_in(cell, ANY_YEAR) else None
     return (Sourced(LastFour(found[1][-4:]), Span(cell, *found.span(1))),) if found else ()
 
 

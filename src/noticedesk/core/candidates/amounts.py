@@ -9,6 +9,7 @@ from noticedesk.core.notice import Cell, Span
 from noticedesk.core.values import Money
 from noticedesk.core.vocabulary import is_exactly, mentions
 
+LARGEST_FEE = 5_000  # cents; a larger figure is not taken for a return's fee
 OTHER_CURRENCIES = "AUD|BRL|CAD|CHF|CNY|DKK|EUR|GBP|HKD|INR|JPY|MXN|NOK|NZD|PLN|SEK|SGD|ZAR"
 _AMOUNT = regex.compile(
     rf"""(?x)
@@ -55,7 +56,7 @@ def is_amount_label(key: str) -> bool:
 @lru_cache(maxsize=8192)
 def amounts_in(cell: Cell) -> tuple[Figure, ...]:
     """Every amount of money in a cell. The sign is left out: it tells the direction at most."""
-    whole_field = Span(cell, 0, len(cell.text))
+    whole_field = Span.whole(cell)
     if number := _WHOLE_NUMBER.fullmatch(cell.text):
         # `amount=12845` may be dollars or cents, so the label must say which.
         unit = 1 if mentions("labels.cents", cell.key) else 100 if mentions("labels.dollars", cell.key) else 0

@@ -10,6 +10,8 @@ from noticedesk.core.facts import Sourced
 from noticedesk.core.notice import Cell, Span
 from noticedesk.core.values import MONTHS, Day
 
+# Stands in for the day of sending where the year does not matter. In mid-2000, even "Feb 29" is a date of that year.
+ANY_YEAR = date(2000, 6, 30)
 _DIGIT = regex.compile("[0-9]")
 MONTH = "|".join(f"{name[:3]}(?:{name[3:]})?" for name in MONTHS) + "|Sept"
 _DAY = regex.compile(

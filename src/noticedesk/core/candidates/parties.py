@@ -34,7 +34,7 @@ class Parties:
 
     def outsiders(self) -> list[str]:
         """The payers, and whoever holds an account without being the merchant."""
-        holders = [span for span in self.holders if self.merchants and not _is_among(span, self.merchants)]
+        holders = [span for span in self.holders if self.merchants and not is_among(span, self.merchants)]
         return [span.text for span in (*self.payers, *self.doubtful, *holders)]
 
     def masked(self, cell: Cell) -> Cell:
@@ -68,22 +68,22 @@ def parties_of(item: Item, platform: str, sender: str | None) -> Parties:
     )
     # Beside a merchant under a plainer label, a "client" by another name may well be that merchant's own.
     plainly = [span for span in labelled("merchant") if "client" not in span.cell.key]
-    doubtful = [span for span in labelled("merchant") if plainly and not _is_among(span, plainly[:_MOST_NAMES])]
+    doubtful = [span for span in labelled("merchant") if plainly and not is_among(span, plainly[:_MOST_NAMES])]
     named = [span for span in labelled("merchant") if span not in doubtful] or labelled("originator")
-    prose = [span for span in spans if not party_label(span.cell) and not _is_among(span, named[:_MOST_NAMES])]
+    prose = [span for span in spans if not party_label(span.cell) and not is_among(span, named[:_MOST_NAMES])]
     prose = _first_few([span for span in prose if not item.is_row or span.cell in item.cells])
     staff = labelled("staff") + [span for span in prose if _is_staff(span)]
-    prose = [span for span in prose if not _is_among(span, staff[:_MOST_NAMES])]
-    payers = [span for span in labelled("payer") if not _is_among(span, named[:_MOST_NAMES])]
+    prose = [span for span in prose if not is_among(span, staff[:_MOST_NAMES])]
+    payers = [span for span in labelled("payer") if not is_among(span, named[:_MOST_NAMES])]
 
     votes: Counter[str] = Counter()
     for span in prose:
         votes[span.text] += _merchant_vote(span)
-    likely = [span for span in prose if votes[span.text] > 0 and not _is_among(span, payers[:_MOST_NAMES])]
+    likely = [span for span in prose if votes[span.text] > 0 and not is_among(span, payers[:_MOST_NAMES])]
     merchants = named or (labelled("holder") if platform_originated else [])
     merchants = merchants or sorted(likely, key=lambda span: (-votes[span.text], -len(span.text)))
-    payers += [span for span in prose if not _is_among(span, merchants[:1]) and _is_payer(span, bool(merchants))]
-    merchants = [span for span in merchants if not _is_among(span, payers[:_MOST_NAMES])]
+    payers += [span for span in prose if not is_among(span, merchants[:1]) and _is_payer(span, bool(merchants))]
+    merchants = [span for span in merchants if not is_among(span, payers[:_MOST_NAMES])]
     holders = tuple(labelled("holder"))
     platform_holds = not holders and any(
         party_label(span.cell) == "holder" and span.cell in item.cells for span in everyone
@@ -121,7 +121,7 @@ def _party(cell: Cell, clients_pay: bool) -> str | None:
     return "payer" if party == "merchant" and clients_pay and "client" in cell.key else party
 
 
-def _is_among(span: Span, others: Iterable[Span]) -> bool:
+def is_among(span: Span, others: Iterable[Span]) -> bool:
     return any(same_name(span.text, other.text) for other in others)
 
 

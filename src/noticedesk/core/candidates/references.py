@@ -41,7 +41,7 @@ def references_of(item: Item) -> list[Reference]:
     if item.event:
         name = "refund" if Kind.REFUND in item.event.kinds else "reference"
         own = (cell for cell in item.cells if cell.label == REFERENCE_LABEL)
-        return [Reference(Span(cell, 0, len(cell.text)), True, name) for cell in own]
+        return [Reference(Span.whole(cell), True, name) for cell in own]
     cells = [cell for cell in _own_cells(item) if rank_of(cell) <= Rank.STATEMENT]
     found = [one for cell in cells for one in _in_field(cell)]
     rivals = {one.text for one in found}

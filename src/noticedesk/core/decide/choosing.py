@@ -91,8 +91,8 @@ def _left_open(clues: _Clues, code: Sourced | None) -> tuple[Choices, Doubt | No
     possible, by_code = ANY_CHOICE, _allowed_by(code)
     for source, clue in clues.stated:
         if possible.isdisjoint(clue.allows):
-            torn = possible | {one for one in clue.allows if (one in RETURNS) == (possible <= RETURNS)}
-            return torn & by_code or torn, Doubt(_MIXED_SIGNS, source, clue.cell)
+            both_sides = possible | {one for one in clue.allows if (one in RETURNS) == (possible <= RETURNS)}
+            return both_sides & by_code or both_sides, Doubt(_MIXED_SIGNS, source, clue.cell)
         possible &= clue.allows
     if code and possible.isdisjoint(by_code):
         return possible, Doubt(_WRONG_DIRECTION if by_code & RETURNS else _UNKNOWN_CODE, cell=code.span.cell)

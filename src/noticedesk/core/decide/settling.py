@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from noticedesk.core.candidates.accounts import accounts_in
 from noticedesk.core.candidates.amounts import amounts_in
 from noticedesk.core.candidates.names import is_a_business, same_name
-from noticedesk.core.candidates.parties import Parties
+from noticedesk.core.candidates.parties import Parties, is_among
 from noticedesk.core.catalog import OWN_ACCOUNT_RETURNS, Field, Kind
 from noticedesk.core.facts import Discarded, Sourced
 from noticedesk.core.notice import Span, Zone
@@ -130,13 +130,10 @@ def merchant_hint(kind: Kind, parties: Parties, proposals: Sequence[Proposal]) -
 
 
 def _may_be_the_merchant(name: Span, kind: Kind, parties: Parties) -> bool:
-    def is_among(spans: Sequence[Span]) -> bool:
-        return any(same_name(span.text, name.text) for span in spans)
-
-    if is_among((*parties.payers, *parties.staff, *parties.doubtful)):
+    if is_among(name, (*parties.payers, *parties.staff, *parties.doubtful)):
         return False
-    if kind in OWN_ACCOUNT_RETURNS and is_among((*parties.merchants, *parties.holders)):
+    if kind in OWN_ACCOUNT_RETURNS and is_among(name, (*parties.merchants, *parties.holders)):
         return len(parties.holders) < 2
     # Where there may be a payer, only the likeliest name will do, and only one that no person would have.
     has_payer = any(not same_name(payer.text, name.text) for payer in parties.payers)
-    return is_among(parties.merchants[:1]) and (is_a_business(name.text) or (has_payer and not name.cell.label))
+    return is_among(name, parties.merchants[:1]) and (is_a_business(name.text) or (has_payer and not name.cell.label))

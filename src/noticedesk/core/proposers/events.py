@@ -16,7 +16,7 @@ _NO_RETURN = Refusal(Reason.CONFLICT, "The event tells of a review, and yet give
 
 
 def propose(question: Question, event: Event) -> Proposal:
-    lines = {cell.label: Span(cell, 0, len(cell.text)) for cell in question.item.cells}
+    lines = {cell.label: Span.whole(cell) for cell in question.item.cells}
     code = stated if isinstance(stated := event.values.get(Field.RETURN_CODE), ReturnCode) else None
     # A source need not know which codes make a payment unauthorized, and so its letter sensitive.
     kinds = frozenset(customer_kind(code) if kind is Kind.CUSTOMER_PAYMENT else kind for kind in event.kinds)

@@ -12,7 +12,7 @@ from noticedesk.core.candidates.codes import codes_in
 from noticedesk.core.candidates.names import is_house_name, same_name
 from noticedesk.core.catalog import CREDITS, CUSTOMER_RETURNS, DEBITS, OWN_ACCOUNT_RETURNS, RETURNS, Field, Kind
 from noticedesk.core.clauses import says
-from noticedesk.core.notice import Cell, Entry, Span
+from noticedesk.core.notice import Entry, Span
 from noticedesk.core.proposal import Clue, Mention, Objection, Proposal, Proposer, Question
 from noticedesk.core.ranking import Rank
 from noticedesk.core.reasons import OTHER_CURRENCY, Reason, Refusal
@@ -26,7 +26,7 @@ _WITHDRAWN = Refusal(Reason.UNSURE, "The message around the file suggests that a
 
 def propose(question: Question, entry: Entry) -> Proposal:
     direction = Clue(CREDITS if entry.direction.text == "credit" else DEBITS, Rank.RECORD, entry.direction)
-    said = _said(entry, question)
+    said = _kinds_in_header(entry, question)
     name = entry.receiver if said <= OWN_ACCOUNT_RETURNS else entry.company
     is_merchant = said and name.text and not is_house_name(name.text, question.platform, question.envelope.sender)
     return Proposal(
@@ -34,19 +34,15 @@ def propose(question: Question, entry: Entry) -> Proposal:
         clues=(direction, Clue(said, Rank.RECORD, entry.description)) if said else (direction,),
         mentions=tuple(Mention(*found, Rank.RECORD, fits=RETURNS) for found in _values(entry)),
         objections=tuple(_objections(entry, question)),
-        merchant=_whole(name) if is_merchant else None,
+        merchant=Span.whole(name) if is_merchant else None,
     )
-
-
-def _whole(cell: Cell) -> Span:
-    return Span(cell, 0, len(cell.text))
 
 
 def _values(entry: Entry) -> Iterator[tuple[Field, Value, Span]]:
     yield from ((Field.AMOUNT, figure.money, figure.span) for figure in amounts_in(entry.amount))
     # Hyphens and spaces only lay a number out. A mask or a letter near its end leaves no four digits.
     if ending := _LAST_FOUR.search(entry.account.text):
-        yield Field.LAST4, LastFour(regex.sub("[^0-9]", "", ending[0])), _whole(entry.account)
+        yield Field.LAST4, LastFour(regex.sub("[^0-9]", "", ending[0])), Span.whole(entry.account)
     yield from ((Field.RETURN_CODE, code.value, code.span) for code in codes_in(entry.code))
 
 
@@ -60,7 +56,7 @@ def _objections(entry: Entry, question: Question) -> Iterator[Objection]:
             yield Objection(_WITHDRAWN, cell)
 
 
-def _said(entry: Entry, question: Question) -> frozenset[Kind]:
+def _kinds_in_header(entry: Entry, question: Question) -> frozenset[Kind]:
     """The kinds that the batch header speaks for. Nothing is inferred from what it leaves unsaid."""
     words, company = plain_label(entry.description.text), entry.company.text
     is_ours = is_house_name(company, question.platform, question.envelope.sender)

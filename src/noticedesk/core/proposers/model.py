@@ -41,7 +41,7 @@ def propose(question: Question, answer: Answer, *, needs_second_reading: bool = 
     name = given.pop(Field.MERCHANT_NAME, None)
     given.pop(Field.DOCUMENTS, None)  # The rules take them from our own list, by the words of the request.
     merchant = _place_of_name(question, name) if name else None
-    places = {field: places_of(question, field, text) for field, text in given.items()}
+    places = {field: places_of_value(question, field, text) for field, text in given.items()}
     unfound = {field: text for field, text in given.items() if not places[field]}
     unfound |= {Field.MERCHANT_NAME: name} if name and not merchant else {}
     return Proposal(
@@ -60,7 +60,7 @@ def propose(question: Question, answer: Answer, *, needs_second_reading: bool = 
     )
 
 
-def places_of(question: Question, name: Field, text: str) -> list[Sourced]:
+def places_of_value(question: Question, name: Field, text: str) -> list[Sourced]:
     """Where a value, in its plain form, stands in the payment's own cells."""
     with suppress(ValueError):
         value = PARSERS[name](text)

@@ -17,14 +17,14 @@ from noticedesk.core.reading.zones import Table
 from noticedesk.core.reasons import Reason, Refusal
 from noticedesk.core.vocabulary import mentions, plain
 
-_BESIDE_THE_POINT = Document(fault=Refusal(Reason.UNREADABLE, "It is a PDF that reports no return."))
+_UNRELATED_PDF = Document(fault=Refusal(Reason.UNREADABLE, "It is a PDF that reports no return."))
 
 
 def notice_of(envelope: Envelope, body: list[Document], files: list[Document], images: int = 0) -> Notice:
     has_payment = any(_gives_a_payment(part) for document in body for part in document.parts)
     if has_payment:
         # An invoice or a leaflet beside a notice has figures of its own.
-        files = [_BESIDE_THE_POINT if file.is_pdf and not file.has_returns else file for file in files]
+        files = [_UNRELATED_PDF if file.is_pdf and not file.has_returns else file for file in files]
     subject = Document([Cell("", envelope.subject, Zone.SUBJECT)] if envelope.subject else [])
     documents = [*body, *files]
     items, remarks = divide([subject, *documents])
@@ -45,7 +45,7 @@ def notice_of(envelope: Envelope, body: list[Document], files: list[Document], i
     remarks += ambiguities(items) if files else ()
     said = fault.explanation if fault else ""
     remarks += (f"An attachment was not read. {why.explanation}" for why in unread if why.explanation not in said)
-    may_be_a_report = next((why for why in unread if why is not _BESIDE_THE_POINT.fault), None)
+    may_be_a_report = next((why for why in unread if why is not _UNRELATED_PDF.fault), None)
     return Notice(envelope, tuple(items), tuple(dict.fromkeys(remarks)), may_be_a_report)
 
 

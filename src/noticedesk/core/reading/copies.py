@@ -13,7 +13,7 @@ def without_copies(lists: list[list[Item]]) -> list[Item]:
     lists = [rows for rows in lists if rows]
     if len(lists) < 2:
         return lists[0] if lists else []
-    marks = [Counter(_mark(row.cells) for row in rows) for rows in lists]
+    marks = [Counter(_payment_key(row.cells) for row in rows) for rows in lists]
 
     def is_copy(at: int) -> bool:
         is_told_apart = all(all(mark) for mark in marks[at])
@@ -24,10 +24,10 @@ def without_copies(lists: list[list[Item]]) -> list[Item]:
 
 def is_retold(row: Item, cells: tuple[Cell, ...]) -> bool:
     body = tuple(cell for cell in cells if cell.zone is Zone.BODY)
-    return all(own and own <= told for own, told in zip(_mark(row.cells), _mark(body), strict=True))
+    return all(own and own <= told for own, told in zip(_payment_key(row.cells), _payment_key(body), strict=True))
 
 
-def _mark(cells: tuple[Cell, ...]) -> tuple[frozenset[str], ...]:
+def _payment_key(cells: tuple[Cell, ...]) -> tuple[frozenset[str], ...]:
     """What tells one payment from another: its amount, code and account."""
     named = [cell for cell in cells if is_amount_label(cell.key) or not cell.label]
     return (

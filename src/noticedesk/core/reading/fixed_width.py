@@ -57,8 +57,8 @@ def fixed_width_table(
     models = lines[first : first + (len(heading) if is_stacked else 1)]
     parts, end = _Scan(heading, models).read(lines, below, first)
     records = [part for part in parts if isinstance(part, _Record)]
-    limits.check(len(records), limits.ROWS + 10, "rows")
-    header, rows = _cut(heading if is_stacked else [_unwrapped(heading)], heading, records)
+    limits.check(len(records), limits.TABLE_ROWS, "rows")
+    header, rows = _cut(heading if is_stacked else [_filled_positions(heading)], heading, records)
     limits.check(len(header), limits.COLUMNS, "columns")
     blocks: list[Block] = []
     values = iter(rows)
@@ -153,7 +153,7 @@ def _is_stacked(heading: list[str], record: list[str]) -> bool:
     return 2 * under >= len(names) and len(values) >= len(names) / 2 and not is_next_record and not is_rule(record[1])
 
 
-def _unwrapped(heading: list[str]) -> str:
+def _filled_positions(heading: list[str]) -> str:
     """One line that has ink wherever the heading has."""
     if len(heading) == 1:
         return heading[0]

@@ -28,7 +28,7 @@ def is_total(text: str) -> bool:
 
 def table_blocks(rows: list[list[str]]) -> Iterator[Block]:
     """A table with a header becomes a grid; any other is read row by row as fields."""
-    limits.check(len(rows), limits.ROWS + 10, "rows")
+    limits.check(len(rows), limits.TABLE_ROWS, "rows")
     limits.check(max(map(len, rows), default=0), limits.COLUMNS, "columns")
     rows = _upright([row for row in rows if any(row)])
     at = 0

@@ -12,9 +12,9 @@ from noticedesk.core.reading import limits, totals
 from noticedesk.core.reading.copies import is_retold, without_copies
 from noticedesk.core.reading.documents import Document
 from noticedesk.core.reading.leftovers import stray_lines, unaccounted
-from noticedesk.core.reading.lists import listed
+from noticedesk.core.reading.lists import payments_in_lists
 from noticedesk.core.reading.payments import accounts_of, codes_of, payments_in, tells_an_outcome
-from noticedesk.core.reading.prose import told
+from noticedesk.core.reading.prose import payments_in_prose
 from noticedesk.core.reading.rows import cells_of, payment_tables, rows_of
 from noticedesk.core.reading.sections import SECTION, Run, with_sections
 from noticedesk.core.reading.units import in_units, says_cents
@@ -38,9 +38,9 @@ def divide(documents: list[Document]) -> tuple[list[Item], list[str]]:
     ]
     if len(advices) < 2:
         advices = []  # One alone is read together with the message.
-    found = [_tabled(document, tables) for document in documents if document not in advices]
+    found = [_payments_in_tables(document, tables) for document in documents if document not in advices]
     cells = [cell for around, _ in found for cell in around]
-    lists = [*(rows for _, rows in found), [row for one in advices for row in _advised(one)]]
+    lists = [*(rows for _, rows in found), [row for one in advices for row in _payments_in_advice(one)]]
     count = sum(map(len, lists))
     limits.check(count, limits.ROWS, "rows")
     rows = without_copies(lists)
@@ -48,7 +48,7 @@ def divide(documents: list[Document]) -> tuple[list[Item], list[str]]:
     is_report = bool(tables or advices) or any(document.entries is not None for document in documents)
     if not rows:
         _check_size(cells, [])
-        cells, rows = _untabled(documents) or (cells, [])
+        cells, rows = _payments_in_text(documents) or (cells, [])
     _check_size(cells, rows)
     is_in_cents = says_cents(cells)
     cells = in_units(cells, is_in_cents=is_in_cents)
@@ -59,7 +59,7 @@ def divide(documents: list[Document]) -> tuple[list[Item], list[str]]:
     return items, [*remarks, *gaps]
 
 
-def _tabled(document: Document, tables: set[Table]) -> tuple[list[Cell], list[Item]]:
+def _payments_in_tables(document: Document, tables: set[Table]) -> tuple[list[Cell], list[Item]]:
     """The text around a document's payments, and the payments."""
     parts: list[Cell | Run] = []
     for part in document.parts:
@@ -71,7 +71,7 @@ def _tabled(document: Document, tables: set[Table]) -> tuple[list[Cell], list[It
     return cells, [*(document.entries or ()), *rows]
 
 
-def _untabled(documents: list[Document]) -> tuple[list[Cell], list[Item]] | None:
+def _payments_in_text(documents: list[Document]) -> tuple[list[Cell], list[Item]] | None:
     placed = [
         (max(document.breaks.get(at, Break.LINE), Break.NONE if at else Break.GAP), cell)
         for document in documents
@@ -79,14 +79,14 @@ def _untabled(documents: list[Document]) -> tuple[list[Cell], list[Item]] | None
         for cell in cells_of(part)
     ]
     cells, breaks = [cell for _, cell in placed], [before for before, _ in placed]
-    parts = listed(cells, breaks)
-    return with_sections(parts) if parts else told(cells, breaks)
+    parts = payments_in_lists(cells, breaks)
+    return with_sections(parts) if parts else payments_in_prose(cells, breaks)
 
 
-def _advised(document: Document) -> list[Item]:
+def _payments_in_advice(document: Document) -> list[Item]:
     cells = [cell for part in document.parts for cell in cells_of(part)]
     _check_size(cells, [])
-    found = _untabled([document])
+    found = _payments_in_text([document])
     return found[1] if found else [Item(tuple(cells))]
 
 

@@ -20,6 +20,7 @@ CELL_CHARACTERS = 200_000  # in those cells together
 NUMBERS = 4_000  # in those cells together
 CELL_LENGTH = 10_000  # characters of one sentence or field
 ROWS = 5_000
+TABLE_ROWS = ROWS + 10  # with its titles, headings and totals
 COLUMNS = 200
 ROWS_TIMES_CELLS = 300_000  # as each row is read together with the text around its table
 

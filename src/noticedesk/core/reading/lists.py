@@ -17,14 +17,14 @@ from noticedesk.core.reading.zones import Break
 from noticedesk.core.reasons import Reason, Refusal
 from noticedesk.core.vocabulary import mentions, plain
 
-_Span = tuple[int, int]
+_Range = tuple[int, int]
 _UNNAMED = Refusal(Reason.UNSURE, "No heading names this row's values, so its account is not certain.")
 _RUN_TOGETHER = Refusal(Reason.UNSURE, "Nothing shows where one payment ends, so an account or code may be another's.")
 _NUMBER = regex.compile(r"(?<![0-9.,/-])[0-9]{4,17}(?![0-9./-])")
 _NAME = regex.compile(r"\p{Lu}[\p{L}'’]+(?: (?:& )?\p{Lu}[\p{L}'’]+)+")
 
 
-def listed(cells: list[Cell], breaks: list[Break]) -> list[Cell | Run] | None:
+def payments_in_lists(cells: list[Cell], breaks: list[Break]) -> list[Cell | Run] | None:
     """The cells with each payment's gathered into an item, if they list several. `breaks` stand before the cells."""
     entries = _entries(cells, breaks)
     spans = entries or _blocks(cells, breaks) or _paused_merchants(cells, breaks)
@@ -50,9 +50,9 @@ def _is_told_twice(blocks: list[list[Cell]]) -> bool:
     return len(labels) > 2 and len(fields) == 1
 
 
-def _entries(cells: list[Cell], breaks: list[Break]) -> list[_Span]:
-    spans: list[_Span] = []
-    pauses: list[_Span] = []
+def _entries(cells: list[Cell], breaks: list[Break]) -> list[_Range]:
+    spans: list[_Range] = []
+    pauses: list[_Range] = []
     heading: list[Cell] = []
     for start, stop in _units(breaks):
         own, is_entry = cells[start:stop], breaks[start] is Break.ENTRY
@@ -72,7 +72,7 @@ def _entries(cells: list[Cell], breaks: list[Break]) -> list[_Span]:
             cell.line for at, cell in enumerate(cells) if at not in taken or any(a <= at < z for a, z in spans)
         )
         pauses = [span for span in pauses if any(name not in known for name in _names(cells[slice(*span)]))]
-    marks = {_mark(cells[slice(*span)]) for span in spans}
+    marks = {_payment_key(cells[slice(*span)]) for span in spans}
     return sorted(spans + pauses) if len(marks) + len(pauses) > 1 else []
 
 
@@ -86,14 +86,14 @@ def _names(cells: list[Cell]) -> list[str]:
     return [name for cell in cells for name in _NAME.findall(cell.line) if not is_known_label(name)]
 
 
-def _mark(cells: list[Cell]) -> tuple[object, ...]:
+def _payment_key(cells: list[Cell]) -> tuple[object, ...]:
     """One payment's lines in a log have the same amount, and the same account or none."""
     return frozenset(figure.money for cell in cells for figure in payments_in(cell) or amounts_in(cell)), *sorted(
         accounts_of(cells)
     )
 
 
-def _units(breaks: list[Break]) -> list[_Span]:
+def _units(breaks: list[Break]) -> list[_Range]:
     """Each entry of a list with the lines under it, and each other line."""
     starts: list[int] = []
     for at, before in enumerate(breaks):
@@ -131,7 +131,7 @@ def _is_amount_field(cell: Cell) -> bool:
     )
 
 
-def _blocks(cells: list[Cell], breaks: list[Break]) -> list[_Span]:
+def _blocks(cells: list[Cell], breaks: list[Break]) -> list[_Range]:
     """A report may repeat one block of fields for each payment."""
     keys = _labels(cells)
     counts = Counter(filter(None, keys))
@@ -140,24 +140,24 @@ def _blocks(cells: list[Cell], breaks: list[Break]) -> list[_Span]:
     if len(repeated) < 2 or not repeated & amounts.keys():
         return []
     key = max((own for own in amounts if own in repeated), key=amounts.__getitem__)
-    spans = _around([at for at, own in enumerate(keys) if own == key], cells, breaks)
+    spans = _blocks_around([at for at, own in enumerate(keys) if own == key], cells, breaks)
     # Two fields given twice may be a conflict, unless their accounts differ too.
     accounts = {frozenset(accounts_of(cells[slice(*span)])) for span in spans}
     return spans if len(repeated) > 2 or (all(accounts) and len(accounts) == len(spans)) else []
 
 
-def _paused_merchants(cells: list[Cell], breaks: list[Break]) -> list[_Span]:
+def _paused_merchants(cells: list[Cell], breaks: list[Break]) -> list[_Range]:
     named = [at for at, cell in enumerate(cells) if cell.zone is Zone.BODY and party_label(cell) == "merchant"]
     anchors = [at for at in named if cells[at].label == cells[named[0]].label]
     has_several = len({cells[at].text for at in anchors} - {""}) > 1
-    return _around(anchors, cells, breaks) if has_several and speaks_of_a_pause(cells) else []
+    return _blocks_around(anchors, cells, breaks) if has_several and speaks_of_a_pause(cells) else []
 
 
 def _labels(cells: list[Cell]) -> list[str]:
     return [cell.label if cell.zone is Zone.BODY else "" for cell in cells]
 
 
-def _around(anchors: list[int], cells: list[Cell], breaks: list[Break]) -> list[_Span]:
+def _blocks_around(anchors: list[int], cells: list[Cell], breaks: list[Break]) -> list[_Range]:
     """The block that each of these fields stands in."""
     keys = _labels(cells)
     # The first field of a block is the earliest that comes once before each anchor.
@@ -203,7 +203,7 @@ def _has_account_or_code(cell: Cell) -> bool:
     return bool(accounts_of([cell]) or codes_of([cell]))
 
 
-def _in_doubt(spans: list[_Span], cells: list[Cell], breaks: list[Break]) -> set[int]:
+def _in_doubt(spans: list[_Range], cells: list[Cell], breaks: list[Break]) -> set[int]:
     """The starts of blocks that run together at an account or code which could end one or open the next."""
     last = {cell.label for cell in cells[slice(*spans[-1])]}
     doubts = set()
@@ -258,7 +258,7 @@ def _end(cells: list[Cell], breaks: list[Break], anchor: int, stop: int) -> int:
     return stop
 
 
-def _last_end(cells: list[Cell], breaks: list[Break], anchor: int, stop: int, others: list[_Span]) -> int:
+def _last_end(cells: list[Cell], breaks: list[Break], anchor: int, stop: int, others: list[_Range]) -> int:
     """The last block has the fields that follow it closely, and as many other lines as the blocks before it."""
     keys = {cell.label for start, end in others for cell in cells[start:end]} - {""}
     end = max(at for at in range(anchor, len(cells)) if cells[at].label in keys) + 1

@@ -82,9 +82,9 @@ def _notice(message: Message, envelope: Envelope, depth: int, unpacker: Unpacker
             forwards = [forward for text in versions if (forward := forward_in(text, envelope.subject))]
             if forwards and _only_passes_on(envelope, note := [*body[:at], document_of(forwards[0].note)]):
                 original = [fullest([document_of(forward.original) for forward in forwards]), *body[at + 1 :]]
-                return _heeding(note, notice_of(forwards[0].envelope, original, files + unread, parts.images))
+                return _held_if_retracted(note, notice_of(forwards[0].envelope, original, files + unread, parts.images))
         if parts.messages and _only_passes_on(envelope, body):
-            return _heeding(body, _enclosed(parts.messages, files, depth, unpacker))
+            return _held_if_retracted(body, _enclosed(parts.messages, files, depth, unpacker))
     return notice_of(envelope, body, files + unread, parts.images)
 
 
@@ -137,7 +137,7 @@ def _enclosed(messages: list[Message], files: list[Document], depth: int, unpack
     return Notice(notices[0].envelope, tuple(items), tuple(remarks), next(filter(None, unread), None))
 
 
-def _heeding(note: list[Document], notice: Notice) -> Notice:
+def _held_if_retracted(note: list[Document], notice: Notice) -> Notice:
     """The forwarder's words give no values, but they can stop a letter."""
     if not says("retracted", _cells(note)):
         return notice

@@ -102,7 +102,7 @@ def _texts(part: Message, tally: Parts, depth: int) -> Iterator[list[Text]]:
             found = [child[1:] for child in found]
         yield from (versions for child in found for versions in child)
     elif kind in ("message/rfc822", "message/global"):
-        tally.messages += (_unwrapped(part, attached) for attached in children_of(part))
+        tally.messages += (_decoded_attachment(part, attached) for attached in children_of(part))
     elif kind.startswith("image/"):
         tally.images += 1
     elif kind not in _SIGNATURE_TYPES and not kind.startswith("message/"):
@@ -133,7 +133,7 @@ def children_of(part: Message) -> list[Message]:
     return [child for child in part.get_payload() if isinstance(child, Message)] if part.is_multipart() else []
 
 
-def _unwrapped(part: Message, attached: Message) -> Message:
+def _decoded_attachment(part: Message, attached: Message) -> Message:
     """MIME forbids encoding an attached message, so the parser does not expect it; mail programs do it anyway."""
     if attached.keys() or "Content-Transfer-Encoding" not in part:
         return attached

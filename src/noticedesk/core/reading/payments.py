@@ -35,15 +35,15 @@ def _is_something_else(figure: Figure) -> bool:
     )
 
 
-def codes_of(cells: list[Cell] | tuple[Cell, ...]) -> set[str]:
+def codes_of(cells: Iterable[Cell]) -> set[str]:
     return {code for cell in cells if cell.zone is Zone.BODY for code in CODE.findall(cell.text)}
 
 
-def accounts_of(cells: list[Cell] | tuple[Cell, ...]) -> set[str]:
+def accounts_of(cells: Iterable[Cell]) -> set[str]:
     return {str(found.value) for cell in cells if cell.zone is Zone.BODY for found in accounts_in(cell)}
 
 
-def tells_an_outcome(cells: list[Cell] | tuple[Cell, ...]) -> bool:
+def tells_an_outcome(cells: Iterable[Cell]) -> bool:
     return any(
         cell.is_current and (CODE.search(cell.text) or mentions("layout.outcome", plain(cell.line))) for cell in cells
     )

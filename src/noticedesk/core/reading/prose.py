@@ -27,7 +27,7 @@ _ENTANGLED = Refusal(
 )
 
 
-def told(cells: list[Cell], breaks: list[Break]) -> tuple[list[Cell], list[Item]] | None:
+def payments_in_prose(cells: list[Cell], breaks: list[Break]) -> tuple[list[Cell], list[Item]] | None:
     """The shared text and the payments, if there are several. `breaks` stand before the cells."""
     if not 1 < sum(len(payments_in(cell)) for cell in cells) <= _MOST:
         return None
@@ -53,7 +53,7 @@ def told(cells: list[Cell], breaks: list[Break]) -> tuple[list[Cell], list[Item]
     taken = {at for group in groups for at in group}
     shared = [cell for at, cell in enumerate(cells) if at not in taken]
     fault = _ENTANGLED if _is_entangled(own, shared, cells, breaks, anchors) else None
-    return shared, [Item((*_said_of_all(shared, group), *group), fault=fault) for group in own]
+    return shared, [Item((*_shared_values(shared, group), *group), fault=fault) for group in own]
 
 
 def _is_a_field(cell: Cell) -> bool:
@@ -107,7 +107,7 @@ def _first_mentions(cells: list[Cell], *, is_announced: bool) -> list[int]:
     return anchors
 
 
-def _is_of_all(cell: Cell) -> bool:
+def _is_about_all(cell: Cell) -> bool:
     return not payments_in(cell) and any(mentions(f"layout.{name}", plain(cell.line)) for name in ("several", "each"))
 
 
@@ -130,7 +130,7 @@ def _groups(cells: list[Cell], breaks: list[Break], anchors: list[int]) -> list[
     groups: list[list[int]] = []
     for start, anchor, stop in zip([first, *cuts], anchors, [*cuts, len(cells)], strict=True):
         stop = next((at for at in range(anchor + 1, stop) if breaks[at] >= widest), stop)
-        groups.append([at for at in range(start, stop) if cells[at].zone is Zone.BODY and not _is_of_all(cells[at])])
+        groups.append([at for at in range(start, stop) if cells[at].zone is Zone.BODY and not _is_about_all(cells[at])])
     for at, cell in enumerate(cells):
         place = _place(cell, [cells[anchor] for anchor in anchors]) if at > anchors[0] and at not in anchors else None
         if place is not None:
@@ -166,19 +166,19 @@ def _are_separate(groups: list[list[Cell]], cells: list[Cell], *, is_announced: 
     return is_announced or (is_each_named and (all(map(codes_of, groups)) or not codes_of(cells)))
 
 
-def _said_of_all(shared: list[Cell], group: list[Cell]) -> list[Cell]:
+def _shared_values(shared: list[Cell], group: list[Cell]) -> list[Cell]:
     """A sentence such as "Both came back R01" gives each its code."""
     return [
         cell
         for cell in shared
-        if _is_of_all(cell) and any(len(of([cell])) == 1 and not of(group) for of in (codes_of, accounts_of))
+        if _is_about_all(cell) and any(len(of([cell])) == 1 and not of(group) for of in (codes_of, accounts_of))
     ]
 
 
 def _is_entangled(
     groups: list[list[Cell]], shared: list[Cell], cells: list[Cell], breaks: list[Break], anchors: list[int]
 ) -> bool:
-    loose = [cell for cell in shared if not cell.label and not _is_of_all(cell)]
+    loose = [cell for cell in shared if not cell.label and not _is_about_all(cell)]
     for of in (codes_of, accounts_of):
         counts = [len(of(group)) for group in groups]
         if 0 in counts and (max(counts) > 1 or of(loose)):
@@ -192,7 +192,7 @@ def _is_entangled(
             "layout.next_payment", plain(cells[cut].text)
         )
         # A sentence between two amounts may end the one payment's story or begin the other's.
-        between = [cell for cell in cells[one + 1 : other] if not _is_of_all(cell)]
+        between = [cell for cell in cells[one + 1 : other] if not _is_about_all(cell)]
         if (
             not is_marked
             and tells_an_outcome(between)

@@ -4,7 +4,7 @@ from datetime import date
 
 import regex
 
-from noticedesk.core.candidates.days import days_in
+from noticedesk.core.candidates.days import ANY_YEAR, days_in
 from noticedesk.core.notice import Cell
 
 _THREAD_MARK = regex.compile(
@@ -53,7 +53,7 @@ class Thread:
 
 def _comment_day(line: str) -> date | None:
     author = _AUTHOR.match(line) if len(line) < 120 else None
-    days = days_in(Cell("", line[author.end() :]), date(2000, 6, 30)) if author else []
+    days = days_in(Cell("", line[author.end() :]), ANY_YEAR) if author else []
     if days and _WEEKDAY.fullmatch(days[0].span.before()) and _TIME.fullmatch(days[0].span.after()):
         return date.fromisoformat(str(days[0].value))
     return None

@@ -8,13 +8,13 @@ from itertools import accumulate, combinations
 import regex
 
 from noticedesk.core.candidates.amounts import amounts_in, is_amount_label
+from noticedesk.core.candidates.spelt_amounts import WORTH
 from noticedesk.core.notice import Cell, Item, Zone, is_reply
 from noticedesk.core.reading.payments import codes_of, payments_in, tells_an_outcome
 from noticedesk.core.values import Money
 from noticedesk.core.vocabulary import mentions, plain, plain_label
 
-_WORDS = {word: number for number, word in enumerate("two three four five six seven eight nine ten".split(), 2)}  # noqa: SIM905
-_WORDS["both"] = 2
+_WORDS = {word: number for word, number in WORTH.items() if 2 <= number <= 10} | {"both": 2}
 _THINGS = r"(?:items?|entries|entry|returns?|records?|rows?|transactions?|rejects|exceptions)"
 _LABELLED_COUNT = regex.compile(
     rf"""(?ix) (?: total [ _] (?:returned[ ])? {_THINGS} (?:[ ]returned)? | {_THINGS} [ _]
@@ -87,7 +87,11 @@ def stated_counts(cells: Sequence[Cell]) -> Iterator[tuple[int, Cell]]:
         return
     for cell in cells:
         words = plain(cell.line)
-        if not cell.is_current or (cell.zone is Zone.SUBJECT and is_reply(cell.text)) or _is_beside_the_point(words):
+        if (
+            not cell.is_current
+            or (cell.zone is Zone.SUBJECT and is_reply(cell.text))
+            or _is_about_other_payments(words)
+        ):
             continue
         for found in (*_LABELLED_COUNT.finditer(cell.line), *_TOLD_COUNT.finditer(cell.line)):
             nearby = plain(cell.line[max(0, found.start() - 12) : found.end() + 16])
@@ -105,7 +109,7 @@ def states_a_total(cells: Sequence[Cell]) -> bool:
     return any(_stated_totals(cells))
 
 
-def _is_beside_the_point(words: str) -> bool:
+def _is_about_other_payments(words: str) -> bool:
     return any(mentions(f"layout.{name}", words) for name in ("period", "past", "background"))
 
 

@@ -9,9 +9,9 @@ import regex
 
 from noticedesk.core.candidates.codes import CODE
 from noticedesk.core.notice import Cell, Zone
+from noticedesk.core.reading.asides import with_asides
 from noticedesk.core.reading.blocks import Block, Gap, Grid, Line, Pair, flat
 from noticedesk.core.reading.labels import are_labels, could_be_label, is_known_label, is_label_of, is_memo_label
-from noticedesk.core.reading.legends import with_asides
 from noticedesk.core.reading.shapes import MONEY, is_figure
 from noticedesk.core.reading.threads import Thread
 from noticedesk.core.vocabulary import ends_with, is_exactly, mentions, plain, plain_label, starts_with
@@ -62,9 +62,9 @@ class Break(IntEnum):
 
 def zoned(blocks: list[Block]) -> tuple[list[Part], dict[int, Break]]:
     """The parts, and the break before each."""
-    blocks = list(_joined(list(_in_turns(with_asides(blocks)))))
+    blocks = list(_joined(list(_alternating_pairs(with_asides(blocks)))))
     parts, breaks = _placed(blocks, "layout.past_heading")
-    if any(part.zone is Zone.ASIDE for part in parts) and _has_no_news(parts):
+    if any(part.zone is Zone.ASIDE for part in parts) and _body_reports_nothing(parts):
         return _placed(blocks, "layout.plainly_past_heading")
     return parts, breaks
 
@@ -81,7 +81,7 @@ def _placed(blocks: list[Block], past_headings: str) -> tuple[list[Part], dict[i
     return parts, {at: breaks.get(at, Break.NONE) for at in range(len(parts))}
 
 
-def _has_no_news(parts: list[Part]) -> bool:
+def _body_reports_nothing(parts: list[Part]) -> bool:
     """With nothing else to report, "Recent returns" heads the news, and "History" tells what became of the payment."""
     lines = {
         zone: " ".join(flat(part.grid) if isinstance(part, Table) else part.line for part in parts if part.zone is zone)
@@ -104,7 +104,7 @@ def has_figures(text: str) -> bool:
     return _FIGURES.search(text) is not None
 
 
-def _in_turns(blocks: list[Block]) -> Iterator[Block]:
+def _alternating_pairs(blocks: list[Block]) -> Iterator[Block]:
     """Three or more labels, each over its value, show themselves by taking turns, even where we know none."""
     for is_short, group in groupby(blocks, key=_is_short_line):
         run = list(group)

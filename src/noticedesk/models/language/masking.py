@@ -6,14 +6,14 @@ amount, a date or a return code. Cutting too much can only cost a draft: answers
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from datetime import date
 
 import regex
 
 from noticedesk.core.candidates.accounts import accounts_in
 from noticedesk.core.candidates.amounts import Figure, amounts_in, is_amount_label
-from noticedesk.core.candidates.days import days_in
+from noticedesk.core.candidates.days import ANY_YEAR, days_in
 from noticedesk.core.notice import Cell, Span
+from noticedesk.core.values import LARGEST_AMOUNT
 from noticedesk.core.vocabulary import mentions
 
 _NUMBER = regex.compile(
@@ -31,8 +31,6 @@ _JOINED_AFTER = regex.compile(r"[-./]\d")
 _BROKEN_OFF = regex.compile(r"(?<![*•●xX.,/\d])\d{3,}-?$")
 _CARRIED_ON = regex.compile(r"\d{3}|\d\d(?![.)] )")
 _COMPACT_DAY = regex.compile(r"(?:20)?[0-9]{2}(?:0[1-9]|1[0-2])(?:0[1-9]|[12][0-9]|3[01])")
-_LARGEST_ENTRY = 99_999_999_99  # cents, as an ACH entry has ten digits for its amount
-_LEAP_YEAR = date(2000, 6, 15)  # Lets a date with no year be found.
 
 
 def rejoined(cells: Iterable[Cell]) -> list[Cell]:
@@ -71,11 +69,11 @@ def _to_keep(cell: Cell) -> Iterator[Span]:
     yield from (figure.span for figure in figures if _CURRENCY_SIGN.search(figure.span.text))
     likely = [
         *(figure.span for figure in figures if _is_likely_money(figure)),
-        *(found.span for found in days_in(cell, _LEAP_YEAR)),
+        *(found.span for found in days_in(cell, ANY_YEAR)),
         *(Span(cell, *found.span()) for found in _RETURN_CODE.finditer(cell.text)),
     ]
     if _is_bare_value(cell):
-        likely.append(Span(cell, 0, len(cell.text)))
+        likely.append(Span.whole(cell))
     for span in likely:
         is_in_account = any(span.start < account.end and account.start < span.end for account in accounts)
         if not (is_in_account or _JOINED_BEFORE.search(span.before(2)) or _JOINED_AFTER.match(span.after(2))):
@@ -85,7 +83,7 @@ def _to_keep(cell: Cell) -> Iterator[Span]:
 def _is_likely_money(figure: Figure) -> bool:
     """A spreadsheet writes an account number as `123456789.00`, and a sentence may put USD after one."""
     key = figure.span.cell.key
-    if figure.money.cents > _LARGEST_ENTRY:
+    if figure.money.cents > LARGEST_AMOUNT.cents:
         return False
     if mentions("labels.account_number", key) or mentions("labels.identifier", key):
         return "amount" in key.split() or "balance" in key.split()

@@ -8,7 +8,7 @@ from hashlib import sha256
 from noticedesk.core.catalog import optional_fields, required_fields
 from noticedesk.core.proposal import Question
 from noticedesk.core.proposers.answer import ModelUnavailableError
-from noticedesk.core.proposers.model import places_of
+from noticedesk.core.proposers.model import places_of_value
 from noticedesk.core.reasons import Reason, Refusal
 from noticedesk.models.language.breaker import Breaker
 from noticedesk.models.language.form import TEMPLATE, Form
@@ -117,6 +117,6 @@ def _mendable(question: Question, form: Form) -> dict[str, str]:
         text = form.entries.get(name)
         if not text and name in required_fields(kind, question.envelope.omits):
             problems[str(name)] = _LEFT_EMPTY
-        elif isinstance(text, str) and text and not places_of(question, name, text):
+        elif isinstance(text, str) and text and not places_of_value(question, name, text):
             problems[str(name)] = _UNSUPPORTED
     return problems

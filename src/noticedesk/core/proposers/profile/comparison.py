@@ -74,7 +74,7 @@ class Comparison:
         return shared / max(1, len(self.example.wordings))
 
     @cached_property
-    def _strange(self) -> list[Cell]:
+    def _new_for_this_answer(self) -> list[Cell]:
         """The payment's lines that have never come with the example's answer."""
         meanings, choice = self.payment.profile.meanings, self.example.choice
         wordings = self.payment.wordings
@@ -84,7 +84,7 @@ class Comparison:
     def changed(self) -> list[Cell]:
         """Fields of the example's that hold another code."""
         labels = {one.label for one in self.example.telling} - {"", SUBJECT}
-        fields = (cell for cell in self._strange if self.payment.labels[cell] in labels)
+        fields = (cell for cell in self._new_for_this_answer if self.payment.labels[cell] in labels)
         return [cell for cell in fields if cell in self.payment.item.cells and len(words_of(cell)) <= _LONGEST_CODE]
 
     @cached_property
@@ -95,7 +95,7 @@ class Comparison:
     @cached_property
     def borrowed(self) -> list[Cell]:
         """Other lines that have come only with other answers."""
-        return [cell for cell in self._strange if cell not in self.changed and cell not in self.added]
+        return [cell for cell in self._new_for_this_answer if cell not in self.changed and cell not in self.added]
 
     @cached_property
     def cues(self) -> frozenset[Wording]:
@@ -175,7 +175,7 @@ class Comparison:
         has_other_subject = any(self.payment.labels[cell] == SUBJECT for cell in self.borrowed)
         has_a_cue = any(one.has_words for one in self.cues & self.payment.repeated)
         is_whole = has_a_cue and not (self.missing or self.added or has_other_subject)
-        return is_whole and self._is_legible and not self._has_a_twin
+        return is_whole and self._survives_scrubbing and not self._has_a_twin
 
     @property
     def _has_a_twin(self) -> bool:
@@ -190,7 +190,7 @@ class Comparison:
         return any(one.agrees and not one.missing and not any(cue.has_words for cue in one.cues) for one in twins)
 
     @property
-    def _is_legible(self) -> bool:
+    def _survives_scrubbing(self) -> bool:
         """Where scrubbing took a code, only another example can show that the words which are left tell the letter."""
         if not self.example.has_scrubbed_code:
             return True

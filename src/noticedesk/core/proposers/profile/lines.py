@@ -7,7 +7,7 @@ from itertools import combinations
 import regex
 
 from noticedesk.core.candidates.accounts import accounts_in
-from noticedesk.core.candidates.amounts import amounts_in
+from noticedesk.core.candidates.amounts import LARGEST_FEE, amounts_in
 from noticedesk.core.candidates.names import names_in, party_label, same_name
 from noticedesk.core.notice import Cell, Item, Span, Zone, is_reply
 from noticedesk.core.proposers.profile.wording import ANY_WORD, is_alarming, is_made_up, words_of
@@ -17,7 +17,6 @@ SUBJECT = "(subject)"
 
 _MOST_NAMES = 20
 _LONGEST_ASIDE = 14  # words
-_LARGEST_FEE = 5_000  # cents
 _DIGIT = regex.compile("[0-9]")
 
 
@@ -65,7 +64,7 @@ def is_incidental(cell: Cell) -> bool:
     if len(words_of(cell)) > _LONGEST_ASIDE or accounts_in(cell) or is_alarming(words):
         return False
     sums = [figure.money.cents for figure in amounts_in(cell)]
-    is_fee = mentions("terms.fee", words) and (max(sums) <= _LARGEST_FEE if sums else "no " in words)
+    is_fee = mentions("terms.fee", words) and (max(sums) <= LARGEST_FEE if sums else "no " in words)
     is_balance = len(sums) == 1 and mentions("variation.standing_balance", words)
     return (is_fee or is_balance) and not mentions("variation.came_back", words)
 

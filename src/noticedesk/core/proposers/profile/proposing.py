@@ -24,7 +24,9 @@ DRIFTED = (
 _MOST_CELLS = 400  # No layout of one payment has so many.
 _LONGEST_CODE = 3  # words; the general readers can make out a longer value, which is plain English
 _NEW_CODE = Refusal(Reason.UNSURE, "A code or status is not as in this sender's fixtures, and may change the letter.")
-_UNTOLD = Refusal(Reason.UNSURE, "It is like this sender's fixtures, but they do not show which letter it gets.")
+_NO_ANSWER_SHOWN = Refusal(
+    Reason.UNSURE, "It is like this sender's fixtures, but they do not show which letter it gets."
+)
 _NEW_LINE = Refusal(Reason.UNSURE, "A line is in none of this sender's fixtures, and may change the letter.")
 
 
@@ -114,7 +116,7 @@ def _doubts(question: Question, payment: Payment, alike: list[Comparison]) -> It
     own = [cell for cell in nearest.added if cell in payment.item.cells]
     if is_a_notice and not payment.unknown and nearest.agrees and not nearest.missing:
         # It stops no letter, but keeps the message from being taken for no notice.
-        yield Objection(_UNTOLD, against=frozenset())
+        yield Objection(_NO_ANSWER_SHOWN, against=frozenset())
     if taken_back := [cell for cell in payment.alarming if mentions("variation.takes_back", plain(cell.text))]:
         yield Objection(_NEW_LINE, taken_back[0], holds=is_a_notice, is_grave=True)
     # A known code is in doubt too beside a status of another letter's.

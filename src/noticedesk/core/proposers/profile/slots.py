@@ -55,7 +55,7 @@ def forms_of(name: Field) -> tuple[Form, ...]:
 
 def values_in(cell: Cell, name: Field, form: Form, sent_on: date | None) -> list[Sourced]:
     """Whatever the label, as the fixtures are there to teach it."""
-    whole = Span(cell, 0, len(cell.text))
+    whole = Span.whole(cell)
     match name, form:
         case Field.AMOUNT, Form.CENTS:
             found = _WHOLE_NUMBER.fullmatch(cell.text)

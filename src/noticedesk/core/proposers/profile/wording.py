@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from datetime import date
 from functools import lru_cache
 
 import regex
@@ -10,7 +9,7 @@ import regex
 from noticedesk.core.candidates.accounts import accounts_in
 from noticedesk.core.candidates.amounts import amounts_in
 from noticedesk.core.candidates.codes import CODE
-from noticedesk.core.candidates.days import days_in
+from noticedesk.core.candidates.days import ANY_YEAR, days_in
 from noticedesk.core.candidates.names import places_of
 from noticedesk.core.notice import Cell
 from noticedesk.core.vocabulary import ends_with, is_exactly, mentions, pattern, plain, source_of
@@ -108,7 +107,7 @@ def words_of(cell: Cell) -> tuple[Word, ...]:
 
 def _varying(cell: Cell) -> Iterator[tuple[int, int]]:
     spans = [figure.span for figure in amounts_in(cell) if figure.is_dollars]
-    spans += (found.span for found in (*accounts_in(cell), *days_in(cell, date(2000, 1, 1))))
+    spans += (found.span for found in (*accounts_in(cell), *days_in(cell, ANY_YEAR)))
     yield from ((span.start, span.end) for span in spans)
     yield from (found.span() for sort in (_NOISE, CODE, _REASON) for found in sort.finditer(cell.text))
     for found in _BESIDE_CODE.finditer(cell.text):

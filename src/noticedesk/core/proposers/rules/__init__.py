@@ -8,9 +8,9 @@ from noticedesk.core.proposal import Proposal, Proposer, Question
 from noticedesk.core.proposers.rules.accounts import account_mentions
 from noticedesk.core.proposers.rules.amounts import amount_mentions
 from noticedesk.core.proposers.rules.codes import code_mentions
-from noticedesk.core.proposers.rules.events import event_clues
 from noticedesk.core.proposers.rules.lines import lines_of
 from noticedesk.core.proposers.rules.objections import objections_to, without_those_said_missing
+from noticedesk.core.proposers.rules.occurrence import occurrence_clues
 from noticedesk.core.proposers.rules.requests import request_mentions
 from noticedesk.core.proposers.rules.returns import return_clues
 from noticedesk.core.proposers.rules.reviews import extent_by_values, review_clues
@@ -27,13 +27,13 @@ def propose(question: Question) -> Proposal:
     ]
     mentions = without_those_said_missing(mentions, lines)
     codes = [one for one in mentions if one.field is Field.RETURN_CODE and one.fits >= RETURNS]
-    events = list(event_clues(lines, codes))
+    occurrence = list(occurrence_clues(lines, codes))
     # A return's own words, such as "rejected" and "held", would also pass for a review's.
-    is_return = any(clue.allows <= RETURNS for clue in events)
+    is_return = any(clue.allows <= RETURNS for clue in occurrence)
     reviews = () if is_return else (*review_clues(lines, sent_on), *extent_by_values(mentions))
     return Proposal(
         Proposer.RULES,
-        clues=(*events, *return_clues(lines, question.parties), *reviews),
+        clues=(*occurrence, *return_clues(lines, question.parties), *reviews),
         mentions=tuple(mentions),
         objections=tuple(objections_to(question, lines, mentions)),
         merchant=_labelled_merchant(question.parties),

@@ -4,7 +4,7 @@ from enum import Enum, auto
 
 import regex
 
-from noticedesk.core.candidates.amounts import is_amount_label
+from noticedesk.core.candidates.amounts import LARGEST_FEE, is_amount_label
 from noticedesk.core.candidates.search import candidates
 from noticedesk.core.catalog import PAYMENT_REVIEWS, RETURNS, Field, Kind
 from noticedesk.core.facts import Sourced
@@ -26,7 +26,6 @@ from noticedesk.core.vocabulary import (
 
 _PHRASE_END = regex.compile(r"[;:] | [-–—] |, (?:and|but|so|with|plus)\b|[0-9]\.[0-9]{2}\b|\$[0-9,.]*[0-9]")
 _GLOSS = regex.compile(r"\((?:[^() ]+ ){3,}[^() ]+\)")  # As in "Net (+ to the merchant, - from them)".
-_LARGEST_FEE = 5_000  # cents
 
 
 class _Role(Enum):
@@ -79,15 +78,15 @@ def _beside_others(found: Sourced, role: _Role, amounts: list[tuple[int, _Role]]
         return _Role.SUPERSEDED
     if not cents and any(size and other in _NAMED for size, other in amounts):
         return _Role.OTHER  # The empty one of a debit column and a credit column.
-    if role in (_Role.FEE, _Role.COLLECTED) and cents <= _LARGEST_FEE and stated != {cents}:
+    if role in (_Role.FEE, _Role.COLLECTED) and cents <= LARGEST_FEE and stated != {cents}:
         return _Role.OTHER
-    if role is _Role.FEE and cents <= _LARGEST_FEE:
+    if role is _Role.FEE and cents <= LARGEST_FEE:
         return _Role.OTHER  # It is the fee for the return. A larger one may be what the merchant was debited for.
     if role not in (_Role.UNSAID, _Role.UNLIKELY):
         return role
-    fees = {fee for fee, other in amounts if other not in _NAMED and 0 < fee <= _LARGEST_FEE}
+    fees = {fee for fee, other in amounts if other not in _NAMED and 0 < fee <= LARGEST_FEE}
     is_sum_with_fee = any(cents - fee in stated - fees for fee in fees)
-    if is_sum_with_fee or (cents <= _LARGEST_FEE and stated != {cents}) or (cents, _Role.OTHER) in amounts:
+    if is_sum_with_fee or (cents <= LARGEST_FEE and stated != {cents}) or (cents, _Role.OTHER) in amounts:
         return _Role.OTHER
     # A figure in prose of about the payment's size may be a second word on it, unless the notice explains the gap.
     named = [size for size, other in amounts if other in _NAMED and size]

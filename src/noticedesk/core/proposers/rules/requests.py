@@ -64,7 +64,7 @@ def requested_documents(cells: tuple[Cell, ...]) -> list[Sourced]:
             for document in Document:
                 if any(not cue.is_negated for cue in cues(f"documents.{document}", words)):
                     named.setdefault(document, cell)
-    return [Sourced(DocumentKinds(frozenset(named)), Span(cell, 0, len(cell.text))) for cell in named.values()]
+    return [Sourced(DocumentKinds(frozenset(named)), Span.whole(cell)) for cell in named.values()]
 
 
 def deadlines(cells: tuple[Cell, ...], sent_on: date | None) -> list[Sourced]:

@@ -46,9 +46,9 @@ def retry_facts(item: Item, sent_on: date | None) -> Facts:
     retries = [(retry, cell) for cell in cells for retry in _retries_in(cell, sent_on, is_own=cell in own)]
     facts: Facts = {}
     if attempt := _latest(attempts, is_check=any(map(_is_a_check, own))):
-        facts[Field.ATTEMPT] = _whole(attempt, attempts.get(attempt) or next(iter(attempts.values())))
+        facts[Field.ATTEMPT] = _stated_in(attempt, attempts.get(attempt) or next(iter(attempts.values())))
     if retries:
-        facts[Field.RETRY] = _whole(*min(retries, key=lambda found: list(Retry).index(found[0])))
+        facts[Field.RETRY] = _stated_in(*min(retries, key=lambda found: list(Retry).index(found[0])))
     announced = (cell for retry, cell in retries if retry is Retry.AUTOMATIC)
     days = {day.value: day for cell in announced for day in _days_to_come(cell, sent_on) if _dates_the_retry(day)}
     if len(days) == 1:
@@ -57,8 +57,8 @@ def retry_facts(item: Item, sent_on: date | None) -> Facts:
     return facts
 
 
-def _whole(value: Value, cell: Cell) -> Sourced:
-    return Sourced(value, Span(cell, 0, len(cell.text)), (Proposer.RULES,))
+def _stated_in(value: Value, cell: Cell) -> Sourced:
+    return Sourced(value, Span.whole(cell), (Proposer.RULES,))
 
 
 def _latest(attempts: dict[Attempt, Cell], *, is_check: bool) -> Attempt | None:

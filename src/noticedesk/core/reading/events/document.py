@@ -6,7 +6,7 @@ from typing import Any
 from noticedesk.core.reading.blocks import squeezed, visible
 from noticedesk.core.reading.files.formats import UnreadableError
 
-Document = dict[str, Any]
+JsonObject = dict[str, Any]
 
 
 class BadEventError(UnreadableError):
@@ -17,7 +17,7 @@ class BadEventError(UnreadableError):
         self.field = field
 
 
-def document_in(raw: bytes) -> Document:
+def document_in(raw: bytes) -> JsonObject:
     """Raises BadEventError."""
     try:
         document = json.loads(raw, object_pairs_hook=_without_rivals)
@@ -42,9 +42,9 @@ def key_name(key: str) -> str:
     return one_line(key)[:40]
 
 
-def _without_rivals(members: list[tuple[str, Any]]) -> Document:
+def _without_rivals(members: list[tuple[str, Any]]) -> JsonObject:
     """The standard library would keep the last of two amounts."""
-    document: Document = {}
+    document: JsonObject = {}
     for key, value in members:
         if document.setdefault(key, value) is not value:
             raise BadEventError(f"The event gives {key_name(key)} twice.", key_name(key))

@@ -10,12 +10,10 @@ from pydantic import Field as Described
 
 from noticedesk.core.catalog import FIELDS, PARSERS, Field, Kind
 from noticedesk.core.event import Event, OutOfScope
-from noticedesk.core.reading.events.document import BadEventError, Document, key_name, one_line
+from noticedesk.core.reading.events.document import BadEventError, JsonObject, key_name, one_line
 from noticedesk.core.reasons import OTHER_CURRENCY
-from noticedesk.core.values import Document as DocumentKind
-from noticedesk.core.values import Money, ReturnCode
+from noticedesk.core.values import LARGEST_AMOUNT, Document, Money, ReturnCode
 
-LARGEST_AMOUNT = Money(99_999_999_99)  # An ACH entry has ten digits for it.
 _MOST_TERMS = 100
 KINDS = (*Kind, *OutOfScope)
 _DOLLARS = "USD"
@@ -80,8 +78,8 @@ class NeutralEvent(BaseModel):
     respond_by: Annotated[str, _checked(PARSERS[Field.RESPOND_BY])] | None = Described(
         None, description=FIELDS[Field.RESPOND_BY].expected
     )
-    documents: list[Annotated[str, _checked(DocumentKind)]] | None = Described(
-        None, max_length=_MOST_TERMS, description=f"a list out of {', '.join(DocumentKind)}"
+    documents: list[Annotated[str, _checked(Document)]] | None = Described(
+        None, max_length=_MOST_TERMS, description=f"a list out of {', '.join(Document)}"
     )
     occurred_at: Annotated[str, _checked(_time)] | None = Described(
         None, description="a time with its offset, like 2026-11-13T17:00:00Z. It orders events that overtake each other"
@@ -100,7 +98,7 @@ class NeutralEvent(BaseModel):
     )
 
 
-def neutral_event(document: Document) -> Event:
+def neutral_event(document: JsonObject) -> Event:
     """Raises BadEventError."""
     try:
         given = NeutralEvent.model_validate(document)
@@ -134,7 +132,7 @@ def neutral_event(document: Document) -> Event:
     )
 
 
-def _explained(error: ValidationError, document: Document) -> BadEventError:
+def _explained(error: ValidationError, document: JsonObject) -> BadEventError:
     """An unknown key comes first, as it is likely the missing one misspelt."""
     fields = NeutralEvent.model_fields
     if unknown := [key_name(key) for key in document if key not in fields]:

@@ -15,10 +15,9 @@ import regex
 
 from noticedesk.core.catalog import RETURNS, Field, Kind
 from noticedesk.core.event import Event, OutOfScope
-from noticedesk.core.reading.events.document import BadEventError, Document, one_line
-from noticedesk.core.reading.events.neutral import LARGEST_AMOUNT
+from noticedesk.core.reading.events.document import BadEventError, JsonObject, one_line
 from noticedesk.core.reasons import OTHER_CURRENCY, Reason, Refusal
-from noticedesk.core.values import Day, LastFour, Money, ReturnCode, Value
+from noticedesk.core.values import LARGEST_AMOUNT, Day, LastFour, Money, ReturnCode, Value
 
 STRIPE = "stripe"
 _LONGEST_TEXT = 500
@@ -82,7 +81,7 @@ class _Object:
         return datetime.fromtimestamp(seconds, UTC) if seconds in _YEARS else None
 
 
-def stripe_event(document: Document) -> Event:
+def stripe_event(document: JsonObject) -> Event:
     """Raises BadEventError."""
     envelope = _Object(document)
     for name in (name for name in ("id", "type") if not envelope.text(name)):

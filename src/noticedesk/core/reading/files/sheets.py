@@ -50,7 +50,7 @@ def _rows(sheets: Iterable[Sheet]) -> Iterator[list[list[str]]]:
             limits.check(characters, limits.TEXT_CHARACTERS, "characters of text")
             if texts := {at: text for at, text in texts.items() if text}:
                 rows.append(texts)
-                limits.check(len(rows), limits.ROWS + 10, "rows")
+                limits.check(len(rows), limits.TABLE_ROWS, "rows")
         columns = sorted({at for texts in rows for at in texts})
         limits.check(len(columns), limits.COLUMNS, "columns")
         yield [[texts.get(at, "") for at in columns] for texts in rows]

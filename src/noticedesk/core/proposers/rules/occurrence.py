@@ -10,7 +10,7 @@ from noticedesk.core.ranking import Rank
 from noticedesk.core.vocabulary import is_exactly, mentions, plain
 
 
-def event_clues(lines: list[Line], codes: list[Mention]) -> Iterator[Clue]:
+def occurrence_clues(lines: list[Line], codes: list[Mention]) -> Iterator[Clue]:
     """`codes` are those that are given as the return's reason."""
     deciding = [line for line in lines if line.decides]
     automatic = next((line for line in deciding if line.says("automatic_reply")), None)
