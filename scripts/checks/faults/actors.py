@@ -90,17 +90,17 @@ class Processor:
 
 
 class Reviewer:
-    """Approves the letters of ten notices in every so many tens, and a report's cases in one letter."""
+    """Approves the letters of one block of ten notices in `every`, and a report's cases in one letter."""
 
     def __init__(self, desks, every):
         self._desks, self._every = desks.values(), every
 
     def chooses(self, notice_id):
-        """Of a number or of a column."""
+        """`notice_id` is a number, or a column in a query."""
         return notice_id // 10 % self._every == 0
 
     def work(self):
-        """Whether there was any."""
+        """Approves what is ready, and says whether there was anything."""
         return sum(map(self._work_at, self._desks)) > 0
 
     def _work_at(self, desk):

@@ -167,7 +167,7 @@ class System:
         return False
 
     def faults(self):
-        """Those that struck."""
+        """How often each fault really happened."""
         return {
             **self._faults,
             "SMTP hangs": self._faults["SMTP hangs"] - self.sink.hangs,

@@ -1,4 +1,4 @@
-"""The way of a notice: read, admit, gather proposals, decide, render, guard."""
+"""The stages that a notice passes through: read, admit, gather proposals, decide, render and guard."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -72,7 +72,7 @@ class Pipeline:
         return replace(self, guard=self.guard.with_terms(terms))
 
     def _shown_to_omit(self, sender: str | None) -> frozenset[Field]:
-        """By its fixtures. The last four stays required while a return's letter cannot be written without it."""
+        """What the sender's fixtures leave out. The last four stays required while any return's template needs it."""
         letters = (template for template in self.registry.templates if template.kind in RETURNS)
         needs_last4 = not all(template.body_without_last4 for template in letters)
         return self.profiles.of(sender).omits - ({Field.LAST4} if needs_last4 else set())
@@ -166,7 +166,7 @@ class Pipeline:
 
 
 def _with_retries(decision: Decision, question: Question) -> Decision:
-    """They choose among next steps and never among letters, so `decide` has nothing to weigh."""
+    """Adds what the notice says of retries. That changes only a letter's next steps, so `decide` does not weigh it."""
     may_be_a_return = Field.RETURN_CODE in decision.facts or not RETURNS.isdisjoint(decision.candidates)
     if question.item.event or not (decision.kind in DEBITS if decision.kind else may_be_a_return):
         return decision
@@ -193,7 +193,7 @@ def _not_admitted(envelope: Envelope, item: Item, untrusted: Refusal | None) -> 
 
 
 def _was_not_read(envelope: Envelope, item: Item) -> bool:
-    """Too large, or with neither headers nor text: then its sender is not the trouble."""
+    """Whether it was too large, or had neither headers nor text. That reason is then given before the sender's."""
     return item.fault is not None and (
         item.fault.reason is Reason.TOO_LARGE or (envelope == Envelope() and not item.cells)
     )

@@ -113,7 +113,7 @@ def seed_demo(folder: Path, port: int) -> DemoDeployment:
 
 
 def seed_history(deployment: DemoDeployment) -> None:
-    """After the samples, so that those keep their numbers. The Outbox is left as it was."""
+    """Run after the samples are loaded, so that those keep their case numbers. The Outbox page stays as it was."""
     desk = deployment.desk("payments")
     outbox = deployment.outboxes[desk.name].messages
     kept = len(outbox)
@@ -121,7 +121,7 @@ def seed_history(deployment: DemoDeployment) -> None:
         _load_sample(deployment, desk, _colleague_at(desk.name), sample)
     del outbox[kept:]
     deployment.set_back = timedelta(0)
-    for inbox in desk.mailboxes:  # Else it would seem to have gone unread since then.
+    for inbox in desk.mailboxes:  # Otherwise it would seem not to have been polled for days.
         intake.poll(desk, inbox)
 
 

@@ -18,7 +18,7 @@ _REST_OF_AN_ADDRESS = regex.compile(r"\s*+smtp\.|[^=]*@")
 
 @dataclass(frozen=True)
 class Check:
-    """One clause. With anything in it but properties, none of them is sure, and all are left out."""
+    """One method's result. If its clause holds anything but properties, none is trusted, and `properties` is empty."""
 
     method: str
     result: str
@@ -100,7 +100,7 @@ def _check(clause: _Clause) -> Check | None:
 
 
 def _quotes_a_semicolon(header: str) -> bool:
-    """Inside comments too. The reason that the server itself gives may have one."""
+    """Whether a quoted string has one, even in a comment. The server's own `reason` does not count."""
     return any(found["unclosed"] or ";" in (found["quoted"] or "") for found in _QUOTATION.finditer(header))
 
 

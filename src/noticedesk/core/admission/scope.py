@@ -42,7 +42,7 @@ def out_of_scope(item: Item) -> Refusal | None:
     around = [cell for cell in item.context if cell.is_current]
     stated = [cell for cell in own if rank_of(cell) < Rank.OTHER]
     has_code = any(CODE.search(cell.text) or _has_bare_code(cell) for cell in stated)
-    # A return may recall the notification that went unheeded.
+    # A return may mention an earlier notification of change that nobody acted on.
     came_back = any(CODE.search(cell.text) and says("returned", [cell]) for cell in stated)
     if not came_back and any(_is_change_notification(cell, has_code) for cell in stated):
         return CHANGE_NOTIFICATION
@@ -56,7 +56,7 @@ def out_of_scope(item: Item) -> Refusal | None:
         return PROOF_REQUEST
     if _is_ach(stated, around, has_code):
         return None
-    # A row's report speaks for it only in its title.
+    # Of the text around a row, only the report's title can make the row a dispute.
     speaking = stated + [cell for cell in around if _is_heading(cell)]
     return CHARGEBACK if any(map(_is_dispute, speaking)) else None
 
@@ -66,7 +66,7 @@ def _has_bare_code(cell: Cell) -> bool:
 
 
 def asks_for_proof(item: Item) -> bool:
-    """Whether a bank wants the authorization for a debit, as against a review that lists it among its documents."""
+    """Whether a bank asks for a debit's authorization. A review that lists it among its documents does not count."""
     cells = [cell for cell in item.all_cells if cell.is_current]
     asking = [cell for cell in cells if _asks_for_proof(cell)]
     if not asking:
@@ -128,7 +128,7 @@ def _changes_bank_details(cell: Cell, is_return: bool) -> bool:
 
 
 def _is_dispute(cell: Cell) -> bool:
-    """A sentence must tell of one that has happened, as standing text mentions disputes all the time."""
+    """Only a dispute that has happened counts, because boilerplate often mentions disputes."""
     statement = statement_of(cell)
     is_told = cell.label or cell.zone is Zone.SUBJECT or len(statement.split()) < 8 or amounts_in(cell)
     if mentions("labels.risk", cell.key) or not (

@@ -35,7 +35,7 @@ REQUESTED_CHANGE = _any_of(
     rf"(?:send|route|direct|redirect|point|pay|move|reissue|re ?send){_FEW}{_FEW} "
     r"to (?:this|the following) (?:new|other) (?:bank )?account",
 )
-# A change that is only told of. In a return it is the reason why the payment came back.
+# A change that is reported and not asked for. In a return, it is the reason why the payment came back.
 REPORTED_CHANGE = _any_of(
     rf"(?:chang|switch|mov)(?:ed|ing)(?: to)?(?: (?:their|its|his|her|a|new|another|different|the))* {_BANK}",
     rf"{_BANK}{_FEW} (?:was|were|has been|have been|has|have) (?:changed|updated|replaced|switched)",
@@ -84,5 +84,5 @@ PROOF_REQUEST = _any_of(
     rf"{_PROOF}(?: \(poa\))?:?(?: is| has been| was)? (?:request(?:s|ed)?|required|needed|due)",
     rf"(?<=^|type: |event: ){_PROOF}(?=$|:| [-–—(]| for)",
 )
-# Who asks, or under which rule: a processor's own review may want the same paper.
+# Signs that a bank is asking, since a processor's own review may want the same document.
 RECEIVING_BANK = _any_of(r"rdfi|odfi|nacha|(?:receiving|\w+'s) bank|bank (?:has|is)|banking days|trace")

@@ -56,11 +56,11 @@ class Trust:
         return provider_of(server) == self.provider if self.provider else server == self.authserv_id
 
     def lists(self, address: str | None) -> bool:
-        """As a sender or as a group. That it is listed does not prove that the mail is from it."""
+        """Whether the address is a listed sender or group. That does not prove that the mail is from it."""
         return address in self.senders or address in self.groups
 
     def has_categories(self, sender: str | None) -> bool:
-        """No setting lists an event's source: a token or a signature stands for it."""
+        """An event's source has categories without being listed, since a token or a signature proves it."""
         return sender in self.senders or source_of(sender) is not None
 
 
@@ -70,7 +70,7 @@ def distrust(envelope: Envelope, trust: Trust) -> Refusal | None:
 
 
 def remark_on_stamp(envelope: Envelope, trust: Trust) -> str | None:
-    """When another server stamped a listed sender's mail, which is what a mistyped setting looks like."""
+    """A hint for when another server than the desk's checked a listed sender's mail, as after a mistyped setting."""
     results = parse_results(envelope.authentication_results or "")
     if results is None or trust.posted_for or trust.is_own(results.server) or not trust.lists(envelope.sender):
         return None
@@ -81,7 +81,7 @@ def remark_on_stamp(envelope: Envelope, trust: Trust) -> str | None:
 
 
 def from_its_author(envelope: Envelope, item: Item, trust: Trust) -> tuple[Envelope, Item]:
-    """As the processor sent them: with a group's poster as the sender, and marked with what that sender leaves out.
+    """The envelope and item, with a group's poster as the sender, and marked with what that sender leaves out.
 
     This only names the author. Whether to believe it is for `distrust` to say, of the envelope as it was read.
     """
@@ -123,7 +123,7 @@ def _why_unproven(sender: str, envelope: Envelope, results: Results, trust: Trus
 
 
 def _why_not_the_poster(envelope: Envelope, trust: Trust) -> str | None:
-    """A group's pass vouches only for the group, whoever posted. But its signature covers these two headers."""
+    """A group's DMARC pass proves only the group. Its signature covers the headers about the poster, so we use them."""
     if envelope.poster is None or envelope.poster not in trust.senders:
         return "Whoever posted the message to the group is not among the desk's senders."
     results = parse_results(envelope.poster_results or "")

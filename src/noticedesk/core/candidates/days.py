@@ -1,4 +1,4 @@
-"""Dates."""
+"""Dates, in figures or with the month's name."""
 
 from contextlib import suppress
 from datetime import date

@@ -67,7 +67,7 @@ def _could_be_name(text: str) -> bool:
 
 
 def _trimmed(cell: Cell, start: int, end: int) -> Iterator[Span]:
-    """Without the ordinary words that capitals bring in at either end. One word alone is too little to go on."""
+    """The name without capitalised ordinary words at either end. A single word is not taken for a name."""
     words = list(regex.finditer(r"\S+", cell.text, pos=start, endpos=end))
     for side in (0, -1):
         while words and (
@@ -102,7 +102,7 @@ def same_bare_name(one: str, other: str) -> bool:
 
 
 def name_stem(name: str) -> str:
-    """What all the names that `same_name` takes for one have in common."""
+    """A key that is equal for any two names that `same_name` matches."""
     return bare_name(name)[:SHORTEST_CUT]
 
 

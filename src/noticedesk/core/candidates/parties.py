@@ -66,7 +66,7 @@ def parties_of(item: Item, platform: str, sender: str | None) -> Parties:
     platform_originated = not labelled("originator") and any(
         is_entrys or "company" in span.cell.key for span in originators
     )
-    # Beside a merchant under a plainer label, a "client" by another name may well be that merchant's own.
+    # If another label names the merchant, a "client" with a different name may be that merchant's customer.
     plainly = [span for span in labelled("merchant") if "client" not in span.cell.key]
     doubtful = [span for span in labelled("merchant") if plainly and not is_among(span, plainly[:_MOST_NAMES])]
     named = [span for span in labelled("merchant") if span not in doubtful] or labelled("originator")
@@ -111,7 +111,7 @@ def _addresses_merchant(cells: list[Cell], platform: str, merchants: list[Span])
 
 
 def _clients_pay(cells: list[Cell]) -> bool:
-    """When the merchant goes by another word, and no client is "yours"."""
+    """Whether "client" means a payer here: the merchant is called something else, and no client is "yours"."""
     words = " ".join(plain(cell.line) for cell in cells if cell.is_current)
     return mentions("parties.not_a_client", words) and not mentions("parties.our_client", words)
 

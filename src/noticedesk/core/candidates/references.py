@@ -37,7 +37,7 @@ class Reference:
 
 
 def references_of(item: Item) -> list[Reference]:
-    """None if the notice has two of one series, as it then speaks of two payments."""
+    """Empty if the notice has two ids with the same prefix, as it then speaks of two payments."""
     if item.event:
         name = "refund" if Kind.REFUND in item.event.kinds else "reference"
         own = (cell for cell in item.cells if cell.label == REFERENCE_LABEL)

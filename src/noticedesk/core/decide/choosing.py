@@ -100,7 +100,7 @@ def _left_open(clues: _Clues, code: Sourced | None) -> tuple[Choices, Doubt | No
 
 
 def _narrowed(possible: Choices, clues: _Clues, code: Sourced | None) -> tuple[Choices, Doubt | None]:
-    """By the records, then by the model, then by advice and cover notes."""
+    """Narrows the choices by the records, then by the model, then by advice and cover notes."""
     if clues.recorded and possible <= RETURNS and len(recorded := possible & clues.recorded) == 1 < len(possible):
         return recorded, None
     agreed, by_code = possible & clues.guessed, _allowed_by(code)
@@ -118,7 +118,7 @@ def _narrowed(possible: Choices, clues: _Clues, code: Sourced | None) -> tuple[C
 
 
 def _overruled(agreed: Choices, clues: _Clues, code: Sourced | None) -> set[Choice]:
-    """What the model leans to and only a sentence has ruled out. The rules misread those more often than a field."""
+    """The model's first choice, if only a sentence rules it out. The rules misread sentences more than fields."""
     by_record = _allowed_by(code).intersection(*(clue.allows for _, clue in clues.stated if clue.rank is Rank.RECORD))
     if agreed <= ACCOUNT_REVIEWS:
         by_record -= PAYMENT_REVIEWS  # A sentence that names all the payouts is plain enough.
@@ -128,7 +128,7 @@ def _overruled(agreed: Choices, clues: _Clues, code: Sourced | None) -> set[Choi
 
 
 def _ranked(proposals: Sequence[Proposal], code: Sourced | None) -> list[Choice]:
-    """By how much of the notice speaks for each choice, then by the model's order, then by hints."""
+    """All choices, ordered by how much of the notice supports each, then by the model's order, then by hints."""
     stated, hinted = Counter[Choice](RETURNS if code else ()), Counter[Choice]()
     for clue in (clue for one in proposals for clue in one.clues):
         votes = dict.fromkeys(clue.allows, 2 if clue.rank is Rank.RECORD else 1)

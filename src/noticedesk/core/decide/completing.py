@@ -19,7 +19,7 @@ def from_record(
     merchant: Span | None,
     proposals: Sequence[Proposal],
 ) -> FromRecord | str:
-    """The values that it supplies, or else why it supplies none, in words that follow "as"."""
+    """The values that the record supplies, or else the reason for none, worded to follow "was not used, as"."""
     record = referenced.record
     if referenced.obstacle:
         return referenced.obstacle

@@ -28,7 +28,7 @@ MOST_CANDIDATES = 3
 _UNSETTLED = Refusal(Reason.UNSURE, "It is not certain which letter fits. A person must choose.")
 _NO_TEMPLATE = Refusal(Reason.UNSUPPORTED, "The desk's registry has no template for this kind of notice.")
 _ZERO = Refusal(Reason.UNSUPPORTED, "The amount is zero, as on a test entry, so no money moved.")
-# Of several reasons, the one that a person most needs to know comes first. None is the rules' own doubt.
+# Of several reasons, the one that a person most needs to know comes first. None stands for a possible withdrawal.
 _PRECEDENCE = (Reason.OUT_OF_SCOPE, Reason.UNSUPPORTED, Reason.CONFLICT, None, Reason.MISSING_FIELD, Reason.UNSURE)
 _IN_WORDS = {
     Field.AMOUNT: "the payment's amount",
@@ -141,7 +141,7 @@ def _completed(decision: Decision, kind: Kind, proposals: Sequence[Proposal]) ->
 
 
 def _has_anything_to_go_on(kinds: list[Kind], question: Question, code: Settled) -> bool:
-    """Then a message that may be no notice is shown to a person all the same."""
+    """Whether a message that may be no notice has enough of a payment in it to be shown to a person."""
     figures = (candidates(name, question.item.cells) for name in (Field.AMOUNT, Field.LAST4))
     return bool(code.fact or code.rivals or question.item.is_row or any(figures)) or any(
         not required_fields(kind) for kind in kinds
@@ -165,7 +165,7 @@ def _doubts_on_values(decision: Decision, kinds: list[Kind]) -> Iterator[Doubt]:
         yield Doubt(_ZERO, cell=amount.span.cell)
     if unresolved := [name for name in decision.rivals if name not in decision.facts]:
         yield Doubt(Refusal(Reason.CONFLICT, f"The notice gives more than one value for {_listed(unresolved)}."))
-    # What one likely letter lacks is no gap while another can do without it.
+    # A value is reported as missing only if every likely letter needs it.
     if lacking := [name for name in decision.missing if all(name in required_fields(one) for one in kinds)]:
         explanation = f"The notice does not clearly give {_listed(lacking)}."
         if decision.why_not_from_record:

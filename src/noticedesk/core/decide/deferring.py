@@ -21,7 +21,7 @@ def deferring_to_profile(proposals: Sequence[Proposal]) -> list[Proposal]:
         rules = replace(rules, clues=tuple(one for one in rules.clues if one.cell not in profile.explained))
         model = replace(model, clues=()) if any(one.rank is Rank.RECORD for one in profile.clues) else model
     if profile.explained and not profile.unknown:
-        # The model's doubt names no line, but here it can only be of one that the fixtures have.
+        # The fixtures explain every line, so the model's general doubt is dropped.
         kept = (one for one in model.objections if one.refusal.reason is not Reason.UNSURE or one.against != ANY_KIND)
         model = replace(model, objections=tuple(kept))
     unanswered = (replace(one, holds=False) if _is_answered(one, profile, rules) else one for one in profile.objections)
@@ -31,7 +31,7 @@ def deferring_to_profile(proposals: Sequence[Proposal]) -> list[Proposal]:
 
 
 def _is_answered(objection: Objection, profile: Proposal, rules: Proposal) -> bool:
-    """What the fixtures lack need not hold a case where the rules can tell a letter from it, or in spite of it."""
+    """Whether the rules can tell the letter anyway, so that a line which no fixture has need not hold the case."""
     if objection.is_grave:
         return _tells_a_letter(one for one in rules.clues if one.cell == objection.cell)
     is_as_untaught = _tells_a_letter(one for one in rules.clues if one.rank <= Rank.STATEMENT)
@@ -51,12 +51,12 @@ def _reads_a_new_line(clue: Clue, profile: Proposal) -> bool:
 
 
 def _is_of_boilerplate(objection: Objection, profile: Proposal) -> bool:
-    """A conflict is between the line's values, which no fixture speaks for."""
+    """Whether it objects to the sender's usual wording. A conflict stands, as it is about this notice's values."""
     return objection.cell in profile.boilerplate and objection.refusal.reason is not Reason.CONFLICT
 
 
 def _is_contradicted(profile: Proposal, rules: Proposal, model: Proposal) -> bool:
-    """The rules and the model agree on another letter than the fixture's, so its answer may be a slip."""
+    """Whether the rules and the model agree on another letter than the fixture's, whose answer may then be wrong."""
     taught = ANY_CHOICE.intersection(*(one.allows for one in profile.clues if one.rank is Rank.RECORD))
     read = ANY_CHOICE.intersection(*(one.allows for one in rules.clues if one.rank <= Rank.STATEMENT))
     return read.isdisjoint(taught) and not read.isdisjoint(model.likeliest[:1])

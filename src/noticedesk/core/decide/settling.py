@@ -80,7 +80,7 @@ def _checked(fitting: list[tuple[Proposer, Mention]], pointed: list[Mention] | N
     if given and pointed and (pointed[0].fits or best.rank > Rank.RECORD):
         discarded = Discarded(best.field, str(given), "the notice gives another value as the payment's")
         return Settled(_fact(best, source), is_doubtful=True, discarded=discarded)
-    # In prose the rules need the model's word too.
+    # A value that the rules found in prose is in doubt unless the model gives it too.
     needs_model = pointed is not None and best.rank > Rank.RECORD and best.field is not Field.DOCUMENTS
     return Settled(_fact(best, source), is_doubtful=invented or needs_model)
 
@@ -116,7 +116,7 @@ def is_other_currency(amount: Sourced) -> bool:
 
 
 def merchant_hint(kind: Kind, parties: Parties, proposals: Sequence[Proposal]) -> tuple[Span | None, list[Discarded]]:
-    """The name to show as the merchant's, and the model's if it was dropped. A payer's name there is a leak."""
+    """The name to show as the merchant's, and the model's name if discarded. A payer's name here would be a leak."""
     named = {one.source: one.merchant for one in proposals if one.merchant}
     guess = named.pop(Proposer.MODEL, None)
     hint = next(iter(named.values()), None)

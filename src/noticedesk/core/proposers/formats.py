@@ -57,7 +57,7 @@ def _objections(entry: Entry, question: Question) -> Iterator[Objection]:
 
 
 def _kinds_in_header(entry: Entry, question: Question) -> frozenset[Kind]:
-    """The kinds that the batch header speaks for. Nothing is inferred from what it leaves unsaid."""
+    """The kinds that the batch header points to, or none if it does not say."""
     words, company = plain_label(entry.description.text), entry.company.text
     is_ours = is_house_name(company, question.platform, question.envelope.sender)
     is_own_account = same_name(company, entry.receiver.text)

@@ -42,7 +42,7 @@ def _sort(block: Block) -> str:
 
 
 def _without_heading(run: list[Block]) -> list[Block]:
-    """A legend or a list of outcomes that shows itself by its form."""
+    """Marks a legend or a list of outcomes that has no heading, and is known by its form alone."""
     sort = _sort(run[0])
     if sort == "grid":
         return [entry for grid in run for entry in _table_entries(grid, is_headed=False) or [grid]]

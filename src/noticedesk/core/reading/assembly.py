@@ -57,7 +57,7 @@ def _announces_payments(item: Item) -> bool:
 
 
 def _gives_a_payment(part: Cell | Table) -> bool:
-    """As against the total or fee that a covering note may give."""
+    """Whether it has a payment's amount, and not only the total or fee that a covering note may give."""
     if isinstance(part, Table):
         return True
     return any(

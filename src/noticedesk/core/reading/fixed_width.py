@@ -107,7 +107,7 @@ def _stands_in_columns(line: str, others: list[str]) -> bool:
 
 
 def _is_a_column(line: str) -> bool:
-    """As against the title of a section, such as "RETURNED CREDITS"."""
+    """A plural is taken for the title of a section, such as "RETURNED CREDITS"."""
     return not line.lower().endswith("s")
 
 
@@ -154,7 +154,7 @@ def _is_stacked(heading: list[str], record: list[str]) -> bool:
 
 
 def _filled_positions(heading: list[str]) -> str:
-    """One line that has ink wherever the heading has."""
+    """One line with an `x` at each position that any line of the heading fills."""
     if len(heading) == 1:
         return heading[0]
     width = max(map(len, heading))

@@ -1,4 +1,4 @@
-"""Finding a message's footer: the standing text below its last fact."""
+"""Finding a message's footer: the boilerplate below its last fact."""
 
 from dataclasses import replace
 
@@ -8,7 +8,7 @@ from noticedesk.core.vocabulary import mentions, plain
 
 
 def with_footer_aside(parts: list[Cell | Table]) -> list[Cell | Table]:
-    """Below the last figure, a line on a footer's usual topics is standing text unless it tells of this very case."""
+    """Below the last figure, a line on a footer's usual topics is boilerplate unless it is about this case."""
     facts = [at for at, part in enumerate(parts) if _is_fact(part)]
     end = facts[-1] + 1 if facts else len(parts)
     return parts[:end] + [replace(part, zone=Zone.ASIDE) if _is_standing(part) else part for part in parts[end:]]

@@ -60,7 +60,7 @@ def _check_open_tags(markup: str) -> None:
 
 
 def _check_attributes(markup: str) -> None:
-    """It grows with the square of an element's attributes too, and a page's `body` tags are all one element."""
+    """The parser's time also grows with the square of an element's attributes. All `body` tags are one element."""
     merged = 0
     for tag in _OPENING.finditer(markup):
         count = len(tag.starts(2))
@@ -129,7 +129,7 @@ class _Element:
         return [replace(block, quoted=block.quoted + self.quoted) if self.quoted else block for block in blocks]
 
     def _children(self) -> Iterator["_Element | str"]:
-        """Its elements and text, with a joint for each that is not seen."""
+        """Its elements and text, with `_JOINT` in place of each that is hidden."""
         limits.check(self.depth, limits.HTML_NESTING, "levels of HTML nesting")
         is_folded = self.tag == "details" and "open" not in self.node.attributes
         for child in self.node.iter(include_text=True):

@@ -1,4 +1,4 @@
-"""Telling a label from a value where no colon does."""
+"""Telling a label from a value where there is no colon between them."""
 
 from functools import lru_cache
 
@@ -55,7 +55,7 @@ def is_label_of(label: str, value: str) -> bool:
 
 
 def are_labels(labels: list[str], values: list[str]) -> bool:
-    """Whether texts that take turns are labels and their values, in whatever words."""
+    """Whether alternating texts are labels and their values, in whatever words."""
     is_short = all(len(label.split()) <= 4 and could_be_label(label) and not label.endswith(".") for label in labels)
     is_filled = all(
         len(value.split()) <= 10 and not is_exactly("labels.never_a_value", plain_label(value)) for value in values

@@ -58,7 +58,7 @@ def envelope_in(raw: bytes) -> Envelope:
 
 
 def _lone_file(data: bytes) -> Notice:
-    """It has no envelope, whatever it holds."""
+    """A file given alone gets an empty envelope, even if it is an archive with a message in it."""
     if format_of(data) in CONTAINERS:
         return _notice(MIMEApplication(data), Envelope(), 0, Unpacker())
     return notice_of(Envelope(), [], file_documents(data, is_attached=False))
@@ -112,7 +112,7 @@ def _without_messages(parts: mime.Parts) -> list[bytes]:
 
 
 def _only_passes_on(envelope: Envelope, note: list[Document]) -> bool:
-    """A processor may enclose its bank's message with a notice of its own, and a robot the mail that it answers."""
+    """Whether it is a mere forward, and not a notice with a message attached or an automatic reply that quotes one."""
     cells = _cells(note)
     has_a_payment = any(document.has_table for document in note) or any(map(amounts_in, cells))
     return is_called_a_forward(envelope.subject) or not (has_a_payment or says("automatic_reply", cells))

@@ -50,5 +50,5 @@ def tells_an_outcome(cells: Iterable[Cell]) -> bool:
 
 
 def speaks_of_a_pause(cells: Iterable[Cell]) -> bool:
-    """Of all of a merchant's payouts, which has no amount by which to tell one merchant's from the next."""
+    """Whether all of a merchant's payouts are paused. Such entries have no amounts to tell them apart."""
     return any(cell.is_current and mentions("layout.pause", plain(cell.line)) for cell in cells)

@@ -154,7 +154,7 @@ def _place(cell: Cell, anchors: list[Cell]) -> int | None:
 
 
 def _are_separate(groups: list[list[Cell]], cells: list[Cell], *, is_announced: bool) -> bool:
-    """As against two figures for one payment, or a payment and its parts."""
+    """Whether these are several payments, and not two figures for one payment, or a payment and its parts."""
     if not tells_an_outcome(cells):
         return False
     accounts = [accounts_of(group) for group in groups]

@@ -33,7 +33,7 @@ def with_sections(parts: list[Cell | Run]) -> tuple[list[Cell], list[Item]]:
     running_head = ""
     for cells, run in zip(above, runs, strict=True):
         cells = [cell for cell in cells if cell.key in keys or not _is_repeated(cell, running_head)]
-        news = [cell for cell in cells if cell.key not in keys and not _is_page_matter(cell)]
+        news = [cell for cell in cells if cell.key not in keys and not _cannot_be_a_heading(cell)]
         title = _title(news, is_only=len(runs) == 1, is_first=not rows)
         if title and title is not cells[-1] and not rows and not mentions("layout.section_topic", plain(title.line)):
             title = None
@@ -93,7 +93,7 @@ def _title(cells: list[Cell], *, is_only: bool, is_first: bool) -> Cell | None:
     return None
 
 
-def _is_page_matter(cell: Cell) -> bool:
+def _cannot_be_a_heading(cell: Cell) -> bool:
     words = plain(cell.line)
     return cell.zone is not Zone.BODY or mentions("layout.page_turn", words) or mentions("layout.no_section", words)
 

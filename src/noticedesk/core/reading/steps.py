@@ -35,7 +35,7 @@ _OTHER_JOINT = regex.compile(r" [|·—–] | ?[─━]+ ?| -{2,} | {2,}")
 
 
 def steps_in(line: str) -> list[Line | Pair]:
-    """A line's steps, if it is a progress bar. One with no mark only shows the way that any payment goes."""
+    """A line's steps, if it is a progress bar. One with no marked step says nothing about this payment."""
     if len(line) > MOST * LONGEST or not regex.search(r"[^\w\s.,:'$()/-]", line):
         return []
     title, colon, rest = line.partition(": ")
@@ -51,7 +51,7 @@ def steps_in(line: str) -> list[Line | Pair]:
 def marked_steps(
     names: Sequence[str], marks: Sequence[Mark | None] = (), *, is_a_bar: bool = False
 ) -> list[Line | Pair]:
-    """`marks` are the markup's, and yield to any in the text."""
+    """`marks` come from the markup, and are used only if the text has none."""
     if not are_steps(names):
         return []
     written = [next((mark for mark, sign in _MARKS.items() if sign.search(name)), None) for name in names]

@@ -15,7 +15,7 @@ _THREAD_MARK = regex.compile(
     | [-_=\# ]* (?: ticket | conversation | thread | message | comment ) [ ] history \b .{0,40}
     """
 )
-# A helpdesk may set its news in a quotation, under such a heading.
+# A helpdesk may put its newest comment in a quotation, under such a heading.
 _NEWS_HEADING = regex.compile(
     r"(?i)(?:(?:new|latest|our|[a-z]+['’]s) )?(?:comment|note|message|update)(?: from .{2,60})?:?"
 )

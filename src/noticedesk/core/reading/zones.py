@@ -82,7 +82,7 @@ def _placed(blocks: list[Block], past_headings: str) -> tuple[list[Part], dict[i
 
 
 def _body_reports_nothing(parts: list[Part]) -> bool:
-    """With nothing else to report, "Recent returns" heads the news, and "History" tells what became of the payment."""
+    """If so, a section headed "Recent returns" or "History" is the report itself, and must not be set aside."""
     lines = {
         zone: " ".join(flat(part.grid) if isinstance(part, Table) else part.line for part in parts if part.zone is zone)
         for zone in (Zone.BODY, Zone.ASIDE)
@@ -105,7 +105,7 @@ def has_figures(text: str) -> bool:
 
 
 def _alternating_pairs(blocks: list[Block]) -> Iterator[Block]:
-    """Three or more labels, each over its value, show themselves by taking turns, even where we know none."""
+    """Pairs three or more labels with the values below them. They alternate, so the labels need not be known."""
     for is_short, group in groupby(blocks, key=_is_short_line):
         run = list(group)
         texts = list(map(flat, run))
@@ -256,7 +256,7 @@ def _is_unreached_step(block: Line | Pair | Grid) -> bool:
 
 
 def _is_an_afterthought(words: str, line: Line) -> bool:
-    """As against a signature or the standing text below it."""
+    """Whether a line after the sign-off is about this case, and not a signature or boilerplate."""
     is_sentence = len(words.split()) > 4 and mentions("layout.this_case", words)
     is_topical = any(mentions(name, words) for name in ("layout.outcome", "layout.review", "terms.documents"))
     is_standing = mentions("layout.disclaimer", words) or words.startswith("if ")

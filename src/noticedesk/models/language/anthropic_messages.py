@@ -1,4 +1,4 @@
-"""Anthropic's messages."""
+"""The back end for Anthropic's Messages API."""
 
 import logging
 from collections.abc import Iterable

@@ -1,4 +1,4 @@
-"""The flat form that a language model fills in, and its way into the answer that the pipeline checks.
+"""The flat form that a language model fills in, and how it becomes the answer that the pipeline checks.
 
 Every entry is required and none is nullable, limited or referred to, as each service lacks one of those features.
 """

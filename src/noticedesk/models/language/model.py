@@ -1,4 +1,4 @@
-"""A language model as the pipeline meets it: one call, and one more if the answer can be mended."""
+"""The pipeline's `Model` for a language model: one call, and one more if the answer can be mended."""
 
 import time
 from collections.abc import Callable

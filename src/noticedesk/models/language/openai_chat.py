@@ -1,4 +1,4 @@
-"""OpenAI's chat completions, and the servers that copy them."""
+"""The back end for OpenAI's Chat Completions API, and for the servers that copy it."""
 
 from typing import Any
 

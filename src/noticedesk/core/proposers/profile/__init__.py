@@ -1,4 +1,8 @@
-"""A desk's own fixtures, each of which speaks only for mail from its own sender address."""
+"""A desk's own fixtures, each of which speaks only for mail from its own sender address.
+
+An example is one payment of a fixture with its right answer, and a wording is a line without its figures and names.
+A cue is a wording that has come with one answer only. A slot is the place where a value stands.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field

@@ -120,7 +120,7 @@ class Comparison:
         return [cell for cell in self.changed if not self._is_noise(self.payment.labels[cell])]
 
     def _is_noise(self, label: str) -> bool:
-        """Beside a status, a field is noise if it has come only once, or has varied and the answer has not."""
+        """Beside a status, a field is ignored if only one fixture has it, or if it varies while the answer does not."""
         profile = self.payment.profile
         if profile.is_named_status(label):
             return False
@@ -134,7 +134,7 @@ class Comparison:
 
     @cached_property
     def agrees(self) -> bool:
-        """Nothing in its fields speaks against the example's answer."""
+        """Whether nothing in the payment's fields contradicts the example's answer."""
         payment, example = self.payment, self.example
         # A payout and a refund are both money going out, and may share a code.
         needs_its_holder = not self.statuses or example.choice in CREDITS
@@ -143,17 +143,17 @@ class Comparison:
 
     @cached_property
     def is_reworded(self) -> bool:
-        """A sentence that set the example apart is gone, and another has come."""
+        """Whether a sentence that set the example apart has been replaced by another."""
         return any(one.has_words for one in self.missing) and bool(self.added or self.borrowed)
 
     @property
     def is_written_afresh(self) -> bool:
-        """So many sentences differ that they are no layout's, and the fixtures can say nothing of them."""
+        """Whether so many sentences differ that the notice is free prose, about which the fixtures say nothing."""
         return sum(one.has_words and not one.label for one in self.missing) > _MOST_SENTENCES
 
     @cached_property
     def keeps_a_cue(self) -> bool:
-        """It has most of the words that tell the example from those in the same layout with other answers."""
+        """Whether the payment has most of the words that tell the example from like ones with other answers."""
         kept, lost = (
             sum(len(one.words or ()) for one in some) for some in (self.cues & self.payment.repeated, self.missing)
         )
@@ -166,7 +166,7 @@ class Comparison:
 
     @cached_property
     def follows(self) -> bool:
-        """It has the example's status or, where there is none, all its cues and no line that the fixtures lack."""
+        """Whether the example's answer applies: the payment has its status, or all its cues and no unknown line."""
         if not self.agrees:
             return False
         profile = self.payment.profile
@@ -179,9 +179,9 @@ class Comparison:
 
     @property
     def _has_a_twin(self) -> bool:
-        """Another answer's example has no words of its own, so what told the two apart is lost.
+        """Whether an example with another answer fits too, and has no words of its own to tell the two apart.
 
-        A request, though, may be no more than a hold with a line added.
+        An opened review is no twin of a request for documents, which may be the same notice with a line added.
         """
         rivals = (
             one for one in self._rivals if (one.choice, self.example.choice) != (Kind.OPENED, Kind.DOCUMENTS_REQUESTED)

@@ -28,7 +28,7 @@ from noticedesk.core.reasons import Reason
 from noticedesk.core.return_codes import DRAFTABLE
 from noticedesk.core.vocabulary import mentions, plain
 
-# The refusals that a layout can stand for. The others are about a value or the sender.
+# The refusals that a fixture can teach for a whole layout. The others are about a value or the sender.
 _OF_A_LAYOUT = (Reason.OUT_OF_SCOPE, Reason.NOT_A_NOTICE, Reason.UNSUPPORTED)
 
 

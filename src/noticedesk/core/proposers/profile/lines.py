@@ -21,7 +21,7 @@ _DIGIT = regex.compile("[0-9]")
 
 
 def lines_of(item: Item) -> list[Cell]:
-    """Not what is quoted or set aside, nor a reply's subject, which tells of an earlier message."""
+    """The current lines. A reply's subject is left out, as it describes an earlier message."""
     cells = (cell for cell in item.all_cells if cell.is_current)
     return list(dict.fromkeys(cell for cell in cells if not (cell.zone is Zone.SUBJECT and is_reply(cell.text))))
 

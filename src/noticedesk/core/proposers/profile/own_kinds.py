@@ -33,7 +33,7 @@ def own_kind_signs(item: Item, kind: Kind, profile: SenderProfile) -> OwnKindSig
 
 
 def _cues(name: str, profile: SenderProfile) -> list[frozenset[Wording]]:
-    """For each of the kind's examples."""
+    """For each of the kind's examples, the lines that no example of another kind has."""
     others = {wording for example in profile.examples if example.own_kind != name for wording in example.wordings}
     own = (example for example in profile.examples if example.own_kind == name)
     return [frozenset(wording for wording in example.telling - others if wording.has_words) for example in own]

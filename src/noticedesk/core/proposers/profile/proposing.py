@@ -68,7 +68,7 @@ def propose(question: Question, profile: SenderProfile) -> Proposal:
 
 
 def _followed(comparisons: list[Comparison], question: Question) -> Comparison | None:
-    """None too when it follows examples with different answers."""
+    """The example whose answer applies. None if there is none, or if several apply and their answers differ."""
     followed = [one for one in comparisons if one.follows and _has_its_amount(one, question)]
     closest = [one for one in followed if not one.borrowed] or followed
     return closest[0] if len({one.example.choice for one in closest}) == 1 else None
@@ -109,7 +109,7 @@ def _doubts(question: Question, payment: Payment, alike: list[Comparison]) -> It
     if not letters:
         return
     nearest = min(letters, key=lambda one: (len(one.doubtful), len(one.missing)))
-    # Without the values of a notice, it is another sort of mail in the same dress.
+    # Without a return code, it is another sort of mail in the same layout.
     given = {slot.field for slot in payment.profile.slots if any(_read(slot, question, payment))}
     has_a_code = Field.RETURN_CODE in given or any(map(codes_in, payment.item.cells))
     is_a_notice = has_a_code or nearest.example.choice not in RETURNS
@@ -129,7 +129,7 @@ def _doubts(question: Question, payment: Payment, alike: list[Comparison]) -> It
         holds = is_a_notice and nearest.is_reworded and not (nearest.keeps_a_cue or nearest.is_written_afresh)
         yield Objection(_NEW_LINE, lines[0], holds=holds)
         if nearest.keeps_a_cue and not nearest.missing:
-            # It is none of the letters whose own sentences it lacks.
+            # This rules out each letter whose distinctive sentences the payment lacks.
             others = (kinds_of(one.example.choice) for one in letters if one.is_reworded and not one.keeps_a_cue)
             if against := frozenset[Kind]().union(*others) - kinds_of(nearest.example.choice):
                 yield Objection(_NEW_LINE, lines[0], against, holds=is_a_notice)

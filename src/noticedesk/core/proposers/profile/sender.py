@@ -15,7 +15,7 @@ from noticedesk.core.proposers.profile.long_reports import distinct_rows
 from noticedesk.core.proposers.profile.slots import Slot
 from noticedesk.core.proposers.profile.wording import Wording, words_of
 
-# Letters for which a sender may well use one status. The first group that has a letter is its own.
+# Letters for which a sender may well use one status. A letter belongs to the first group that has it.
 _ALIKE = (
     frozenset({Kind.OPENED, Kind.DOCUMENTS_REQUESTED}),
     frozenset({Kind.RELEASED, Kind.DECLINED}),
@@ -28,7 +28,7 @@ _ALIKE = (
 @dataclass(frozen=True)
 class SenderProfile:
     examples: Sequence[Example] = ()
-    omits: frozenset[Field] = frozenset()  # What a return of this sender's has done without.
+    omits: frozenset[Field] = frozenset()  # The values that a fixture of a return leaves out.
 
     @classmethod
     def of(cls, fixtures: Sequence[Fixture]) -> "SenderProfile":

@@ -54,7 +54,7 @@ def forms_of(name: Field) -> tuple[Form, ...]:
 
 
 def values_in(cell: Cell, name: Field, form: Form, sent_on: date | None) -> list[Sourced]:
-    """Whatever the label, as the fixtures are there to teach it."""
+    """The cell's values in this form. The label is ignored, since the fixtures teach what it means."""
     whole = Span.whole(cell)
     match name, form:
         case Field.AMOUNT, Form.CENTS:

@@ -88,7 +88,7 @@ def _beside_others(found: Sourced, role: _Role, amounts: list[tuple[int, _Role]]
     is_sum_with_fee = any(cents - fee in stated - fees for fee in fees)
     if is_sum_with_fee or (cents <= LARGEST_FEE and stated != {cents}) or (cents, _Role.OTHER) in amounts:
         return _Role.OTHER
-    # A figure in prose of about the payment's size may be a second word on it, unless the notice explains the gap.
+    # A figure in prose of about the payment's size may be a rival amount, unless the notice explains the gap.
     named = [size for size, other in amounts if other in _NAMED and size]
     is_near = any(0.5 < cents / size < 2 and abs(cents - size) not in stated for size in named)
     is_in_subject = found.span.cell.zone is Zone.SUBJECT

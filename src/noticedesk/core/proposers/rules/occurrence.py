@@ -1,4 +1,4 @@
-"""Whether a message reports a return at all."""
+"""Whether a message reports a return at all. `returns` then tells whose payment it was."""
 
 from collections.abc import Iterator
 

@@ -17,7 +17,7 @@ _LONGEST_LIST_ENTRY = 14  # words
 
 
 def request_mentions(cells: tuple[Cell, ...], sent_on: date | None) -> list[Mention]:
-    """A request is advice in form, and a deadline is often a condition, yet both are what the notice states."""
+    """Both rank as statements, although a request reads like advice and a deadline often like a condition."""
     documents = (
         Mention(Field.DOCUMENTS, one.value, one.span, Rank.STATEMENT, ANY_KIND) for one in requested_documents(cells)
     )

@@ -62,7 +62,7 @@ def _stated_in(value: Value, cell: Cell) -> Sourced:
 
 
 def _latest(attempts: dict[Attempt, Cell], *, is_check: bool) -> Attempt | None:
-    """A notice may recall the earlier tries. A paper check's count too, and no notice gives those."""
+    """The latest try that is mentioned. A paper check's earlier tries count too, so it is never on its first."""
     order = (Attempt.LAST, Attempt.SECOND, Attempt.NOT_FIRST, Attempt.FIRST)
     latest = next((attempt for attempt in order if attempt in attempts), None)
     return Attempt.NOT_FIRST if is_check and latest is not Attempt.LAST else latest

@@ -47,7 +47,7 @@ def return_clues(lines: list[Line], parties: Parties) -> Iterator[Clue]:
 
 
 def _is_about_the_payment(line: Line) -> bool:
-    """As against "Dear Customer", or the heading of a report whose rows are of all kinds."""
+    """False for "Dear Customer", or for the heading of a report whose rows are of all kinds."""
     return line.is_own and (bool(line.key) or line.cell.zone is Zone.SUBJECT or len(line.words.split()) > 3)
 
 

@@ -69,7 +69,7 @@ def _outcomes_only_spoken_of(lines: list[Line], decided: frozenset[Kind]) -> Ite
 
 
 def _reranked(line: Line) -> Line:
-    """Only a status is the record of where a review stands. "Early release: denied" is a statement like any other."""
+    """Only a status field ranks as the review's record. "Early release: denied" is a statement like any other."""
     is_status = is_exactly("labels.standing", line.key) or is_exactly("labels.payout_switch", line.key)
     return replace(line, rank=Rank.STATEMENT) if line.rank is Rank.RECORD and not is_status else line
 

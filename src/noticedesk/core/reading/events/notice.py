@@ -34,7 +34,7 @@ def event_in(raw: bytes) -> Event | None:
 
 
 def is_event(raw: bytes) -> bool:
-    """Even a faulty one."""
+    """True for a faulty event too."""
     try:
         return event_in(raw) is not None
     except BadEventError:

@@ -21,7 +21,7 @@ _NAMED_FORMATS = {"Currency": "0.00", "Fixed": "0.00", "Standard": "0.00", "Euro
 
 
 def excel_xml_sheets(data: bytes) -> Iterator[Sheet]:
-    """Those that are not hidden."""
+    """The sheets that are not hidden."""
     from defusedxml.ElementTree import fromstring
 
     limits.check(len(data), _BYTES, "bytes in a workbook")

@@ -77,7 +77,7 @@ class _Detail:
         return record is None or len(record) == _WIDTH or _CODE_IN_LINE.match(record) is not None
 
     def may_take(self, verdict: str) -> bool:
-        """Not if it has one, or if the verdict's own entry was lost and this is only the entry above."""
+        """Whether a return or change addenda is this entry's. Not if it has one already, or their traces differ."""
         if self._continues_with(verdict):
             return True
         are_whole = len(self.record) == len(verdict) == _WIDTH

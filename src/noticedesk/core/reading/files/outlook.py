@@ -1,6 +1,6 @@
 """Outlook's .msg files (MS-OXMSG), rebuilt as the messages that they were.
 
-Not by python-oxmsg, which reads no enclosed message, and keeps only the last of two headers with one name.
+python-oxmsg is not used, as it reads no enclosed message, and keeps only the last of two headers with one name.
 """
 
 import struct
@@ -60,7 +60,7 @@ class _Storage:
         return mapi.attachment(self._binary(mapi.FILE), self._text(mapi.FILE_NAME), self._text(mapi.FILE_TYPE))
 
     def _headers(self) -> list[tuple[str, str]]:
-        """Those with which it arrived. A message that never left Exchange has none, and so no proof of its sender."""
+        """The original headers. A message that never left Exchange has none, and so no proof of its sender."""
         if arrived_with := self._text(mapi.HEADERS).removeprefix("Microsoft Mail Internet Headers Version 2.0").strip():
             return list(mime.parse(arrived_with.encode() + b"\n\n").raw_items())
         return [("From", mapi.sender(self._text)), ("Subject", self._text(mapi.SUBJECT)), ("Date", self._submitted())]

@@ -1,6 +1,6 @@
 """Outlook's winmail.dat (MS-OXTNEF), rebuilt as the message that it holds.
 
-Not by tnefparse, which runs for hours on one damaged count, and cuts the closing zeros off an attached workbook.
+tnefparse is not used, as it runs for hours on one damaged count, and cuts the closing zeros off an attached workbook.
 """
 
 import struct

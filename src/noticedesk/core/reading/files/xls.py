@@ -17,7 +17,7 @@ _NEEDS_A_PASSWORD = "The workbook or document needs a password. Open it by hand.
 
 
 def xls_sheets(data: bytes) -> Iterator[Sheet]:
-    """Those that are not hidden."""
+    """The sheets that are not hidden."""
     import xlrd
 
     stream = _workbook_stream(data)

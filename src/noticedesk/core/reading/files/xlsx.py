@@ -19,7 +19,7 @@ _PICTURES = (b"\x89PNG", b"\xff\xd8", b"GIF8")
 
 
 def xlsx_sheets(data: bytes) -> Iterator[Sheet]:
-    """Those that are not hidden."""
+    """The sheets that are not hidden."""
     import openpyxl  # It parses with defusedxml, as that is installed.
 
     archive = Archive(data)
@@ -40,7 +40,7 @@ def xlsx_sheets(data: bytes) -> Iterator[Sheet]:
 
 
 def check_xml(contents: Iterable[bytes]) -> None:
-    """Before a workbook's XML is parsed."""
+    """Checks the size of a workbook's XML before it is parsed."""
     tags = other_tags = attributes = 0
     for content in contents:
         opened = max(content.count(b"<") - content.count(b"</"), content.count(b"</"))
