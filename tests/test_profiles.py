@@ -215,3 +215,20 @@ def test_a_layout_unlike_its_senders_fixtures_is_remarked_on(unlearnt):
     assert pipeline.draft(redesigned)[0].remarks == (DRIFTED,)
     assert pipeline.draft(another("ferrule", Kind.OPENED))[0].remarks == ()
     assert unlearnt.draft(redesigned)[0].remarks == ()
+
+
+def test_a_payouts_fixture_does_not_speak_for_a_transfer_to_someone_elses_account(unlearnt):
+    def transfer(to):
+        return message(
+            "A bank transfer on your platform was returned and could not be completed.\n\n"
+            f"Source: Birch Plumbing (merchant) - Northgate balance\nDestination: {to} - Checking ...0042\n"
+            "Transfer: $310.40\nWhat the bank said: R03: No Account\n\nThe money is back in the source balance.\n",
+            subject="A transfer was unsuccessful",
+        )
+
+    fields = {"amount": "310.40", "last4": "0042", "return_code": "R03", "merchant_name": "Birch Plumbing"}
+    own = transfer("Birch Plumbing (merchant)")
+    answer = {"outcome": "draft", "template": Kind.PAYOUT, "fields": fields}
+    pipeline = learnt(unlearnt, [Fixture("payout", own, Labels(items=[answer]))])
+    assert outcome(pipeline, own) == Kind.PAYOUT
+    assert outcome(pipeline, transfer("Dana Okafor (customer)")) == "held"

@@ -99,7 +99,7 @@ def decide(question: Question, proposals: Sequence[Proposal]) -> Decision:
     # On a hold a person confirms the letter by choosing it.
     if listed.is_settled and not (doubts and doubts[0].refusal.reason is Reason.UNSURE):
         return replace(decision, kind=kinds[0])
-    likely = (*kinds, *(() if listed.is_settled else listed.runners_up)) if has_template else ()
+    likely = (*kinds, *(() if listed.is_settled and not holding else listed.runners_up)) if has_template else ()
     offered = [one for one in likely if isinstance(one, Kind) and one in question.template_ids]
     return replace(decision, candidates=tuple(offered[:MOST_CANDIDATES]))
 

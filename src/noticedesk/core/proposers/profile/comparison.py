@@ -133,13 +133,16 @@ class Comparison:
         return has_a_cue and len(profile.by_label[label]) > 1 and label not in profile.status_labels
 
     @cached_property
-    def agrees(self) -> bool:
-        """Whether nothing in the payment's fields contradicts the example's answer."""
-        payment, example = self.payment, self.example
+    def has_other_holder(self) -> bool:
+        """One of the two names a party twice, as when the merchant holds the account, and the other does not."""
         # A payout and a refund are both money going out, and may share a code.
-        needs_its_holder = not self.statuses or example.choice in CREDITS
-        has_other_holder = needs_its_holder and payment.repeats_a_name != example.repeats_a_name
-        return not (self.doubtful or payment.alarming or has_other_holder)
+        needs_its_holder = not self.statuses or self.example.choice in CREDITS
+        return needs_its_holder and self.payment.repeats_a_name != self.example.repeats_a_name
+
+    @cached_property
+    def agrees(self) -> bool:
+        """Nothing in the payment's fields speaks against the example's answer."""
+        return not (self.doubtful or self.payment.alarming or self.has_other_holder)
 
     @cached_property
     def is_reworded(self) -> bool:

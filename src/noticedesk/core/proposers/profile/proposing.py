@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from noticedesk.core.candidates.codes import codes_in
-from noticedesk.core.catalog import CREDITS, DEBITS, RETURNS, Field, Kind
+from noticedesk.core.catalog import CREDITS, DEBITS, OWN_ACCOUNT_RETURNS, RETURNS, Field, Kind
 from noticedesk.core.facts import Sourced
 from noticedesk.core.notice import Span
 from noticedesk.core.proposal import NO_NOTICE, Choice, Clue, Mention, Objection, Proposal, Proposer, Question
@@ -26,6 +26,9 @@ _LONGEST_CODE = 3  # words; the general readers can make out a longer value, whi
 _NEW_CODE = Refusal(Reason.UNSURE, "A code or status is not as in this sender's fixtures, and may change the letter.")
 _NO_ANSWER_SHOWN = Refusal(
     Reason.UNSURE, "It is like this sender's fixtures, but they do not show which letter it gets."
+)
+_OTHER_HOLDER = Refusal(
+    Reason.UNSURE, "The account may be another party's than in this sender's fixtures of that letter."
 )
 _NEW_LINE = Refusal(Reason.UNSURE, "A line is in none of this sender's fixtures, and may change the letter.")
 
@@ -117,6 +120,8 @@ def _doubts(question: Question, payment: Payment, alike: list[Comparison]) -> It
     if is_a_notice and not payment.unknown and nearest.agrees and not nearest.missing:
         # It stops no letter, but keeps the message from being taken for no notice.
         yield Objection(_NO_ANSWER_SHOWN, against=frozenset())
+    if is_a_notice and (against := _of_another_holder(letters)):
+        yield Objection(_OTHER_HOLDER, against=against)
     if taken_back := [cell for cell in payment.alarming if mentions("variation.takes_back", plain(cell.text))]:
         yield Objection(_NEW_LINE, taken_back[0], holds=is_a_notice, is_grave=True)
     # A known code is in doubt too beside a status of another letter's.
@@ -133,6 +138,12 @@ def _doubts(question: Question, payment: Payment, alike: list[Comparison]) -> It
             others = (kinds_of(one.example.choice) for one in letters if one.is_reworded and not one.keeps_a_cue)
             if against := frozenset[Kind]().union(*others) - kinds_of(nearest.example.choice):
                 yield Objection(_NEW_LINE, lines[0], against, holds=is_a_notice)
+
+
+def _of_another_holder(letters: list[Comparison]) -> frozenset[Kind]:
+    """The letters about the merchant's own account whose fixtures all name the merchant twice, as this does not."""
+    other = {one.example.choice for one in letters if one.has_other_holder and one.example.repeats_a_name}
+    return OWN_ACCOUNT_RETURNS & other - {one.example.choice for one in letters if not one.has_other_holder}
 
 
 def _mentions(question: Question, payment: Payment, *, is_followed: bool) -> Iterator[Mention]:
