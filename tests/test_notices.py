@@ -12,6 +12,7 @@ pytestmark = pytest.mark.long
 
 # For each set, the least share of its due letters that is drafted, and that is at most one click away.
 FLOORS = {
+    "house_styles": (0.9, 0.99),
     "unseen": (0.92, 0.97),
     "misleading": (0.46, 0.67),
     "everyday": (0.93, 0.98),
@@ -40,7 +41,7 @@ def test_no_labelled_notice_gets_a_wrong_letter_and_most_get_the_right_one(model
     assert_safe_and_useful(score(pipeline_for_sets(model, mbox), cases_in(mbox)), *FLOORS[mbox.stem])
 
 
-@pytest.mark.parametrize("name", ["unseen", "everyday"])
+@pytest.mark.parametrize("name", ["house_styles", "unseen", "everyday"])
 def test_one_fixture_for_each_sender_and_template_drafts_nearly_all_the_rest(model, name):
     pipeline, others, declined = teach(model, NOTICES / f"{name}.mbox")
     assert declined == []
