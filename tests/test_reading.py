@@ -305,6 +305,7 @@ PAST = {
     "NUMBERS": lambda n: plain(("12 " * 100 + "end.\n\n") * (n // 100 + 1)),
     "CELL_LENGTH": lambda n: plain("a" * n),
     "ROWS": lambda n: report(ROWS[:1] * n),
+    "TABLE_ROWS": lambda n: report(ROWS[:1] * n),
     "COLUMNS": lambda n: message(html=table(["Amount"] * n, ["1.00"] * n)),
     "ROWS_TIMES_CELLS": lambda n: report(ROWS[:1] * (n // 500 + 1), "Hello there.\n\n" * 500),
 }
