@@ -122,9 +122,10 @@ def test_a_sweep_finds_the_work_that_came_during_a_pause(harness, queued, sql, s
     harness.clock.advance(minutes=1)
     sql("DELETE FROM procrastinate_jobs")
     pausing.set_paused(harness.desk, SUPERVISOR, paused=False)
-    sweep(harness.desk, stalled_after=30)
     queued_jobs = QueuedJobs(lambda: harness.desk, threading.Event())
     for queue in (Queue.DRAFTS, Queue.LETTERS):
+        assert queued(Queue.LETTERS) == []  # The unread notice might withdraw the letter.
+        sweep(harness.desk, stalled_after=30)
         for item, _ in queued(queue) * 2:  # A job may be run again from its start.
             queued_jobs.do(queue, item)
     assert (harness.states, len(smtp.letters)) == (["sent", "ready"], 1)
