@@ -501,6 +501,15 @@ def test_a_block_that_lacks_its_opening_account_takes_no_other_blocks(between, l
     assert "Account" not in said(items[0].context)
 
 
+def test_a_block_that_lacks_its_account_is_held_before_it_takes_the_next_ones():
+    ends = "Amount: ${0}\nReturn code: {2}\n"
+    text = f"{ends.format(*ONE)}Account: x7718\nMerchant: Marlow\n{ends.format(*TWO)}"
+    assert (
+        faults(items_of(f"{text}Account: x5150\nMerchant: Birch Co\n{ends.format('9.10', '', 'R03')}"))
+        == ["unsure"] * 3
+    )
+
+
 def test_an_account_between_two_blocks_that_run_together_holds_both():
     fields = "Amount: ${}\nReference: 7{}\nReturn code: {}\n"
     text = f"{fields.format(*ONE)}Account: x5150\n{fields.format(*TWO)}"
@@ -515,6 +524,7 @@ def test_an_account_between_two_blocks_that_run_together_holds_both():
         "Page One Books      310.40   ****0042   R02\n7 Hills Cafe      1,250.00              R01",
         "Merchant    Acct   Code  Amount\nAccount Co  x0042  R02   310.40\n            x7718  R01   1,250.00",
         "- The Account Co - $310.40 - ****0042\n- Marlow - $1,250.00 - ****7718 - R01",
+        "1) The Account Co - ...0042 - 310.40\n2) R01 - Marlow - ...7718 - 1,250.00",
         "1. Acct: ...0042; Amount: 310.40 USD; Date: 11/13/2026\n2. Acct: ...7718; Amount: 1,250.00 USD; Code: R01",
     ],
 )

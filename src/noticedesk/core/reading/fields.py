@@ -128,7 +128,7 @@ def _leader(line: str) -> list[Line | Pair]:
     # Three dots may be an ellipsis or a mask; more are a leader.
     if not found or ":" in found[1][:-1] or (len(found[2].replace(" ", "")) < 5 and not is_known_label(found[1])):
         return []
-    if found[1].endswith(":") and _DOTTED_MASK.match(line, found.start(2)):
+    if not found[1][-1].isalnum() and _DOTTED_MASK.match(line, found.start(2)):
         return []
     value, *others = _SEPARATOR.split(found[3], maxsplit=1)
     if others and len(line) < 400 and _LEADER.fullmatch(others[1]):

@@ -205,14 +205,18 @@ def _has_account_or_code(cell: Cell) -> bool:
 
 def _in_doubt(spans: list[_Range], cells: list[Cell], breaks: list[Break]) -> set[int]:
     """The starts of blocks that run together at an account or code which could end one or open the next."""
-    last = {cell.label for cell in cells[slice(*spans[-1])]}
+    endings = {cell.label for cell in _from_the_amount(cells[slice(*spans[-1])])}
     doubts = set()
     for (start, stop), (following, _) in pairwise(spans):
-        seam = cells[stop - 1]
         is_run_on = stop == following and breaks[stop] <= Break.LINE and not is_title(cells[stop])
-        if is_run_on and seam.label and seam.label not in last and _has_account_or_code(seam):
+        odd = (cell for cell in _from_the_amount(cells[start:stop]) if cell.label and cell.label not in endings)
+        if is_run_on and any(map(_has_account_or_code, odd)):
             doubts |= {start, following}
     return doubts
+
+
+def _from_the_amount(block: list[Cell]) -> list[Cell]:
+    return block[next((at for at, cell in enumerate(block) if _is_amount_field(cell)), 0) :]
 
 
 def _widened(starts: list[int], anchors: list[int], cells: list[Cell], breaks: list[Break]) -> list[int]:
