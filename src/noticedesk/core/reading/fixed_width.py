@@ -135,7 +135,8 @@ def _are_fields(names: list[str], lines: list[str]) -> bool:
     rows = [row for row in rows if len(row) > 1 and not _LABELLED.match(row[0])]
     if not rows or len(names) > 6:
         return False
-    if 2 * sum(len(row) == len(names) > 3 and bool(regex.search("[0-9]{2}", row[2])) for row in rows) >= len(rows):
+    thirds = [row[2] for row in rows if len(names) > 3 and 2 < len(row) <= len(names)]
+    if 2 * sum(bool(regex.search("[0-9]{2}", third)) for third in thirds) >= len(rows):
         return False  # A figure stands where the second label would.
     if len(names) <= 4:
         labels = [regex.sub(r" \S*[0-9].*", "", row[0]) for row in rows]  # A long one is one space from its value.
