@@ -526,6 +526,7 @@ def test_an_account_between_two_blocks_that_run_together_holds_both():
         "- The Account Co - $310.40 - ****0042\n- Marlow - $1,250.00 - ****7718 - R01",
         "1) The Account Co - ...0042 - 310.40\n2) R01 - Marlow - ...7718 - 1,250.00",
         "Merchant    Amount    Acct   Code\nAccount Co  310.40    x0042\n\nMarlow      1,250.00  x7718  R01",
+        "Acct\tAmount\tCode\tMerchant\n\nx0042\t310.40\tR02\t\nAcct\tAmount\tCode\tMerchant\nx7718\t1,250.00\tR01\tMarlow",
         "1. Acct: ...0042; Amount: 310.40 USD; Date: 11/13/2026\n2. Acct: ...7718; Amount: 1,250.00 USD; Code: R01",
     ],
 )

@@ -102,4 +102,8 @@ def _goes_on(lines: list[str], at: int, delimiter: str, header: list[str]) -> bo
 
 
 def _is_row(lines: list[str], at: int, delimiter: str, width: int) -> bool:
-    return at < len(lines) and lines[at].strip() != "" and len(_split(lines[at], delimiter)) == width
+    if at >= len(lines) or not lines[at].strip():
+        return False
+    # The tabs before a row's last, empty values are trimmed off like any space at a line's end.
+    fewest = width // 2 + 1 if delimiter == "\t" else width
+    return fewest <= len(_split(lines[at], delimiter)) <= width
