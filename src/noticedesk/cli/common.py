@@ -113,6 +113,4 @@ def gate_of(config: Path, desk: str | None, *, with_denylist: bool = False) -> "
     from noticedesk import wiring
 
     with exit_on_bad_settings():
-        gate = wiring.gate_for(config, desk, with_denylist=with_denylist)
-    wiring.start_loading(gate.pipeline.model)
-    return gate
+        return wiring.gate_for(config, desk, with_denylist=with_denylist)

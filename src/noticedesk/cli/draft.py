@@ -16,8 +16,11 @@ def draft(
     language: Annotated[str | None, typer.Option(help="Such as es, in place of the desk's own.")] = None,
 ) -> None:
     """Draft the letter for each notice, or say why there is none. Stores and sends nothing."""
+    from noticedesk import wiring
+
     gate = gate_of(config, desk, with_denylist=True)
-    from noticedesk.cli.batch import draft_all  # After the gate, whose model is loading meanwhile.
+    wiring.start_loading(gate.pipeline.model)
+    from noticedesk.cli.batch import draft_all  # Only now, so that the model loads meanwhile.
 
     try:
         gate = gate.in_language(language) if language else gate

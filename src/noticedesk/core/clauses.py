@@ -80,20 +80,14 @@ class Cue:
         return not (self.is_negated or self.is_open or self.is_recalled)
 
 
-@lru_cache(maxsize=16_384)
 def cues(name: str, statement: str) -> tuple[Cue, ...]:
     """Each place where a statement has a phrase of the named list."""
-    return _cues(pattern(name), statement)
+    return cues_of(pattern(name), statement)
 
 
 @lru_cache(maxsize=8192)
 def cues_of(phrases: regex.Pattern[str], statement: str) -> tuple[Cue, ...]:
-    return _cues(phrases, statement)
-
-
-def _cues(phrases: regex.Pattern[str], statement: str) -> tuple[Cue, ...]:
-    first = phrases.search(statement)  # Most statements have none, and one search is cheaper than an iterator.
-    return tuple(_cue(found, statement) for found in phrases.finditer(statement)) if first else ()
+    return tuple(_cue(found, statement) for found in phrases.finditer(statement))
 
 
 def _cue(found: regex.Match[str], statement: str) -> Cue:

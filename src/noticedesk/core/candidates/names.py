@@ -122,8 +122,6 @@ def is_a_business(name: str) -> bool:
 def with_roles(text: str, roles: dict[str, str]) -> str:
     """The text with each name replaced by its role."""
     for name in sorted(roles, key=len, reverse=True):
-        if _lowered(name) not in _lowered(text):
-            continue
         kept, done = [], 0
         for start, end in places_of(name, text):
             kept.append(text[done:start])

@@ -3,7 +3,6 @@
 import tomllib
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from itertools import islice
 from typing import Any
 
 from pydantic import ValidationError
@@ -186,9 +185,9 @@ class _Folder:
 
     def _blocked(self, template: Template) -> Iterator[str]:
         platform = self.settings.platform
-        trials = trial_values(template)
-        if not self.tries_every_sentence:
-            trials = islice(trials, template.language == self.settings.language)
+        if not self.tries_every_sentence and template.language != self.settings.language:
+            return
+        trials = trial_values(template) if self.tries_every_sentence else [sample_values(template)]
         drafts = (render(template, values, platform, NO_LAST4) for values in trials)
         found = [objection for draft in drafts for objection in self.objections(draft)]
         yield from (f"the guard would block this letter: {objection}" for objection in found)

@@ -1,8 +1,10 @@
 """Events that a program or Stripe posts. Each is stored as it came, with a case, before it is acknowledged."""
 
+from collections.abc import Callable
+
 from noticedesk.core.cases.api_tokens import TokenHolder
 from noticedesk.core.event import Event
-from noticedesk.core.reading.events.document import BadEventError, document_in
+from noticedesk.core.reading.events.document import BadEventError, JsonObject, document_in
 from noticedesk.core.reading.events.neutral import neutral_event
 from noticedesk.core.reading.events.stripe import stripe_event
 from noticedesk.core.reasons import NOT_A_NOTICE, Refusal
@@ -19,10 +21,7 @@ _STRIPE = "Stripe (signed webhook)"
 
 def post_event(desk: Desk, holder: TokenHolder, raw: bytes) -> tuple[int, bool]:
     """A neutral one. Gives the notice's number, and whether it is new."""
-    try:
-        event = neutral_event(document_in(raw))
-    except BadEventError as error:
-        raise RejectedError(str(error), error.field) from None
+    event = _parsed(raw, neutral_event)
     if holder.desk != desk.name or not holder.posts_for(event.source):
         raise ForbiddenError("The event's source is not among this token's sources.", "source")
     return _store(desk, event, raw, holder.name)
@@ -30,15 +29,19 @@ def post_event(desk: Desk, holder: TokenHolder, raw: bytes) -> tuple[int, bool]:
 
 def post_stripe_event(desk: Desk, raw: bytes) -> tuple[int, bool] | Refusal:
     """The caller has checked its signature. One that is no notice is not stored, and the refusal says why."""
-    try:
-        event = stripe_event(document_in(raw))
-    except BadEventError as error:
-        raise RejectedError(str(error), error.field) from None
+    event = _parsed(raw, stripe_event)
     return _store(desk, event, raw, _STRIPE) if event.is_notice else event.objection or NOT_A_NOTICE
 
 
 def report_stripe_health(desk: Desk, error: SettingsError | None) -> None:
     health.report(desk.store, "stripe", f"Stripe's events are being turned away. {error}" if error else None)
+
+
+def _parsed(raw: bytes, read: Callable[[JsonObject], Event]) -> Event:
+    try:
+        return read(document_in(raw))
+    except BadEventError as error:
+        raise RejectedError(str(error), error.field) from None
 
 
 def _store(desk: Desk, event: Event, raw: bytes, poster: str) -> tuple[int, bool]:

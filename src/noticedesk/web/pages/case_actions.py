@@ -85,6 +85,13 @@ def _decide(visitor: Visitor, seen: SeenCase, form: PostedForm) -> None:
     actions.decide_unknown(visitor.desk, visitor.person, seen, was_sent=form["sent"] != "no", how=form["comment"])
 
 
+def _comment_field_of(action: CaseAction) -> str:
+    """The input whose text the action has recorded, if any."""
+    if isinstance(action, _WithComment):
+        return action.field
+    return "comment" if action is _decide else ""
+
+
 def _correction(visitor: Visitor, seen: SeenCase, form: PostedForm) -> None:
     correcting.set_correction(visitor.desk, visitor.person, seen, is_correction=form["corrects"] == "yes")
 
@@ -153,9 +160,7 @@ def act(visitor: AtDesk, case_id: int, name: str, form: Form) -> Response:
         action(visitor, typed.seen(case_id), form)
         if name == "send":
             return to_the_next_letter(visitor)
-        rest = typed.without(
-            action.field if isinstance(action, _WithComment) else "comment" if name == "decide" else ""
-        )
+        rest = typed.without(_comment_field_of(action))
         is_unsaved = form["recipient"] or rest.has_comments or (typed.changes and name not in ("edit", "release"))
         if typed.is_from_the_page and is_unsaved and name != "close":
             # A redirect could keep it only in its URL, and then any link could fill in a recipient.

@@ -105,7 +105,7 @@ def _without_asides(line: Line) -> str:
         return ""
     if line.rank is Rank.RECORD and accounts_in(cell) and not mentions("accounts.used", line.key):
         return ""  # "Deposit account" heads a field of every kind of notice.
-    return pattern("parties.aside").sub("~", line.words) if mentions("parties.aside", line.words) else line.words
+    return pattern("parties.aside").sub("~", line.words)
 
 
 @lru_cache(maxsize=4096)
