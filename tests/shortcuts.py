@@ -25,7 +25,7 @@ def _load_templates_once(desk, **how):
     if desk.brand:
         return load_templates(desk, **how)
     settings = desk.model_dump_json(exclude=_NOT_IN_LETTERS, warnings=False)
-    key = settings, *template_files(desk.templates or bundled.TEMPLATES).values()
+    key = settings, *how.items(), *template_files(desk.templates or bundled.TEMPLATES).values()
     loaded = _sound_templates.get(key) or load_templates(desk, **how)
     if not loaded.faults and not loaded.registry.switched_off:
         _sound_templates[key] = loaded

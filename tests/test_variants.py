@@ -207,6 +207,10 @@ def test_every_bundled_letter_passes_the_guard_with_every_code(registry):
                 assert findings_in(render(letter, values | tries, "Fieldstone"), pipeline().guard) == []
 
 
+def test_the_bundled_templates_pass_every_trial_that_a_start_leaves_out():
+    assert load_templates(DESK, tries_every_sentence=True).faults == ()
+
+
 def test_a_folder_from_the_first_release_gives_the_letters_that_it_gave():
     loaded = load_templates(DESK.model_copy(update={"templates": RELEASED / "templates"}))
     said = json.loads((RELEASED / "said.json").read_text())["desks"]["payments"]["versions"]
